@@ -1,0 +1,19 @@
+export type ErrorCode =
+  'bad_usage' | 'bad_config' | 'bad_token' | 'store_in_use' | 'store_version' | 'store_unreadable' | 'store_unwritable';
+
+/** An operating error. Its message is written for the operator and holds no message text and no token. */
+export class ThreadworkError extends Error {
+  override readonly name = 'ThreadworkError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A system error's code, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}

@@ -1,0 +1,25 @@
+import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { codeOf, ThreadworkError } from './errors.js';
+
+export type Log = Pick<Logger, 'info' | 'warn' | 'error'>;
+
+/** JSON lines on standard error. Pass a caught value as `error`, so that it is stripped. */
+export function createLog(): Log {
+  return pino(
+    {
+      base: null,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      serializers: { error: withoutText },
+    },
+    destination({ fd: 2, sync: true }),
+  );
+}
+
+/** A library's error may quote what it was given, so only its kind and its origin are kept. */
+export function withoutText(error: unknown): object {
+  if (error instanceof ThreadworkError) return { code: error.code, message: error.message };
+  if (!(error instanceof Error)) return { name: typeof error };
+  const frames = error.stack?.split('\n').slice(error.message.split('\n').length);
+  return { name: error.name, code: codeOf(error), at: frames?.slice(0, 4).map((frame) => frame.trim()) };
+}
