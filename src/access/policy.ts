@@ -1,0 +1,39 @@
+import type { Reader } from './audience.js';
+import { OWNER, PUBLIC, TEAM, type Label } from './labels.js';
+
+export interface Person {
+  readonly name: string;
+  /** The only identity. A person without one holds nothing. */
+  readonly account?: string;
+  /** A guest who may read team material. */
+  readonly team: boolean;
+}
+
+export interface Policy {
+  readonly people: readonly Person[];
+  readonly owner: Person;
+  /** Who holds `owner` and each configured label. */
+  readonly keepers: ReadonlyMap<Label, readonly Person[]>;
+  /** The label that bank and card details get. */
+  readonly bankDetails: Label;
+  readonly trustedApps: readonly string[];
+  readonly directMessages: { readonly allow: readonly Person[] | typeof TEAM; readonly forum?: string };
+}
+
+export function labelsHeldBy(policy: Policy, { account, standing }: Reader): Label[] {
+  if (standing === 'external') return [PUBLIC];
+  const isReader = (person: Person) => person.account === account;
+  const onTeam = standing !== 'guest' || policy.people.some((person) => isReader(person) && person.team);
+  const kept = [...policy.keepers].filter(([, keepers]) => keepers.some(isReader)).map(([label]) => label);
+  return [PUBLIC, ...(onTeam ? [TEAM] : []), ...kept].toSorted();
+}
+
+export function isDefined(policy: Policy, label: Label): boolean {
+  return label === PUBLIC || label === TEAM || label === OWNER || policy.keepers.has(label);
+}
+
+/** The policy that holds while the real one cannot be read: nobody has more than Slack itself gives them. */
+export function withoutGrants(policy: Policy): Policy {
+  const keepers = new Map([...policy.keepers.keys()].map((label) => [label, []]));
+  return { ...policy, people: [], keepers, trustedApps: [] };
+}
