@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+const Wait = z.object({
+  waitMs: z.number(),
+  /** Whether it counts towards giving up. Time offline does not. */
+  counted: z.boolean(),
+});
+export type Wait = z.infer<typeof Wait>;
+
+/** IDs and counters only, so a snapshot can be shown to anyone and does not grow with the conversation. */
+export const WorkContext = z.object({
+  /** Inputs that wait. Their IDs sort by message time. */
+  queue: z.array(z.string()),
+  /** The input being handled. It stays here through retries, until its last receipt. */
+  input: z.string().nullable(),
+  /** How many turns that input has been given. */
+  claims: z.int(),
+  /** The keys of its effects that have no receipt yet. The first is under way. */
+  effects: z.array(z.string()),
+  /** Numbers the latest order. A result that names an earlier one is ignored. */
+  attempt: z.int(),
+  /** Set while the latest order is to wait, so that nothing is in flight. */
+  waiting: Wait.nullable(),
+  /** Waits served in a row on this step, and how much of that time counted. */
+  waits: z.int(),
+  stalledMs: z.number(),
+  /** An unknown outcome has had time to land, so a read that misses it shows it absent. */
+  settled: z.boolean(),
+});
+export type WorkContext = z.infer<typeof WorkContext>;
+
+export const WORK_STATES = [
+  'idle',
+  'queued',
+  'in_turn',
+  'held_for_audience',
+  'delivering',
+  'uncertain_delivery',
+] as const;
+
+export const WorkSnapshot = z.object({ status: z.literal('active'), value: z.enum(WORK_STATES), context: WorkContext });
+export type WorkSnapshot = z.infer<typeof WorkSnapshot>;
+
+/** What came of an order. */
+export type WorkResult =
+  | { type: 'claim' | 'due' | 'silent' | 'scope_changed' | 'scope_rebuilt' | 'sent' | 'unknown' | 'found' }
+  /** `effects` is everything still to be delivered for the input. */
+  | { type: 'drafted' | 'failed' | 'refused' | 'gave_up'; effects: string[] }
+  | ({ type: 'retry_later' | 'audience_unreadable' | 'absent' | 'cannot_tell' } & Wait);
+
+export type WorkEvent = { type: 'input'; input: string } | { type: 'recover' } | (WorkResult & { attempt: number });
+
+export type GiveUpReason = 'turn_never_ends' | 'audience_unreadable' | 'outcome_unknown' | 'undeliverable';
+
+/** What the chart asks for. It gives one order at a time, and each replaces the last. */
+export type WorkOrder =
+  | { type: 'wait'; ms: number }
+  | { type: 'request_turn' }
+  | { type: 'run_turn' }
+  | { type: 'rebuild_scope' }
+  | { type: 'send' }
+  | { type: 'find' }
+  | { type: 'give_up'; reason: GiveUpReason };
+
+/** The input being handled, then those that wait. Any other input of the Work is done. */
+export function pendingInputs({ input, queue }: Pick<WorkContext, 'input' | 'queue'>): string[] {
+  return input === null ? queue : [input, ...queue];
+}

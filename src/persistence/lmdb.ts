@@ -1,0 +1,101 @@
+import { chmodSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { open, type Database, type RootDatabase } from 'lmdb';
+import { codeOf, ThreadworkError } from '../errors.js';
+import { takeOwnership } from './owner-lock.js';
+import { createTables, STORE_FORMAT, type Key, type ReadTables, type Rows, type Store } from './store.js';
+
+const OPTIONS = {
+  encoding: 'json',
+  noSubdir: true,
+  maxDbs: 64,
+  // By default readers see a commit before it is synced, and a repeated event could be acknowledged on that evidence.
+  overlappingSync: false,
+  permissionsMode: 0o600,
+} as const;
+
+/** Sorts after every part of a key. */
+const LAST = '\uffff';
+
+/** Opens the store in `directory`, or creates it, as its only owner. */
+export async function openStore(directory: string): Promise<Store> {
+  const release = await opening(directory, () => {
+    mkdirSync(directory, { recursive: true, mode: 0o700 });
+    chmodSync(directory, 0o700);
+    return takeOwnership(open({ ...OPTIONS, path: join(directory, 'owner.mdb') }), directory);
+  });
+  const root = await opening(directory, () => openRoot(directory, false)).catch(async (error: unknown) => {
+    await release();
+    throw error;
+  });
+  const tables = tablesOf(root);
+  return {
+    ...tables,
+    async commit(writes) {
+      try {
+        // A plain transaction() keeps what was written before a throw. A child one rolls back.
+        await root.childTransaction(() => writes(tables));
+      } catch (error) {
+        throw await explainCommitFailure(error, directory);
+      }
+    },
+    async close() {
+      await root.close();
+      await release();
+    },
+  };
+}
+
+/** Reads a store that another process may be running on. */
+export async function viewStore(directory: string): Promise<ReadTables & Pick<Store, 'close'>> {
+  const root = await opening(directory, () => openRoot(directory, true));
+  return { ...tablesOf(root), close: () => root.close() };
+}
+
+async function openRoot(directory: string, readOnly: boolean): Promise<RootDatabase> {
+  const root = open({ ...OPTIONS, path: join(directory, 'store.mdb'), readOnly });
+  const meta = root.openDB<unknown, string>({ name: 'meta' });
+  if (!readOnly && !meta.doesExist('format')) meta.putSync('format', STORE_FORMAT);
+  const format = meta.get('format');
+  if (format === STORE_FORMAT) return root;
+  await root.close();
+  throw new ThreadworkError(
+    'store_version',
+    `The store in ${directory} has format ${JSON.stringify(format)}, and this version reads format ${STORE_FORMAT}. ` +
+      'It was left as it is. Upgrade Threadwork.',
+  );
+}
+
+async function opening<T>(directory: string, action: () => Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (error) {
+    if (error instanceof ThreadworkError || !(error instanceof Error)) throw error;
+    throw new ThreadworkError('store_unreadable', `The store in ${directory} cannot be opened: ${error.message}`);
+  }
+}
+
+function tablesOf(root: RootDatabase) {
+  return createTables((name) => rowsOf(root.openDB<unknown, Key>({ name })));
+}
+
+function rowsOf(db: Database<unknown, Key>): Rows {
+  return {
+    get: (key) => db.get(key),
+    range(prefix, { newestFirst = false, limit }) {
+      const ends = prefix.length > 0 ? [prefix, [...prefix, LAST]] : [];
+      const [start, end] = newestFirst ? ends.toReversed() : ends;
+      return Array.from(db.getRange({ start, end, reverse: newestFirst, limit }), (row) => row.value);
+    },
+    put: (key, value) => db.putSync(key, value),
+    remove: (key) => db.removeSync(key),
+  };
+}
+
+/** LMDB puts the cause in a second promise, which ends the process if nobody catches it. */
+async function explainCommitFailure(error: unknown, directory: string): Promise<unknown> {
+  if (!(error instanceof Error && 'commitError' in error)) return error;
+  const cause = await Promise.resolve(error.commitError).catch((reason: unknown) => reason);
+  const why = cause instanceof Error ? cause.message : codeOf(error);
+  return new ThreadworkError('store_unwritable', `The store in ${directory} cannot be written: ${why}`);
+}

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { Audience } from '../access/audience.js';
+import { Evidence, storedLabelled } from '../access/gate.js';
+
+const Text = storedLabelled(z.string());
+
+export const Thread = z.object({ conversation: z.string(), thread: z.string() });
+export type Thread = z.infer<typeof Thread>;
+
+/** A thread, or one person's direct messages. */
+export const Destination = z.union([Thread, z.object({ person: z.string() })]);
+export type Destination = z.infer<typeof Destination>;
+
+/** Ties a thread to its Work. */
+export const Link = z.object({
+  work: z.string(),
+  /** `addressed`: the thread began with a mention or a DM. `joined`: the assistant was tagged in midway. */
+  origin: z.enum(['addressed', 'joined']),
+  /** What was said before the assistant was tagged in has still to be read. */
+  unread: z.boolean(),
+  /** The account that the assistant's last answer put a question to. */
+  asked: z.string().optional(),
+});
+export type Link = z.infer<typeof Link>;
+
+const Said = { id: z.string(), author: z.string(), at: z.number(), destination: Thread };
+
+/** One message. Its status is not stored: it is pending while its Work's snapshot names it, and done after that. */
+export const Input = z.discriminatedUnion('kind', [
+  z.object({
+    ...Said,
+    /**
+     * `request`: addressed, so it must be answered. `reply`: gets a turn, which may end in silence.
+     * `context`: gets no turn. `history`: context that was read from the thread, and never arrived as an event.
+     */
+    kind: z.enum(['request', 'reply', 'context', 'history']),
+    text: Text,
+  }),
+  /** A DM from someone who may not send one, or whose right could not be checked. Its text is never stored. */
+  z.object({ ...Said, kind: z.enum(['redirected', 'unverified']) }),
+]);
+export type Input = z.infer<typeof Input>;
+export type SpokenInput = Extract<Input, { text: unknown }>;
+
+export const ToolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+/** One step of a transcript, in no vendor's format. */
+export const Entry = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({
+    role: z.literal('assistant'),
+    text: z.string(),
+    calls: z.array(ToolCall),
+    /** The provider's own form of this step, which it needs back unchanged (signed reasoning, for one). */
+    native: z.unknown().optional(),
+  }),
+  z.object({
+    role: z.literal('tool'),
+    results: z.array(z.object({ call: z.string(), text: z.string(), failed: z.boolean() })),
+  }),
+]);
+export type Entry = z.infer<typeof Entry>;
+
+/** What one turn added to its session. */
+export const Transcript = storedLabelled(z.array(Entry));
+
+export const Retirement = z.enum(['scope_changed', 'prompt_changed', 'too_long', 'turn_failed', 'answer_not_posted']);
+export type Retirement = z.infer<typeof Retirement>;
+
+export const Session = z.object({
+  number: z.int(),
+  conversation: z.string(),
+  clearance: z.array(z.string()).readonly(),
+  /** A digest of the model, the system prompt and the tools, which are fixed for the session's life. */
+  frame: z.string(),
+  /** The inputs that it has seen, and the newest one that was left out of it for lack of room. */
+  inputs: z.array(z.string()),
+  after: z.string(),
+  /** Every passage behind it, in the order seen, including those behind the earlier answers that it was given. */
+  evidence: z.array(Evidence),
+  /** Characters in its transcript. */
+  size: z.int(),
+  retired: Retirement.optional(),
+});
+export type Session = z.infer<typeof Session>;
+
+export const Turn = z.object({
+  /** The attempt that ran it. */
+  number: z.int(),
+  input: z.string(),
+  author: z.string(),
+  at: z.number(),
+  audience: Audience,
+  session: z.int(),
+  /** The passages admitted in this turn. */
+  evidence: z.array(Evidence),
+  /** Its draft rests on this many of the session's passages, counted from the first. */
+  restsOn: z.int(),
+  outcome: z.enum(['drafted', 'held', 'silent', 'failed']),
+  draft: Text.optional(),
+  /** What the sources did not settle. */
+  gaps: z.array(Text),
+});
+export type Turn = z.infer<typeof Turn>;
+
+/** An outward act, on record before it is tried. */
+export const Effect = z.object({
+  key: z.string(),
+  input: z.string(),
+  destination: Destination,
+  payload: Text,
+  /** The turn that drafted it. A fixed notice has none. */
+  turn: z.int().optional(),
+});
+export type Effect = z.infer<typeof Effect>;
+
+export const Receipt = z.object({
+  key: z.string(),
+  input: z.string(),
+  at: z.number(),
+  /** `dropped`: certainly not posted, and given up. `unknown`: perhaps posted, and never sent again. */
+  outcome: z.enum(['sent', 'refused', 'dropped', 'unknown']),
+  /** The posted message's ID. */
+  message: z.string().optional(),
+  /** It was found by reading the service, after its outcome had been unknown. */
+  reconciled: z.boolean().optional(),
+  reason: z.string().optional(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export const Deadline = z.object({ dueAt: z.number() });
+export type Deadline = z.infer<typeof Deadline>;

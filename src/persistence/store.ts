@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { ThreadworkError } from '../errors.js';
+import { WorkSnapshot } from '../machines/work-protocol.js';
+import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn } from './records.js';
+
+/** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
+export const STORE_FORMAT = 1;
+
+export type Key = (string | number)[];
+
+export interface Range {
+  newestFirst?: boolean;
+  limit?: number;
+}
+
+/** Ordered keys and JSON values: all that the store needs from a database. */
+export interface Rows {
+  get(key: Key): unknown;
+  /** The values whose keys begin with `prefix`. */
+  range(prefix: Key, range: Range): unknown[];
+  put(key: Key, value: unknown): void;
+  remove(key: Key): void;
+}
+
+/** Checks every row against its schema, going in and coming out. */
+class Table<K extends Key, V> {
+  constructor(
+    private readonly name: string,
+    private readonly schema: z.ZodType<V>,
+    private readonly rows: Rows,
+  ) {}
+
+  get(key: K): V | undefined {
+    return this.#reading(key, () => {
+      const row = this.rows.get(key);
+      return row === undefined ? undefined : this.schema.parse(row);
+    });
+  }
+
+  /** A row that another row names, and that must therefore exist. */
+  require(key: K): V {
+    return this.#reading(key, () => this.schema.parse(this.rows.get(key)));
+  }
+
+  list(prefix: Key, range: Range = {}): V[] {
+    return this.#reading(prefix, () => this.rows.range(prefix, range).map((row) => this.schema.parse(row)));
+  }
+
+  last(prefix: Key): V | undefined {
+    return this.list(prefix, { newestFirst: true, limit: 1 })[0];
+  }
+
+  put(key: K, value: V): void {
+    this.rows.put(key, this.schema.encode(value));
+  }
+
+  remove(key: K): void {
+    this.rows.remove(key);
+  }
+
+  #reading<T>(key: Key, read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof z.ZodError || error instanceof SyntaxError)) throw error;
+      const field = error instanceof z.ZodError ? error.issues[0]?.path.join('.') : '';
+      const where = `${this.name} ${key.join('/')}${field ? `, field ${field}` : ''}`;
+      throw new ThreadworkError('store_unreadable', `A stored row is missing or damaged: ${where}.`);
+    }
+  }
+}
+
+export function createTables(open: (name: string) => Rows) {
+  const table = <K extends Key, V>(name: string, schema: z.ZodType<V>) => new Table<K, V>(name, schema, open(name));
+  return {
+    works: table<[work: string], WorkSnapshot>('works', WorkSnapshot),
+    /** The IDs of the Works that a start must wake. */
+    unfinished: table<[work: string], string>('unfinished', z.string()),
+    deadlines: table<[work: string], Deadline>('deadlines', Deadline),
+    links: table<[conversation: string, thread: string], Link>('links', Link),
+    inputs: table<[work: string, input: string], Input>('inputs', Input),
+    turns: table<[work: string, turn: number], Turn>('turns', Turn),
+    sessions: table<[work: string, session: number], Session>('sessions', Session),
+    transcripts: table<[work: string, session: number, turn: number], z.infer<typeof Transcript>>(
+      'transcripts',
+      Transcript,
+    ),
+    effects: table<[work: string, key: string], Effect>('effects', Effect),
+    receipts: table<[work: string, key: string], Receipt>('receipts', Receipt),
+  };
+}
+
+/** The tables as a transaction sees them. */
+export type Tables = ReturnType<typeof createTables>;
+export type ReadTables = { [Name in keyof Tables]: Omit<Tables[Name], 'put' | 'remove'> };
+
+/** Rows to be written in someone's transaction. */
+export type Writes = (tables: Tables) => void;
+
+export interface Store extends ReadTables {
+  /** All or nothing. Resolves once the rows are on disk, and no reader sees them sooner. */
+  commit(writes: Writes): Promise<void>;
+  close(): Promise<void>;
+}

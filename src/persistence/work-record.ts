@@ -1,0 +1,27 @@
+import { pendingInputs } from '../machines/work-protocol.js';
+import type { Thread } from './records.js';
+import type { ReadTables } from './store.js';
+
+/** Everything stored about a thread's Work. Its text stays labelled. */
+export function workRecord(store: ReadTables, { conversation, thread }: Thread) {
+  const link = store.links.get([conversation, thread]);
+  if (!link) return undefined;
+  const { work } = link;
+  const { value: state, context } = store.works.require([work]);
+  const statusOf = (id: string) => {
+    if (id === context.input && state !== 'queued') return 'in_turn';
+    return pendingInputs(context).includes(id) ? 'queued' : 'done';
+  };
+  return {
+    id: work,
+    origin: link.origin,
+    state,
+    inputs: store.inputs.list([work]).map((input) => ({ ...input, status: statusOf(input.id) })),
+    turns: store.turns.list([work]),
+    sessions: store.sessions.list([work]),
+    effects: store.effects.list([work]),
+    receipts: store.receipts.list([work]),
+  };
+}
+
+export type WorkRecord = NonNullable<ReturnType<typeof workRecord>>;

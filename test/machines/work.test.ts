@@ -1,0 +1,193 @@
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { WorkActor } from '../../src/actors/work-actor.js';
+import { pendingInputs, WORK_STATES } from '../../src/machines/work-protocol.js';
+import { MAX_CLAIMS, PATIENCE_MS, workMachine } from '../../src/machines/work.js';
+
+/** Drives the chart as the supervisor does, restoring it from JSON before every event. */
+class Chart {
+  snapshot;
+  order;
+
+  constructor(...events) {
+    this.send(...events);
+  }
+
+  send(...events) {
+    for (const given of events) {
+      const event = {
+        attempt: this.snapshot?.context.attempt,
+        ...(typeof given === 'string' ? { type: given } : given),
+      };
+      const step = new WorkActor(this.snapshot).step(event);
+      this.order = step?.order;
+      if (step) this.snapshot = JSON.parse(JSON.stringify(step.snapshot));
+    }
+    return [this.snapshot?.value, this.order?.reason ?? this.order?.type];
+  }
+}
+
+const input = (id) => ({ type: 'input', input: id });
+const drafted = (...effects) => ({ type: 'drafted', effects });
+const wait = (type, waitMs = 1000, counted = true) => ({ type, waitMs, counted });
+
+const TO = {
+  idle: [input('a'), 'claim', 'silent'],
+  queued: [input('a')],
+  in_turn: [input('a'), 'claim'],
+  held_for_audience: [input('a'), 'claim', 'scope_changed'],
+  delivering: [input('a'), 'claim', drafted('e1')],
+  uncertain_delivery: [input('a'), 'claim', drafted('e1'), 'unknown'],
+};
+
+test('an input is claimed, drafted and sent, and is pending until its last receipt', () => {
+  const chart = new Chart();
+  expect(chart.send(input('a'))).toEqual(['queued', 'request_turn']);
+  expect(chart.send('claim')).toEqual(['in_turn', 'run_turn']);
+  expect(chart.send(drafted('e1', 'e2'))).toEqual(['delivering', 'send']);
+  expect(chart.send('sent')).toEqual(['delivering', 'send']);
+  expect(chart.snapshot.context).toMatchObject({ input: 'a', effects: ['e2'] });
+  expect(chart.send('sent')).toEqual(['idle', undefined]);
+  expect(pendingInputs(chart.snapshot.context)).toEqual([]);
+});
+
+test.each(WORK_STATES.filter((state) => state !== 'idle'))(
+  'an input in %s is queued and interrupts nothing',
+  (state) => {
+    const chart = new Chart(...TO[state]);
+    expect(chart.send(input('b'))).toEqual([state, undefined]);
+    expect(pendingInputs(chart.snapshot.context)).toEqual(['a', 'b']);
+  },
+);
+
+test('inputs are claimed by message time, but one that has begun keeps its place', () => {
+  const chart = new Chart(input('c'), input('b'), 'claim', input('a'), 'scope_changed', 'scope_rebuilt', 'claim');
+  expect(pendingInputs(chart.snapshot.context)).toEqual(['b', 'a', 'c']);
+});
+
+test('a held draft is never sent, and its input gets a new turn', () => {
+  const chart = new Chart(...TO.delivering);
+  expect(chart.send('scope_changed')).toEqual(['held_for_audience', 'rebuild_scope']);
+  expect(chart.send('scope_rebuilt')).toEqual(['queued', 'request_turn']);
+  expect(chart.snapshot.context).toMatchObject({ input: 'a', effects: [] });
+});
+
+describe('after a restart', () => {
+  test.each([
+    ['idle', 'idle', undefined],
+    ['queued', 'queued', 'request_turn'],
+    ['in_turn', 'queued', 'request_turn'],
+    ['held_for_audience', 'held_for_audience', 'rebuild_scope'],
+    ['delivering', 'uncertain_delivery', 'find'],
+    ['uncertain_delivery', 'uncertain_delivery', 'find'],
+  ])('%s goes on as %s', (from, to, order) => {
+    expect(new Chart(...TO[from]).send('recover')).toEqual([to, order]);
+  });
+
+  test('a post that was only waiting is known not to be sent, and keeps its deadline', () => {
+    expect(new Chart(...TO.delivering, wait('retry_later')).send('recover')).toEqual(['delivering', undefined]);
+  });
+
+  test('the settling time starts again, and the wait that was cut short is not counted', () => {
+    const chart = new Chart(...TO.uncertain_delivery, wait('absent'), 'due', 'recover');
+    expect(chart.send(wait('absent'))).toEqual(['uncertain_delivery', 'wait']);
+    chart.send('recover', wait('absent'), 'recover');
+    expect(chart.snapshot.context).toMatchObject({ waits: 1, stalledMs: 1000 });
+  });
+
+  test('the result of the abandoned attempt is ignored', () => {
+    const chart = new Chart(...TO.in_turn);
+    const { attempt } = chart.snapshot.context;
+    expect(chart.send('recover', 'claim', { ...drafted('stale'), attempt })).toEqual(['in_turn', undefined]);
+  });
+});
+
+test('an unknown send is repeated only after a read that began once it had settled', () => {
+  const chart = new Chart(...TO.uncertain_delivery);
+  expect(chart.send(wait('absent'))).toEqual(['uncertain_delivery', 'wait']);
+  expect(chart.send('due', wait('cannot_tell'))).toEqual(['uncertain_delivery', 'wait']);
+  expect(chart.send('due', wait('absent'))).toEqual(['delivering', 'send']);
+  expect(chart.send('unknown', 'found')).toEqual(['idle', undefined]);
+});
+
+describe('every wait ends', () => {
+  test.each([
+    ['uncertain_delivery', 'cannot_tell', ['due'], 'outcome_unknown'],
+    ['uncertain_delivery', 'absent', ['due'], 'undeliverable'],
+    ['delivering', 'audience_unreadable', ['due'], 'audience_unreadable'],
+    ['in_turn', 'audience_unreadable', ['due', 'claim'], 'audience_unreadable'],
+  ])('in %s, after ten minutes of %s', (state, type, resume, reason) => {
+    const chart = new Chart(...TO[state], input('b'), wait(type, PATIENCE_MS), ...resume);
+    expect(chart.send(wait(type))).toEqual([state, reason]);
+    expect(chart.send({ type: 'gave_up', effects: ['notice'] }, 'sent')).toEqual(['queued', 'request_turn']);
+    expect(pendingInputs(chart.snapshot.context)).toEqual(['b']);
+  });
+
+  test('but time offline does not count, and uses no claims', () => {
+    const chart = new Chart(...TO.in_turn);
+    for (let n = 0; n < 20; n += 1) chart.send(wait('audience_unreadable', PATIENCE_MS, false), 'due', 'claim');
+    expect(chart.send(wait('audience_unreadable'), 'due', 'claim')).toEqual(['in_turn', 'run_turn']);
+  });
+
+  test.each([[['recover']], [['scope_changed', 'scope_rebuilt']]])('after five claims that end in %j', (ending) => {
+    const chart = new Chart(input('a'));
+    for (let n = 0; n < MAX_CLAIMS; n += 1) {
+      expect(chart.send('claim')).toEqual(['in_turn', 'run_turn']);
+      chart.send(...ending);
+    }
+    expect(chart.send('claim')).toEqual(['in_turn', 'turn_never_ends']);
+  });
+});
+
+test('under any results and restarts, something is always under way, and nothing is sent twice without a settled read', () => {
+  const RESULTS = {
+    request_turn: ['claim'],
+    wait: ['due'],
+    run_turn: [
+      drafted('e1', 'e2'),
+      { type: 'failed', effects: ['n'] },
+      'silent',
+      'scope_changed',
+      wait('retry_later'),
+      wait('audience_unreadable', 4e5),
+    ],
+    rebuild_scope: ['scope_rebuilt'],
+    send: [
+      'sent',
+      { type: 'refused', effects: [] },
+      'unknown',
+      'scope_changed',
+      wait('retry_later'),
+      wait('audience_unreadable', 4e5),
+    ],
+    find: ['found', wait('absent'), wait('cannot_tell', 4e5)],
+    give_up: [{ type: 'gave_up', effects: [] }],
+  };
+  const moves = fc.array(fc.nat(59), { minLength: 40, maxLength: 80 });
+  fc.assert(
+    fc.property(moves, (picks) => {
+      const chart = new Chart();
+      let underWay;
+      let maybeSent = false;
+      for (const [index, pick] of picks.entries()) {
+        const results = RESULTS[underWay] ?? [input(`i${index}`)];
+        const event = pick >= 54 ? input(`i${index}`) : pick >= 48 ? 'recover' : results[pick % results.length];
+        const type = event.type ?? event;
+        const shownAbsent = type === 'absent' && chart.snapshot.context.settled;
+        if (underWay === 'send' && (type === 'unknown' || type === 'recover')) maybeSent = true;
+        if (type === 'found' || type === 'gave_up' || shownAbsent) maybeSent = false;
+        const [state] = chart.send(event);
+        const isResult = type !== 'input' && type !== 'recover';
+        underWay = chart.order?.type ?? (isResult ? undefined : underWay);
+        expect(underWay === undefined).toBe(state === undefined || state === 'idle');
+        expect(maybeSent && chart.order?.type === 'send').toBe(false);
+      }
+    }),
+  );
+});
+
+test('every state is described, and none uses what a restore would repeat or forget', () => {
+  const states = Object.values(workMachine.states);
+  expect(states.map((state) => state.key)).toEqual([...WORK_STATES, 'moving_on']);
+  expect(states.filter((state) => !state.description || state.invoke.length > 0 || state.after.length > 0)).toEqual([]);
+});
