@@ -1,0 +1,85 @@
+import type { Audience, Reader } from '../access/audience.js';
+import type { Destination, Thread } from '../persistence/records.js';
+
+export interface Unreadable {
+  ok: false;
+  /** `gone`: there is no such thing, for us. `failing`: the service is there and did not say. `offline`: it is not. */
+  why: 'gone' | 'failing' | 'offline';
+  /** The service's own code, safe to log. */
+  code: string;
+  retryAfterMs?: number;
+}
+export type Read<T> = { ok: true; value: T } | Unreadable;
+
+export interface Profile extends Reader {
+  name: string;
+  timeZone: string;
+}
+
+export interface Room {
+  name: string;
+  audience: Audience;
+}
+
+export interface Message {
+  /** The same however the message arrives. IDs sort by message time. */
+  id: string;
+  thread: Thread;
+  author: string;
+  at: number;
+  /** In the channel's own markup. */
+  text: string;
+  startsThread: boolean;
+  direct: boolean;
+  fromApp: boolean;
+  mentionsAssistant: boolean;
+  opensWithOtherMention: boolean;
+}
+
+export interface Reply {
+  markdown: string;
+  /** Only these may become links. Any other address is the model's own, and could carry data away. */
+  knownUrls?: ReadonlySet<string>;
+  /** A last line, shown as plain text. */
+  footer?: string;
+  /** A conversation to link to, after the text. */
+  pointTo?: string;
+}
+
+/** Names one outward act, so that it can be found again. */
+export interface Post {
+  key: string;
+  destination: Destination;
+  /** It was not posted before this time. */
+  notBefore: number;
+}
+
+export type SendOutcome =
+  | { type: 'sent'; message: string }
+  | { type: 'refused'; code: string }
+  /** Certainly not sent. */
+  | { type: 'retry_later'; retryAfterMs?: number }
+  | { type: 'unknown' };
+
+export type FindOutcome =
+  { type: 'found'; message: string } | { type: 'absent' } | { type: 'cannot_tell'; cause: Unreadable };
+
+/** A place where people talk to the assistant. No method throws or retries: every failure is an outcome. */
+export interface Channel {
+  /** Always a new read, never a remembered one. */
+  audience(conversation: string): Promise<Read<Room>>;
+  /** May be a few minutes old. */
+  profile(account: string): Promise<Read<Profile>>;
+  /** What others said in a thread, oldest first. */
+  history(thread: Thread): Promise<Read<Message[]>>;
+  /** The channel's markup as plain words. */
+  plain(text: string): Promise<string>;
+  /** A reply in the channel's markup, in parts that each fit one message. */
+  compose(reply: Reply): string[];
+  /** Makes at most one request that could post. */
+  send(post: Post, text: string): Promise<SendOutcome>;
+  /** `absent` means that a whole read did not hold it. */
+  find(post: Post): Promise<FindOutcome>;
+  /** Best effort, and with no content. */
+  showWorking(thread: Thread, working: boolean): Promise<void>;
+}

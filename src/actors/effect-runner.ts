@@ -1,0 +1,142 @@
+import { Gate } from '../access/gate.js';
+import { PUBLIC, type Clearance } from '../access/labels.js';
+import type { Policy } from '../access/policy.js';
+import { backoffMs, type Clock } from '../clock.js';
+import type { Log } from '../log.js';
+import type { GiveUpReason } from '../machines/work-protocol.js';
+import type { Effect, Input, Receipt } from '../persistence/records.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
+import { NOTICES } from '../wording/notices.js';
+import type { Channel, Post, Read } from './channel.js';
+import { deliver, noticeEffect } from './effects.js';
+import type { Job, Outcome } from './job.js';
+import { waitAfter, type Scopes } from './scope.js';
+import { retireSession } from './session.js';
+
+interface EffectParts {
+  store: ReadTables;
+  channel: Channel;
+  scopes: Scopes;
+  clock: Clock;
+  log: Log;
+  policy: () => Policy;
+  /** How long a post of unknown outcome may still take to appear. */
+  settleMs: number;
+}
+
+type Ending = Omit<Receipt, 'key' | 'input' | 'at'>;
+
+/** The only way out: every effect is rechecked, sent, settled and given its receipt here. */
+export class EffectRunner {
+  constructor(private readonly parts: EffectParts) {}
+
+  async send(job: Job): Promise<Outcome> {
+    const { input, effect, post } = this.#load(job);
+    const clearance = await this.#recheck(job.work, input, effect);
+    if (!clearance.ok) {
+      this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
+      return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
+    }
+    const text = new Gate(clearance.value).admit(effect.payload);
+    if (text === undefined) return { result: { type: 'scope_changed' } };
+    if (job.signal.aborted) return { result: { type: 'retry_later', waitMs: 0, counted: false } };
+
+    const sent = await this.parts.channel.send(post, text);
+    switch (sent.type) {
+      case 'sent':
+        return {
+          result: { type: 'sent' },
+          writes: this.#receipt(job, effect, { outcome: 'sent', message: sent.message }),
+        };
+      case 'retry_later':
+        return {
+          result: { type: 'retry_later', waitMs: backoffMs(job.context.waits, sent.retryAfterMs), counted: false },
+        };
+      case 'unknown':
+        return { result: { type: 'unknown' } };
+      case 'refused': {
+        this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
+        const markdown = NOTICES.refused(sent.code);
+        const tell = noticeEffect(this.parts.channel, input, 'refused', { markdown }, { person: input.author });
+        return this.#end(
+          'refused',
+          job,
+          { outcome: 'refused', reason: sent.code },
+          'thread' in effect.destination ? [tell] : [],
+        );
+      }
+    }
+  }
+
+  /** The first look is at once, since most unknown sends did land. Only a look after the settling time shows absence. */
+  async find(job: Job): Promise<Outcome> {
+    const { effect, post } = this.#load(job);
+    const { settleMs, channel } = this.parts;
+    const found = await channel.find(post);
+    switch (found.type) {
+      case 'found': {
+        const writes = this.#receipt(job, effect, { outcome: 'sent', message: found.message, reconciled: true });
+        return { result: { type: 'found' }, writes };
+      }
+      case 'absent':
+        return { result: { type: 'absent', waitMs: settleMs, counted: true } };
+      case 'cannot_tell': {
+        const { waitMs, counted } = waitAfter(found.cause, job.context.waits);
+        return { result: { type: 'cannot_tell', waitMs: Math.max(waitMs, settleMs), counted } };
+      }
+    }
+  }
+
+  /** Ends a wait that has gone on too long, and tells the requester and the owner. */
+  giveUp(job: Job, reason: GiveUpReason): Outcome {
+    const { store, channel, policy, log } = this.parts;
+    log.error({ work: job.work, reason }, 'Gave up on a request');
+    const input = store.inputs.require([job.work, job.input]);
+    const notices = [noticeEffect(channel, input, 'gave-up', { markdown: NOTICES.gaveUp[reason] })];
+    const owner = policy().owner.account;
+    if (owner !== undefined) {
+      const markdown = NOTICES.gaveUpToOwner(job.work, reason);
+      notices.push(noticeEffect(channel, input, 'gave-up-owner', { markdown }, { person: owner }));
+    }
+    return this.#end(
+      'gave_up',
+      job,
+      { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason },
+      notices,
+    );
+  }
+
+  /** The clearance that the effect may be sent under now: none, if what it was drafted from has changed. */
+  async #recheck(work: string, input: Input, effect: Effect): Promise<Read<Clearance>> {
+    if (effect.turn === undefined) return { ok: true, value: [PUBLIC] };
+    const { store, scopes } = this.parts;
+    const turn = store.turns.require([work, effect.turn]);
+    const { clearance, evidence } = store.sessions.require([work, turn.session]);
+    const holds = await scopes.recheck(input, { clearance, evidence, labels: effect.payload.labels });
+    return holds.ok ? { ok: true, value: holds.value ? clearance : [] } : holds;
+  }
+
+  /** Ends the effect under way, and with it the rest of its answer. Each notice is tried once, so that this ends too. */
+  #end(type: 'refused' | 'gave_up', job: Job, ending: Ending, notices: Effect[]): Outcome {
+    const { store } = this.parts;
+    const [current, ...rest] = job.context.effects.map((key) => store.effects.require([job.work, key]));
+    const untried = notices.filter((notice) => !store.effects.get([job.work, notice.key]));
+    return deliver(type, job.work, [...rest.filter((effect) => effect.turn === undefined), ...untried], (tables) => {
+      if (!current) return;
+      this.#receipt(job, current, ending)(tables);
+      if (current.turn === undefined) return;
+      for (const part of rest) this.#receipt(job, part, { outcome: 'dropped', reason: ending.reason })(tables);
+      retireSession(tables, job.work, 'answer_not_posted');
+    });
+  }
+
+  #load({ work, input: id, context }: Job): { input: Input; effect: Effect; post: Post } {
+    const input = this.parts.store.inputs.require([work, id]);
+    const effect = this.parts.store.effects.require([work, context.effects[0] ?? '']);
+    return { input, effect, post: { key: effect.key, destination: effect.destination, notBefore: input.at } };
+  }
+
+  #receipt({ work }: Job, { key, input }: Effect, ending: Ending): Writes {
+    return (tables) => tables.receipts.put([work, key], { key, input, at: this.parts.clock.now(), ...ending });
+  }
+}

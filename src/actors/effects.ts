@@ -1,0 +1,47 @@
+import { Labelled } from '../access/gate.js';
+import { PUBLIC } from '../access/labels.js';
+import type { Destination, Effect, Input } from '../persistence/records.js';
+import type { ReadTables, Tables } from '../persistence/store.js';
+import type { Channel, Reply } from './channel.js';
+import type { Outcome } from './job.js';
+
+/** Keys come from the input alone, so a post can be found again even by a store that never recorded it. */
+export function partKey(input: string, part: number): string {
+  return `${input}#${String(part).padStart(3, '0')}`;
+}
+
+/** The parts of an input's answer that are known to be posted. They outlive a held draft. */
+export function postedParts(store: ReadTables, work: string, input: string): Effect[] {
+  const parts: Effect[] = [];
+  for (;;) {
+    const key = partKey(input, parts.length + 1);
+    if (store.receipts.get([work, key])?.outcome !== 'sent') return parts;
+    parts.push(store.effects.require([work, key]));
+  }
+}
+
+/** Fixed wording holds nothing from any source or message, so anyone may read it and it needs no audience. */
+export function noticeEffect(channel: Channel, input: Input, name: string, notice: Reply, to?: Destination): Effect {
+  return {
+    key: `${input.id}#${name}`,
+    input: input.id,
+    destination: to ?? input.destination,
+    payload: new Labelled(channel.compose(notice).join('\n'), [PUBLIC]),
+  };
+}
+
+/** An outcome that puts effects on record and hands them to the chart, to be delivered in order. */
+export function deliver(
+  type: 'drafted' | 'failed' | 'refused' | 'gave_up',
+  work: string,
+  effects: readonly Effect[],
+  more?: (tables: Tables) => void,
+): Outcome {
+  return {
+    result: { type, effects: effects.map((effect) => effect.key) },
+    writes(tables) {
+      more?.(tables);
+      for (const effect of effects) tables.effects.put([work, effect.key], effect);
+    },
+  };
+}

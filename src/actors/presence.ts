@@ -1,0 +1,60 @@
+import type { Clock } from '../clock.js';
+import { pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
+import type { Input, Thread } from '../persistence/records.js';
+import type { ReadTables } from '../persistence/store.js';
+import type { Channel } from './channel.js';
+import { Mailboxes } from './mailboxes.js';
+
+/** Slack drops a status after two minutes. */
+const RENEW_MS = 90_000;
+
+/** Shows that the assistant is working in a thread for as long as a request there is pending. */
+export class Presence {
+  readonly #shown = new Map<string, { request: Input; cancelRenewal: () => void }>();
+  /** A "done" must not overtake the "working" before it. */
+  readonly #calls = new Mailboxes();
+
+  constructor(private readonly parts: { store: ReadTables; channel: Channel; clock: Clock }) {}
+
+  observe(work: string, { context }: WorkSnapshot): void {
+    const shown = this.#shown.get(work);
+    const pending = pendingInputs(context);
+    if (shown && pending.includes(shown.request.id)) return;
+    shown?.cancelRenewal();
+    this.#shown.delete(work);
+    const request = this.#firstRequest(work, pending);
+    // Posting an answer clears the status, so each request shows it anew.
+    if (request) this.#show(work, request);
+    else if (shown) this.#call(work, shown.request.destination, false);
+  }
+
+  async stop(): Promise<void> {
+    for (const [work, { request, cancelRenewal }] of this.#shown) {
+      cancelRenewal();
+      this.#call(work, request.destination, false);
+    }
+    this.#shown.clear();
+    await this.#calls.drained();
+  }
+
+  /** An untagged reply may end in silence, so it promises nothing. */
+  #firstRequest(work: string, pending: readonly string[]): Input | undefined {
+    for (const id of pending) {
+      const input = this.parts.store.inputs.get([work, id]);
+      if (input?.kind === 'request') return input;
+    }
+    return undefined;
+  }
+
+  #show(work: string, request: Input): void {
+    this.#call(work, request.destination, true);
+    this.#shown.set(work, {
+      request,
+      cancelRenewal: this.parts.clock.after(RENEW_MS, () => this.#show(work, request)),
+    });
+  }
+
+  #call(work: string, thread: Thread, working: boolean): void {
+    void this.#calls.run(work, () => this.parts.channel.showWorking(thread, working));
+  }
+}

@@ -1,0 +1,38 @@
+import type { Entry } from '../persistence/records.js';
+import type { Passage } from './sources.js';
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema for an object. */
+  input: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  tools: readonly ToolSpec[];
+  entries: readonly Entry[];
+  /** False on the last step of a turn, which must end in words. */
+  mayCallTools: boolean;
+  /** What `entries` already say, unrendered, for a provider that cannot read a prompt. */
+  brief: { question: string; passages: readonly Passage[]; mayStaySilent: boolean };
+}
+
+export type AssistantEntry = Extract<Entry, { role: 'assistant' }>;
+
+export type ModelFailure =
+  | { type: 'too_long' }
+  | { type: 'declined' }
+  | { type: 'passing_error'; code: string; retryAfterMs?: number }
+  | { type: 'lasting_error'; code: string };
+
+export type ModelStep =
+  /** `cut_short` ran out of room. `paused` is to be sent back as it is. */
+  { type: 'answer' | 'cut_short' | 'tool_calls' | 'paused'; entry: AssistantEntry } | ModelFailure;
+
+export interface Provider {
+  /** Names the provider and model. A session is never carried from one to another. */
+  readonly id: string;
+  /** One step of a turn. It does not retry, and throws only when aborted. */
+  converse(request: ModelRequest, signal: AbortSignal): Promise<ModelStep>;
+}

@@ -1,0 +1,88 @@
+import type { Effect, Session, SpokenInput } from '../persistence/records.js';
+import type { ReadTables } from '../persistence/store.js';
+import type { Said } from '../wording/prompts.js';
+import type { Channel } from './channel.js';
+import { postedParts } from './effects.js';
+import type { Job } from './job.js';
+import type { OpenSession } from './session.js';
+import type { Sources } from './sources.js';
+
+/** The most messages that a session is told at once. */
+export const RECAP_MESSAGES = 200;
+
+interface RecapParts {
+  store: ReadTables;
+  channel: Channel;
+  sources: Sources;
+}
+
+/** Tells a session what it has not heard of its thread, as far as its clearance allows. */
+export class Recap {
+  /** For each earlier session: how many of its passages, from the first on, still hold. */
+  readonly #intact = new Map<number, number>();
+
+  constructor(
+    private readonly parts: RecapParts,
+    private readonly job: Job,
+    private readonly session: OpenSession,
+  ) {}
+
+  /** Earlier messages and the answers to them, oldest first. `unsaved` were read from the thread in this turn. */
+  async missed(unsaved: readonly SpokenInput[]): Promise<{ said: Said[]; shortened: boolean }> {
+    const exchanges: Said[][] = [];
+    let room = this.session.recapChars;
+    for (const input of this.#unheard(unsaved)) {
+      if (room <= 0 || exchanges.length === RECAP_MESSAGES) {
+        this.session.note({ after: input.id });
+        return { said: exchanges.flat(), shortened: true };
+      }
+      const exchange = [await this.message(input), await this.answerTo(input.id)].filter((said) => said !== undefined);
+      room -= exchange.reduce((sum, said) => sum + said.text.length, 0);
+      exchanges.unshift(exchange);
+    }
+    return { said: exchanges.flat(), shortened: false };
+  }
+
+  async message(input: SpokenInput): Promise<Said | undefined> {
+    const { channel } = this.parts;
+    const text = this.session.gate.admit(input.text);
+    if (text === undefined) return undefined;
+    this.session.note({ inputs: [input.id] });
+    const profile = await channel.profile(input.author);
+    return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text) };
+  }
+
+  /** What was posted in answer to an input, if everything that it was made from is unchanged and permitted. */
+  async answerTo(input: string): Promise<Said | undefined> {
+    const texts: string[] = [];
+    for (const part of postedParts(this.parts.store, this.job.work, input)) {
+      const evidence = await this.#intactEvidence(part);
+      const text = evidence && this.session.gate.admit(part.payload);
+      if (text === undefined) continue;
+      this.session.note({ evidence });
+      texts.push(await this.parts.channel.plain(text));
+    }
+    return texts.length > 0 ? { by: 'assistant', text: texts.join('\n\n') } : undefined;
+  }
+
+  /** Newest first. Inputs that still wait for their turn are left out, and so is talk from after this input. */
+  #unheard(unsaved: readonly SpokenInput[]): SpokenInput[] {
+    const { work, input: current, context } = this.job;
+    const limit = RECAP_MESSAGES + context.queue.length + 2;
+    const stored = this.parts.store.inputs.list([work], { newestFirst: true, limit });
+    return [...stored.filter((input) => 'text' in input), ...unsaved]
+      .filter(({ id }) => id !== current && !context.queue.includes(id) && !this.session.isPast(id))
+      .filter(({ id, kind }) => id < current || kind === 'request' || kind === 'reply')
+      .toSorted((a, b) => (a.id < b.id ? 1 : -1));
+  }
+
+  async #intactEvidence(part: Effect): Promise<Session['evidence'] | undefined> {
+    const { store, sources } = this.parts;
+    const { work } = this.job;
+    const turn = store.turns.require([work, part.turn ?? -1]);
+    const { evidence } = store.sessions.require([work, turn.session]);
+    const intact = this.#intact.get(turn.session) ?? (await sources.countIntact(this.session.gate.clearance, evidence));
+    this.#intact.set(turn.session, intact);
+    return turn.restsOn <= intact ? evidence.slice(0, turn.restsOn) : undefined;
+  }
+}

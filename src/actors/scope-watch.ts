@@ -1,0 +1,70 @@
+import { evidenceId } from '../access/gate.js';
+import { conversationsIn, PUBLIC } from '../access/labels.js';
+import { backoffMs, pause, type Clock } from '../clock.js';
+import type { Input } from '../persistence/records.js';
+import type { Unreadable } from './channel.js';
+import type { Scopes } from './scope.js';
+import type { OpenSession } from './session.js';
+
+/** A turn has been paid for, so it waits out a few failed reads before it is thrown away. */
+const READS_PER_CHECK = 3;
+
+/** Ends a running turn as soon as its scope is seen to have changed. */
+export class ScopeWatch {
+  /** Why the turn was ended, if it was. */
+  verdict?: 'changed' | Unreadable;
+  readonly signal: AbortSignal;
+  readonly #ended = new AbortController();
+  readonly #unwatch: () => void;
+  #checked: Set<string>;
+
+  constructor(
+    private readonly parts: { scopes: Scopes; clock: Clock },
+    private readonly input: Input,
+    private readonly session: OpenSession,
+    signal: AbortSignal,
+  ) {
+    this.signal = AbortSignal.any([signal, this.#ended.signal]);
+    this.#checked = new Set(session.evidence.map(evidenceId));
+    this.#unwatch = parts.scopes.watch((conversation) => {
+      const concerned = conversation === undefined || conversationsIn(session.gate.labels).includes(conversation);
+      // If this read fails, the one before the send still stands guard.
+      if (concerned) this.#check(1).catch(() => {});
+    });
+  }
+
+  /** The audience is read before evidence is admitted, and a tool has just found some that the model has not seen. */
+  async beforeNewEvidence(): Promise<void> {
+    const { evidence } = this.session;
+    const unseen = evidence.filter((item) => !this.#checked.has(evidenceId(item)));
+    this.#checked = new Set(evidence.map(evidenceId));
+    if (unseen.every(({ labels }) => labels.every((label) => label === PUBLIC))) return;
+    const failure = await this.#check(READS_PER_CHECK);
+    if (failure) this.#end(failure);
+  }
+
+  close(): void {
+    this.#unwatch();
+  }
+
+  async #check(reads: number): Promise<Unreadable | undefined> {
+    const { gate, evidence } = this.session;
+    for (let read = 1; !this.signal.aborted; read += 1) {
+      const holds = await this.parts.scopes.recheck(this.input, {
+        clearance: gate.clearance,
+        labels: gate.labels,
+        evidence,
+      });
+      if (holds.ok && !holds.value) this.#end('changed');
+      if (holds.ok) break;
+      if (read === reads) return holds;
+      await pause(this.parts.clock, backoffMs(read - 1, holds.retryAfterMs), this.signal);
+    }
+    return undefined;
+  }
+
+  #end(verdict: 'changed' | Unreadable): void {
+    this.verdict ??= verdict;
+    this.#ended.abort();
+  }
+}

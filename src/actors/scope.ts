@@ -1,0 +1,80 @@
+import { clearanceOf } from '../access/clearance.js';
+import type { Evidence } from '../access/gate.js';
+import { conversationsIn, sameLabels, type Clearance, type Label } from '../access/labels.js';
+import type { Policy } from '../access/policy.js';
+import { backoffMs } from '../clock.js';
+import type { Wait } from '../machines/work-protocol.js';
+import type { Input } from '../persistence/records.js';
+import type { Channel, Profile, Read, Room, Unreadable } from './channel.js';
+import type { Sources } from './sources.js';
+
+/** Who is asking, who is listening, and so what may be read. */
+export interface Scope {
+  requester: Profile;
+  room: Room;
+  clearance: Clearance;
+}
+
+/** What a draft was made under, and from. */
+export interface Basis {
+  clearance: Clearance;
+  labels: readonly Label[];
+  evidence: readonly Evidence[];
+}
+
+interface ScopeParts {
+  channel: Channel;
+  sources: Sources;
+  policy: () => Policy;
+}
+
+/** Reads audiences, before a turn and again before anything leaves. */
+export class Scopes {
+  readonly #watchers = new Set<(conversation?: string) => void>();
+
+  constructor(private readonly parts: ScopeParts) {}
+
+  async read(input: Input, elsewhere = this.parts.sources.conversations()): Promise<Read<Scope>> {
+    const { channel, policy } = this.parts;
+    const here = input.destination.conversation;
+    const [requester, room, ...others] = await Promise.all([
+      channel.profile(input.author),
+      channel.audience(here),
+      ...elsewhere.filter((other) => other !== here).map((other) => channel.audience(other)),
+    ]);
+    if (!requester.ok) return requester;
+    if (!room.ok) return room;
+    // A conversation that is gone grants nothing. One that merely failed to load is worth waiting for.
+    const failed = others.find((other): other is Unreadable => !other.ok && other.why !== 'gone');
+    if (failed) return failed;
+    const audiences = others.flatMap((other) => (other.ok ? [other.value.audience] : []));
+    const clearance = clearanceOf(policy(), requester.value, room.value.audience, audiences);
+    return { ok: true, value: { requester: requester.value, room: room.value, clearance } };
+  }
+
+  /** Whether the basis still holds. The audience is read last, so that it is as fresh as it can be. */
+  async recheck(input: Input, { clearance, labels, evidence }: Basis): Promise<Read<boolean>> {
+    if ((await this.parts.sources.countIntact(clearance, evidence)) < evidence.length)
+      return { ok: true, value: false };
+    const named = [input.destination.conversation, ...conversationsIn(labels)];
+    const now = await this.read(input, named);
+    if (!now.ok) return now;
+    const wasReread = (label: Label) => conversationsIn([label]).every((other) => named.includes(other));
+    return { ok: true, value: sameLabels(now.value.clearance, clearance.filter(wasReread)) };
+  }
+
+  /** Says that a conversation's audience may have changed; with no conversation, that any may have. */
+  changed(conversation?: string): void {
+    for (const watcher of this.#watchers) watcher(conversation);
+  }
+
+  /** Returns the function that stops watching. */
+  watch(watcher: (conversation?: string) => void): () => void {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+}
+
+export function waitAfter(failure: Unreadable, waits: number): Wait {
+  return { waitMs: backoffMs(waits, failure.retryAfterMs), counted: failure.why !== 'offline' };
+}

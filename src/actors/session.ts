@@ -1,0 +1,104 @@
+import { evidenceId, Gate, type Evidence } from '../access/gate.js';
+import { sameLabels, type Clearance } from '../access/labels.js';
+import type { Entry, Retirement, Session } from '../persistence/records.js';
+import type { ReadTables, Tables } from '../persistence/store.js';
+import type { Sources } from './sources.js';
+
+/** About 100,000 tokens. A session past this is retired before a model has to refuse it. */
+const MAX_SESSION_CHARS = 400_000;
+/** How much of the thread a new session starts with. */
+const RECAP_CHARS = 60_000;
+
+interface Wanted {
+  work: string;
+  conversation: string;
+  clearance: Clearance;
+  frame: string;
+}
+
+/** A session as one turn holds it. Nothing is stored until `save`, so a turn that dies leaves no trace in it. */
+export class OpenSession {
+  /** Everything that the model is sent in this turn has passed through it. */
+  readonly gate: Gate;
+  readonly entries: Entry[] = [];
+  #row: Session;
+  #stored = 0;
+
+  private constructor(
+    private readonly work: string,
+    row: Session,
+    /** How many characters of the thread it may be told in this turn. */
+    readonly recapChars: number,
+    private readonly retires?: Retirement,
+  ) {
+    this.#row = row;
+    this.gate = new Gate(row.clearance);
+  }
+
+  /** Resumes the Work's session if all that it has seen is unchanged and permitted, and else starts a new one. */
+  static async open(store: ReadTables, sources: Sources, wanted: Wanted): Promise<OpenSession> {
+    const { work, ...identity } = wanted;
+    const last = store.sessions.last([work]);
+    const obstacle = last && (last.retired ?? (await obstacleToResuming(last, wanted, sources)));
+    if (last && !obstacle) {
+      const session = new OpenSession(work, last, RECAP_CHARS);
+      session.entries.push(...session.gate.admitAll(store.transcripts.list([work, last.number])).flat());
+      session.#stored = session.entries.length;
+      return session;
+    }
+    const row = { ...identity, number: (last?.number ?? 0) + 1, inputs: [], after: '', evidence: [], size: 0 };
+    const recapChars = last && obstacle === 'too_long' ? Math.min(RECAP_CHARS, last.size / 4) : RECAP_CHARS;
+    return new OpenSession(work, row, recapChars, obstacle);
+  }
+
+  get number(): number {
+    return this.#row.number;
+  }
+
+  /** Every passage behind it so far. */
+  get evidence(): Evidence[] {
+    return distinct([...this.#row.evidence, ...this.gate.evidence]);
+  }
+
+  /** Whether it has seen this input, or has moved past it. */
+  isPast(input: string): boolean {
+    return input <= this.#row.after || this.#row.inputs.includes(input);
+  }
+
+  /** Notes inputs that it is being told, the passages behind earlier answers, and where its recap was cut off. */
+  note({ inputs = [], evidence = [], after }: Partial<Pick<Session, 'inputs' | 'evidence' | 'after'>>): void {
+    const row = this.#row;
+    this.#row = {
+      ...row,
+      inputs: [...row.inputs, ...inputs],
+      evidence: distinct([...row.evidence, ...evidence]),
+      after: after ?? row.after,
+    };
+  }
+
+  save(tables: Tables, turn: number, retired?: Retirement): void {
+    if (this.retires) retireSession(tables, this.work, this.retires);
+    const added = this.entries.slice(this.#stored);
+    const size = this.#row.size + JSON.stringify(added).length;
+    tables.sessions.put([this.work, this.number], { ...this.#row, evidence: this.evidence, size, retired });
+    tables.transcripts.put([this.work, this.number, turn], this.gate.derive(added));
+  }
+}
+
+/** Retires the Work's latest session. The first reason given stands. */
+export function retireSession(tables: Tables, work: string, reason: Retirement): void {
+  const last = tables.sessions.last([work]);
+  if (last && !last.retired) tables.sessions.put([work, last.number], { ...last, retired: reason });
+}
+
+async function obstacleToResuming(session: Session, wanted: Wanted, sources: Sources): Promise<Retirement | undefined> {
+  const { conversation, clearance, evidence } = session;
+  if (conversation !== wanted.conversation || !sameLabels(clearance, wanted.clearance)) return 'scope_changed';
+  if (session.frame !== wanted.frame) return 'prompt_changed';
+  if (session.size > MAX_SESSION_CHARS) return 'too_long';
+  return (await sources.countIntact(clearance, evidence)) < evidence.length ? 'scope_changed' : undefined;
+}
+
+function distinct(evidence: readonly Evidence[]): Evidence[] {
+  return [...new Map(evidence.map((item) => [evidenceId(item), item])).values()];
+}

@@ -1,0 +1,202 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { backoffMs, pause, type Clock } from '../clock.js';
+import type { Log } from '../log.js';
+import type { WorkContext, WorkEvent, WorkSnapshot } from '../machines/work-protocol.js';
+import type { Store, Tables, Writes } from '../persistence/store.js';
+import type { Outcome, Runner, RunOrder } from './job.js';
+import { Mailboxes } from './mailboxes.js';
+import { WorkActor, type Step } from './work-actor.js';
+
+export interface SupervisorOptions {
+  store: Store;
+  clock: Clock;
+  log: Log;
+  runner: Runner;
+  concurrentTurns: number;
+  /** Told of each committed snapshot. Must not throw. */
+  onSnapshot?: (work: string, snapshot: WorkSnapshot) => void;
+}
+
+/** An event for the chart, rows to store, or both, in one commit. */
+export interface Change {
+  event?: WorkEvent;
+  writes?: Writes;
+}
+
+/** Hosts every Work: commit, then act. It knows that there are orders, and not what any of them does. */
+export class Supervisor {
+  readonly #options: SupervisorOptions;
+  readonly #mailboxes = new Mailboxes();
+  /** A Work's jobs run one at a time, so an abandoned send has ended before anything looks for it. */
+  readonly #jobs = new Mailboxes();
+  readonly #turnSlots: LimitFunction;
+  readonly #actors = new Map<string, WorkActor>();
+  /** Cancels what each Work is doing or waiting for. */
+  readonly #current = new Map<string, AbortController>();
+  /** Crashes since each Work was last idle. */
+  readonly #crashes = new Map<string, number>();
+  #stopping = false;
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options;
+    this.#turnSlots = pLimit(options.concurrentTurns);
+  }
+
+  /** How many Works are in memory. */
+  get live(): number {
+    return this.#actors.size;
+  }
+
+  /** Wakes the Works that have something unfinished. */
+  async start(): Promise<void> {
+    await Promise.all(this.#options.store.unfinished.list([]).map((work) => this.#wake(work)));
+  }
+
+  /**
+   * Calls `decide` once the Work's earlier changes are committed, and resolves once its own change is on disk.
+   * If it rejects, nothing was stored.
+   */
+  change(work: string, decide: () => Change | undefined): Promise<void> {
+    return this.#mailboxes.run(work, async () => {
+      const change = decide();
+      if (change) await this.#guarded(work, async () => this.#commit(work, await this.#actorOf(work), change));
+    });
+  }
+
+  /** Starts nothing new, abandons turns, and waits for each send in flight to get its receipt. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    for (const current of this.#current.values()) current.abort();
+    await this.#jobs.drained();
+    await this.#mailboxes.drained();
+  }
+
+  async #wake(work: string): Promise<void> {
+    const rehydrate = () => this.#guarded(work, () => this.#actorOf(work));
+    await this.#mailboxes.run(work, rehydrate).catch(alreadyReported);
+  }
+
+  async #actorOf(work: string): Promise<WorkActor> {
+    const live = this.#actors.get(work);
+    if (live) return live;
+    const stored = this.#options.store.works.get([work]);
+    const actor = new WorkActor(stored);
+    if (!stored || stored.value === 'idle') return actor;
+    const recovery = actor.step({ type: 'recover' });
+    if (recovery) await this.#options.store.commit((tables) => this.#save(tables, work, recovery));
+    this.#act(
+      work,
+      actor,
+      recovery ?? { snapshot: stored, order: { type: 'wait', ms: this.#remainingWait(work, stored) } },
+    );
+    return actor;
+  }
+
+  async #commit(work: string, actor: WorkActor, { event, writes }: Change): Promise<void> {
+    const step = event && actor.step(event);
+    if (event && !step) return;
+    await this.#options.store.commit((tables) => {
+      writes?.(tables);
+      if (step) this.#save(tables, work, step);
+    });
+    if (step) this.#act(work, actor, step);
+  }
+
+  #save(tables: Tables, work: string, { snapshot, order }: Step): void {
+    tables.works.put([work], snapshot);
+    if (snapshot.value === 'idle') tables.unfinished.remove([work]);
+    else tables.unfinished.put([work], work);
+    if (!snapshot.context.waiting) tables.deadlines.remove([work]);
+    if (order?.type === 'wait') tables.deadlines.put([work], { dueAt: this.#options.clock.now() + order.ms });
+  }
+
+  #remainingWait(work: string, { context }: WorkSnapshot): number {
+    const { dueAt } = this.#options.store.deadlines.require([work]);
+    // A clock that was set back must not make the wait longer than it was meant to be.
+    return Math.max(0, Math.min(context.waiting?.waitMs ?? 0, dueAt - this.#options.clock.now()));
+  }
+
+  /** Everything here follows a commit. */
+  #act(work: string, actor: WorkActor, { snapshot, order }: Step): void {
+    if (this.#stopping) return;
+    this.#options.onSnapshot?.(work, snapshot);
+    if (snapshot.value === 'idle') {
+      this.#evict(work);
+      this.#crashes.delete(work);
+      return;
+    }
+    this.#actors.set(work, actor);
+    if (!order) return;
+
+    const { context } = snapshot;
+    const signal = this.#replaceCurrent(work);
+    const report = (outcome: Outcome) => this.#report(work, context.attempt, outcome);
+    if (order.type === 'wait') {
+      void this.#later(order.ms, signal, () => report({ result: { type: 'due' } }));
+    } else if (order.type === 'request_turn') {
+      void this.#turnSlots(async () => {
+        if (signal.aborted) return;
+        await report({ result: { type: 'claim' } });
+        // The claim has started the turn's job. The slot is free once that has ended.
+        await this.#jobs.run(work, () => Promise.resolve());
+      });
+    } else {
+      void this.#jobs.run(work, () => this.#run(work, order, context, signal));
+    }
+  }
+
+  async #run(work: string, order: RunOrder, context: WorkContext, signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
+    try {
+      if (context.input === null) throw new Error('An order was given with no input');
+      const outcome = await this.#options.runner(order, { work, input: context.input, context, signal });
+      await this.#report(work, context.attempt, outcome);
+    } catch (error) {
+      await this.#mailboxes.run(work, () => Promise.resolve(signal.aborted || this.#crash(work, error)));
+    }
+  }
+
+  #report(work: string, attempt: number, { result, writes }: Outcome): Promise<void> {
+    return this.change(work, () => ({ event: { ...result, attempt }, writes })).catch(alreadyReported);
+  }
+
+  async #guarded<T>(work: string, action: () => Promise<T>): Promise<T> {
+    try {
+      return await action();
+    } catch (error) {
+      this.#crash(work, error);
+      throw error;
+    }
+  }
+
+  /** The actor may be ahead of the store, so it is thrown away. The store is the truth, and is read again soon. */
+  #crash(work: string, error: unknown): void {
+    this.#evict(work);
+    this.#options.log.error({ work, error }, 'A Work was stopped by an error, and will be restored from the store');
+    if (this.#stopping) return;
+    const crashes = this.#crashes.get(work) ?? 0;
+    this.#crashes.set(work, crashes + 1);
+    void this.#later(backoffMs(crashes), this.#replaceCurrent(work), () => this.#wake(work));
+  }
+
+  #evict(work: string): void {
+    this.#current.get(work)?.abort();
+    this.#current.delete(work);
+    this.#actors.delete(work);
+  }
+
+  #replaceCurrent(work: string): AbortSignal {
+    const next = new AbortController();
+    this.#current.get(work)?.abort();
+    this.#current.set(work, next);
+    return next.signal;
+  }
+
+  async #later(ms: number, signal: AbortSignal, action: () => Promise<void>): Promise<void> {
+    await pause(this.#options.clock, ms, signal);
+    if (!signal.aborted) await action();
+  }
+}
+
+/** For a failure that `#crash` has logged and is recovering from, and that has no sender to tell. */
+function alreadyReported(): void {}

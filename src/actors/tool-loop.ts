@@ -1,0 +1,64 @@
+import type { Entry, ToolCall } from '../persistence/records.js';
+import type { Tool, ToolContext } from '../tools/tool.js';
+import { TOOL_RESULTS } from '../wording/prompts.js';
+import type { ModelFailure, ModelRequest, Provider } from './provider.js';
+
+export const MAX_TOOL_ROUNDS = 12;
+export const MAX_CALLS_PER_ROUND = 8;
+
+export type LoopEnd =
+  { type: 'answer'; text: string; cutShort: boolean } | { type: 'silent' } | { type: 'out_of_rounds' } | ModelFailure;
+
+interface Loop {
+  provider: Provider;
+  system: string;
+  tools: readonly Tool[];
+  brief: ModelRequest['brief'];
+  /** The session so far. The loop appends to it. */
+  entries: Entry[];
+  context: ToolContext;
+  /** Awaited before tool results go to the model. It aborts `signal` if they must not. */
+  beforeResults: () => Promise<void>;
+  signal: AbortSignal;
+}
+
+/** Lets the model use tools until it answers. Throws when aborted. */
+export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
+  const { provider, system, tools, brief, entries, context, signal } = loop;
+  const specs = tools.map((tool) => tool.spec);
+  for (let round = 0; round <= MAX_TOOL_ROUNDS; round += 1) {
+    signal.throwIfAborted();
+    const mayCallTools = round < MAX_TOOL_ROUNDS;
+    const step = await provider.converse({ system, tools: specs, entries, brief, mayCallTools }, signal);
+    if (!('entry' in step)) return step;
+    const { text, calls } = step.entry;
+
+    if (step.type === 'answer' || step.type === 'cut_short') {
+      if (text.trim() === '') {
+        return brief.mayStaySilent && step.type === 'answer'
+          ? { type: 'silent' }
+          : { type: 'passing_error', code: 'empty_answer' };
+      }
+      entries.push(step.entry);
+      return { type: 'answer', text, cutShort: step.type === 'cut_short' };
+    }
+    if (!mayCallTools) break;
+    entries.push(step.entry);
+    if (step.type === 'paused') continue;
+
+    const results = [];
+    for (const [index, call] of calls.entries()) {
+      const result = index < MAX_CALLS_PER_ROUND ? await runCall(tools, call, context) : TOOL_RESULTS.tooManyCalls;
+      results.push({ call: call.id, ...result });
+    }
+    entries.push({ role: 'tool', results });
+    if (context.notes.silent) return { type: 'silent' };
+    await loop.beforeResults();
+  }
+  return { type: 'out_of_rounds' };
+}
+
+async function runCall(tools: readonly Tool[], call: ToolCall, context: ToolContext) {
+  const tool = tools.find(({ spec }) => spec.name === call.name);
+  return tool ? tool.run(call.input, context) : TOOL_RESULTS.unknownTool;
+}

@@ -1,0 +1,57 @@
+// What people read from the application itself. A notice must hold nothing from any message or source.
+import type { GiveUpReason } from '../machines/work-protocol.js';
+
+const WHY: Record<GiveUpReason, string> = {
+  turn_never_ends: 'five tries at an answer did not finish',
+  audience_unreadable: 'I could not check who can read the conversation',
+  outcome_unknown: 'I could not tell whether my reply was posted',
+  undeliverable: 'my reply kept failing to post',
+};
+
+export const NOTICES = {
+  redirect: (forum?: string) => ({
+    markdown: `I don't take requests by direct message, and I haven't kept or passed on this one. Please mention me in ${
+      forum ? 'this channel:' : 'a channel instead.'
+    }`,
+    pointTo: forum,
+  }),
+  unverified: "I couldn't check your account just now, so I haven't kept or read that message. Please send it again.",
+  noAnswer: {
+    lasting_error:
+      "I couldn't get an answer from my model. Please try again, and tell whoever runs me if it keeps happening.",
+    declined: 'My model declined to answer that. Putting it another way may help.',
+    out_of_rounds:
+      "I searched as much as I can for one message and didn't reach an answer. Please try a narrower question.",
+  },
+  gaveUp: {
+    turn_never_ends: "I tried several times and couldn't finish an answer. Please ask again in a while.",
+    audience_unreadable:
+      "I couldn't check who can read this conversation, so I haven't answered. Please ask again in a while.",
+    outcome_unknown: "I can't tell whether my answer was posted. If you don't see all of it above, please ask again.",
+    undeliverable: "I couldn't get my answer posted. Please ask again in a while.",
+  } satisfies Record<GiveUpReason, string>,
+  gaveUpToOwner: (work: string, reason: GiveUpReason) =>
+    `I gave up on a request, because ${WHY[reason]}. The log has more under \`${work}\`.`,
+  refused: (code: string) =>
+    `I wasn't allowed to reply where you asked me (\`${code}\`). Please check that I'm in that channel and can post there, then ask again.`,
+};
+
+export const STATUS = 'is working on it…';
+
+/** What is added to a model's answer. */
+export const ANSWER = {
+  sources: (names: readonly string[]) => `${names.length === 1 ? 'Source' : 'Sources'}: ${names.join(', ')}`,
+  consulted: (names: readonly string[]) => `Looked at: ${names.join(', ')}`,
+  gap: (gap: string) => `**Not settled by the sources:** ${gap}`,
+  cutShort: '_That is as much as fits in one answer. Ask me to go on._',
+  threadUnreadable: 'The earlier messages in this thread could not be read.',
+};
+
+/** The voice of the provider that has no model. */
+export const OFFLINE = {
+  quoting: "I'm running without a model, so I'm quoting the passages that match best.",
+  nothing: "I'm running without a model, so I can only quote, and no passage that can be read here matches.",
+  partly:
+    "I'm running without a model, so I'm quoting. These passages come closest, but match only part of your question.",
+  gap: (words: readonly string[]) => `The closest passages say nothing of: ${words.join(', ')}.`,
+};

@@ -1,0 +1,124 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { Supervisor } from '../../src/actors/supervisor.js';
+import { openStore } from '../../src/persistence/lmdb.js';
+import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
+
+const DONE = { run_turn: { type: 'drafted', effects: ['e'] }, send: { type: 'sent' }, find: { type: 'found' } };
+
+/** A supervisor over a real store whose commits can be made to fail, with a runner that does as it is told. */
+async function harness(respond = (order, _job): unknown => DONE[order]) {
+  const real = await openStore(tempDir());
+  const [clock, log] = [new ManualClock(), memoryLog()];
+  const h = {
+    clock,
+    log,
+    store: real,
+    failing: false,
+    /** Each order, with the state that was on disk when it started. */
+    orders: [] as string[],
+    supervisor: undefined! as Supervisor,
+    state: (work = 'w') => real.works.get([work])?.value,
+    input: (id, work = 'w') => h.supervisor.change(work, () => ({ event: { type: 'input', input: id } })),
+    async restart() {
+      await h.supervisor?.stop();
+      const store = {
+        ...real,
+        commit: (writes) => (h.failing ? Promise.reject(new Error('disk full')) : real.commit(writes)),
+      };
+      const runner = async ({ type }, job) => {
+        h.orders.push(`${job.work} ${type} in ${h.state(job.work)}`);
+        return { result: Object(await respond(type, job)) };
+      };
+      h.supervisor = new Supervisor({ store, clock, log, runner, concurrentTurns: 1 });
+      await h.supervisor.start();
+    },
+  };
+  await h.restart();
+  onTestFinished(() => h.supervisor.stop().then(() => real.close()));
+  return h;
+}
+
+test('an order starts only after its state is on disk, and an idle Work leaves memory', async () => {
+  const h = await harness();
+  await h.input('a');
+  await expect.poll(h.state).toBe('idle');
+  expect(h.orders).toEqual(['w run_turn in in_turn', 'w send in delivering']);
+  expect([h.supervisor.live, h.store.unfinished.list([])]).toEqual([0, []]);
+});
+
+test('when a commit fails, the sender is refused and nothing is started', async () => {
+  const h = await harness();
+  h.failing = true;
+  await expect(h.input('a')).rejects.toThrow('disk full');
+  h.failing = false;
+  await h.input('b');
+  await expect.poll(h.state).toBe('idle');
+  expect(h.orders).toHaveLength(2);
+});
+
+test('a receipt that cannot be stored is found again, and its post is not repeated', async () => {
+  const h = await harness((order) => {
+    h.failing ||= order === 'send';
+    return DONE[order];
+  });
+  await h.input('a');
+  await expect.poll(() => h.log.lines).toHaveLength(1);
+  h.clock.advance(1000);
+  await expect.poll(() => h.log.lines).toHaveLength(2);
+  h.failing = false;
+  h.clock.advance(2000);
+  await expect.poll(h.state).toBe('idle');
+  expect(h.orders.slice(1)).toEqual(['w send in delivering', 'w find in uncertain_delivery']);
+});
+
+test('nothing looks for a post while its request is still in flight', async () => {
+  let finish;
+  const h = await harness((order) => (order === 'send' ? new Promise((resolve) => (finish = resolve)) : DONE[order]));
+  await h.input('a');
+  await expect.poll(() => finish).toBeDefined();
+  h.failing = true;
+  await h.input('b').catch(() => {});
+  h.failing = false;
+  h.clock.advance(1000);
+  await expect.poll(h.state).toBe('uncertain_delivery');
+  expect(h.orders).toHaveLength(2);
+  finish({ type: 'unknown' });
+  await expect.poll(h.state).toBe('idle');
+  expect(h.orders[2]).toBe('w find in uncertain_delivery');
+});
+
+test('a Work that crashes frees its turn and stops no other', async () => {
+  const h = await harness((order, { work }) => (work === 'bad' ? Promise.reject(new Error('marzipan')) : DONE[order]));
+  await h.input('a', 'bad');
+  await h.input('a');
+  await expect.poll(h.state).toBe('idle');
+  expect(h.log.lines).toEqual([expect.stringContaining('"work":"bad"')]);
+  expect(h.log.lines[0]).not.toContain('marzipan');
+});
+
+test.each([
+  ['is kept across a restart', 20_000, 40_000],
+  ['is not lengthened by a clock that was set back', -3_600_000, 60_000],
+])('a deadline %s', async (_, downtime, remaining) => {
+  const h = await harness((order) =>
+    h.orders.length === 2 ? { type: 'retry_later', waitMs: 60_000, counted: false } : DONE[order],
+  );
+  await h.input('a');
+  await expect.poll(() => h.clock.timers.size).toBe(1);
+  h.clock.time += downtime;
+  await h.restart();
+  expect([...h.clock.timers].map(({ at }) => at - h.clock.time)).toEqual([remaining]);
+  h.clock.advance(remaining);
+  await expect.poll(h.state).toBe('idle');
+  expect([h.orders.at(-1), h.store.deadlines.list([])]).toEqual(['w send in delivering', []]);
+});
+
+test('a start wakes only the Works that have something unfinished', async () => {
+  const h = await harness((order, { work }) =>
+    work === 'busy' ? { type: 'retry_later', waitMs: 1000, counted: false } : DONE[order],
+  );
+  await Promise.all([h.input('a'), h.input('a', 'busy')]);
+  await expect.poll(() => [h.state(), h.clock.timers.size]).toEqual(['idle', 1]);
+  await h.restart();
+  expect(h.supervisor.live).toBe(1);
+});
