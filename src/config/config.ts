@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { conversationLabel, OWNER, TEAM } from '../access/labels.js';
+import { withoutGrants, type Person, type Policy } from '../access/policy.js';
+import { codeOf, ThreadworkError } from '../errors.js';
+import type { Log } from '../log.js';
+import type { Folder } from '../sources/folders.js';
+import { parseConfig } from './parse.js';
+import type { ConfigFile } from './schema.js';
+
+export interface Config {
+  name: string;
+  dataDir: string;
+  policy: Policy;
+  folders: Folder[];
+  model: ConfigFile['model'];
+  concurrentTurns: number;
+  settleMs: number;
+}
+
+/**
+ * Reads the configuration, or throws. The function that it returns gives the configuration as the file is at that
+ * moment, and never throws: while the file is broken, it gives the last good one with every grant taken away.
+ */
+export function openConfig(file: string, log: Log): () => Config {
+  let text: string | undefined = read(file);
+  let current = configOf(file, text, { requireSources: true });
+  return () => {
+    let latest: string | undefined;
+    try {
+      latest = read(file);
+      if (latest === text) return current;
+      current = configOf(file, latest, { requireSources: false });
+      log.info('The configuration was reloaded');
+    } catch (error) {
+      if (latest === text) return current;
+      current = { ...current, policy: withoutGrants(current.policy) };
+      log.error({ error }, 'The configuration is broken. Until it is mended, nobody may read restricted material');
+    }
+    text = latest;
+    return current;
+  };
+}
+
+function read(file: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch (error) {
+    throw new ThreadworkError(
+      'bad_config',
+      `${file} cannot be read (${codeOf(error)}). Name your configuration with --config.`,
+    );
+  }
+}
+
+function configOf(file: string, text: string, { requireSources }: { requireSources: boolean }): Config {
+  const { values, errorAt } = parseConfig(file, text);
+  const base = dirname(resolve(file));
+  const folders = values.sources.map(({ path: written, audience }, index): Folder => {
+    const path = resolve(base, written);
+    if (requireSources && !existsSync(path)) throw errorAt(['sources', index, 'path'], `does not exist: ${path}`);
+    const label = typeof audience === 'string' ? audience : conversationLabel(audience.channel);
+    return { path, name: relative(base, path).replaceAll(sep, '/'), label };
+  });
+  return {
+    name: values.name,
+    dataDir: resolve(base, values.data_dir),
+    policy: policyOf(values),
+    folders,
+    model: values.model,
+    concurrentTurns: values.limits.concurrent_turns,
+    settleMs: values.timing.settle_seconds * 1000,
+  };
+}
+
+function policyOf({ people, owner, labels, bank_details, trusted_apps, direct_messages }: ConfigFile): Policy {
+  const person = (name: string): Person => ({ name, account: people[name]?.slack, team: people[name]?.team ?? false });
+  const { allow = [owner], forum } = direct_messages;
+  return {
+    people: Object.keys(people).map(person),
+    owner: person(owner),
+    keepers: new Map(
+      Object.entries({ ...labels, [OWNER]: [owner] }).map(([label, names]) => [label, names.map(person)]),
+    ),
+    bankDetails: bank_details,
+    trustedApps: trusted_apps,
+    directMessages: { allow: allow === TEAM ? TEAM : allow.map(person), forum },
+  };
+}

@@ -1,0 +1,49 @@
+import { ThreadworkError } from '../errors.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface SlackAccess {
+  botToken: string;
+  appToken: string;
+  apiUrl: string;
+}
+
+export function slackAccess(env: Environment): SlackAccess {
+  return {
+    botToken: secret(
+      env,
+      'SLACK_BOT_TOKEN',
+      /^(xoxe\.)?xoxb-/,
+      "the Bot User OAuth Token (xoxb-...), under your Slack app's OAuth & Permissions",
+    ),
+    appToken: secret(
+      env,
+      'SLACK_APP_TOKEN',
+      /^xapp-/,
+      "an app-level token (xapp-...) with connections:write, under your Slack app's Basic Information",
+    ),
+    apiUrl: url(env, 'SLACK_API_URL', 'https://slack.com/api/'),
+  };
+}
+
+export function anthropicAccess(env: Environment): { apiKey: string; baseUrl: string } {
+  return {
+    apiKey: secret(env, 'ANTHROPIC_API_KEY', /./, 'your Anthropic API key. The offline provider needs none'),
+    baseUrl: url(env, 'ANTHROPIC_BASE_URL', 'https://api.anthropic.com'),
+  };
+}
+
+function secret(env: Environment, key: string, shape: RegExp, what: string): string {
+  const value = env[key]?.trim();
+  if (value && shape.test(value) && /^[!-~]+$/.test(value)) return value;
+  throw new ThreadworkError(
+    'bad_token',
+    `${key} ${value ? 'is not the right kind of token' : 'is not set'}. Set it to ${what}.`,
+  );
+}
+
+function url(env: Environment, key: string, standard: string): string {
+  const value = env[key]?.trim() || standard;
+  if (/^https?:\/\//.test(value) && URL.canParse(value)) return value;
+  throw new ThreadworkError('bad_config', `${key} must be an http or https address, such as ${standard}`);
+}

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
+
+const slackId = (pattern: RegExp, what: string) =>
+  z.string(`must be ${what}`).trim().toUpperCase().regex(pattern, `must be ${what}`);
+const Account = slackId(/^[UW][A-Z\d]*\d[A-Z\d]*$|^[UW][A-Z]{8,}$/, 'a Slack member ID such as U012AB3CD, not a name');
+const Conversation = slackId(
+  /^[CG][A-Z\d]*\d[A-Z\d]*$|^[CG][A-Z]{8,}$/,
+  'a Slack channel ID such as C012AB3CD, not a name',
+);
+
+/** People and labels are matched without regard to case, as labels are in files. */
+const Name = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}_-]{1,64}$/u, 'must be one word of letters, digits, - and _');
+
+/** A key with nothing under it is null in YAML, and means the same as a key that is left out. */
+const optional = <T extends z.ZodType>(schema: T, empty: z.input<T>) => z.preprocess((value) => value ?? empty, schema);
+
+/** `Finance` and `finance` would silently become one entry, with the later one's members. */
+const named = <T extends z.ZodType>(entry: T) =>
+  z.preprocess(
+    (value, context) => {
+      const keys = Object.keys(value ?? {});
+      for (const [index, key] of keys.entries()) {
+        const isRepeat = keys.findIndex((other) => other.toLowerCase() === key.toLowerCase()) < index;
+        if (isRepeat) context.addIssue({ code: 'custom', path: [key], message: 'is listed twice' });
+      }
+      return value ?? {};
+    },
+    z.record(Name, entry),
+  );
+
+const Fields = z.strictObject({
+  name: z.string().trim().min(1).default('JR'),
+  data_dir: z.string().min(1).default('./data'),
+  owner: Name,
+  people: named(optional(z.strictObject({ slack: Account.optional(), team: z.boolean().default(false) }), {})),
+  labels: named(optional(z.array(Name, 'must be a list of people, such as [founder, treasurer]'), [])),
+  bank_details: Name.default(OWNER),
+  trusted_apps: optional(z.array(Account), []),
+  direct_messages: optional(
+    z.strictObject({
+      allow: z
+        .union([Name.pipe(z.literal(TEAM)), z.array(Name)], 'must be a list of people, or the word team')
+        .optional(),
+      forum: Conversation.optional(),
+    }),
+    {},
+  ),
+  sources: optional(
+    z.array(
+      z.strictObject({
+        path: z.string().min(1),
+        audience: z.union(
+          [Name, z.strictObject({ channel: Conversation })],
+          'must be a label, or { channel: C012AB3CD }',
+        ),
+      }),
+    ),
+    [],
+  ),
+  model: optional(
+    z.strictObject({
+      provider: z.enum(['anthropic', 'offline']).default('anthropic'),
+      id: z.string().min(1).default('claude-sonnet-5-6'),
+    }),
+    {},
+  ),
+  limits: optional(z.strictObject({ concurrent_turns: z.int().min(1).max(1000).default(16) }), {}),
+  timing: optional(z.strictObject({ settle_seconds: z.number().positive().max(600).default(20) }), {}),
+});
+
+export const ConfigFile = Fields.superRefine((config, context) => {
+  const problem = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const requirePerson = (path: PropertyKey[], name: string) => {
+    if (!Object.hasOwn(config.people, name)) problem(path, `names "${name}", who is not listed under people`);
+  };
+  requirePerson(['owner'], config.owner);
+  for (const [label, names] of Object.entries(config.labels)) {
+    if (BUILT_IN_LABELS.includes(label)) problem(['labels', label], 'is built in, and cannot be redefined');
+    for (const [index, name] of names.entries()) requirePerson(['labels', label, index], name);
+  }
+  const { allow } = config.direct_messages;
+  for (const [index, name] of (Array.isArray(allow) ? allow : []).entries())
+    requirePerson(['direct_messages', 'allow', index], name);
+
+  const bound = new Map<string, string>();
+  for (const [name, { slack }] of Object.entries(config.people)) {
+    if (slack === undefined) continue;
+    if (bound.has(slack)) problem(['people', name, 'slack'], `is already the account of ${bound.get(slack)}`);
+    bound.set(slack, name);
+  }
+});
+export type ConfigFile = z.infer<typeof ConfigFile>;

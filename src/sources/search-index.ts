@@ -1,0 +1,44 @@
+import MiniSearch from 'minisearch';
+import { Gate, type Labelled } from '../access/gate.js';
+import type { Clearance } from '../access/labels.js';
+import type { Passage } from '../actors/sources.js';
+import { termOf, wordsOf } from './terms.js';
+
+/** A pasted document is a poor query and a slow one, so only this many distinct words count. */
+const QUERY_WORDS = 200;
+
+/**
+ * A keyword index of the passages that one clearance may read. Each clearance has its own, since a document moves
+ * the scores of all the others even when it is filtered from the results.
+ */
+export class SearchIndex {
+  readonly #passages: Labelled<Passage>[] = [];
+  readonly #gate: Gate;
+  readonly #index = new MiniSearch<Passage & { id: number }>({
+    fields: ['source', 'heading', 'text'],
+    tokenize: wordsOf,
+    processTerm: termOf,
+  });
+
+  constructor(clearance: Clearance) {
+    this.#gate = new Gate(clearance);
+  }
+
+  add(item: Labelled<Passage>): void {
+    const passage = this.#gate.admit(item);
+    if (!passage) return;
+    this.#index.add({
+      id: this.#passages.push(item) - 1,
+      source: passage.source.replace(/^.*\/|\.\w+$/g, ''),
+      heading: passage.heading,
+      // Where a link goes is not what the passage is about.
+      text: passage.text.replace(/\]\([^)\n]*\)|https?:\/\/\S+/g, ' '),
+    });
+  }
+
+  search(query: string, limit: number): Labelled<Passage>[] {
+    const words = [...new Set(wordsOf(query.toLowerCase()))].slice(0, QUERY_WORDS);
+    const hits = this.#index.search(words.join(' '), { boost: { heading: 1.5, source: 0.5 } });
+    return hits.slice(0, limit).flatMap((hit) => this.#passages[Number(hit.id)] ?? []);
+  }
+}

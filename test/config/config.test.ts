@@ -1,0 +1,69 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openConfig } from '../../src/config/config.js';
+import { memoryLog, tempDir, writeFiles } from '../support/basics.js';
+
+const BASE = 'owner: fran\npeople:\n  fran: { slack: U0SAMPLE01 }\n';
+
+function open(text) {
+  const dir = tempDir({ 'threadwork.yaml': text, 'docs/a.md': 'a' });
+  const log = memoryLog();
+  return { dir, log, config: openConfig(join(dir, 'threadwork.yaml'), log) };
+}
+
+test('the defaults are the narrow ones, and paths are relative to the file', () => {
+  const { dir, config } = open(`${BASE}labels:\nsources:\n  - { path: ./docs/, audience: team }`);
+  expect(config()).toMatchObject({
+    name: 'JR',
+    dataDir: join(dir, 'data'),
+    folders: [{ name: 'docs', path: join(dir, 'docs'), label: 'team' }],
+    policy: { bankDetails: 'owner', directMessages: { allow: [{ account: 'U0SAMPLE01' }] } },
+    settleMs: 20_000,
+  });
+});
+
+test('case, a byte order mark and line ends make no difference', () => {
+  const clean = `${BASE}labels:\n  finance: [fran]\ndirect_messages: { allow: team }\n`;
+  const typed = `\uFEFF\r\n${BASE.replace('fran\n', 'Fran\n').replace('U0SAMPLE01', 'u0sample01')}labels:\r  Finance: [FRAN]\r\ndirect_messages: { allow: Team }`;
+  expect(open(typed).config().policy).toEqual(open(clean).config().policy);
+});
+
+test.each([
+  [`${BASE}sorces: []`, ':4: sorces is not a known key'],
+  [`${BASE}sources:\n  - path: ./docs\n    audiance: team`, ':6: sources.0.audiance is not a known key'],
+  [`${BASE}sources:\n  - path: ./docs`, ':5: sources.0.audience is required'],
+  [`${BASE}sources:\n  - { path: ./nope, audience: team }`, ':5: sources.0.path does not exist'],
+  [`${BASE}labels:\n  finance:\n    - fran\n    - tess`, ':7: labels.finance.1 names "tess", who is not listed'],
+  [`${BASE}labels:\n  team: [fran]`, ':5: labels.team is built in'],
+  [`${BASE}labels:\n  finance: fran`, ':5: labels.finance must be a list of people'],
+  [`${BASE}labels:\n  finance: []\n  Finance: [fran]`, ':6: labels.Finance is listed twice'],
+  [`${BASE}labels:\n  "conversation:C1": [fran]`, ':5: labels.conversation:C1 must be one word'],
+  [`${BASE}  tess: { slack: "@tess" }`, ':4: people.tess.slack must be a Slack member ID'],
+  [`${BASE}  tess: { slack: U0SAMPLE01 }`, ':4: people.tess.slack is already the account of fran'],
+  [`${BASE}limits:\n  concurrent_turns: 0`, ':5: limits.concurrent_turns is not valid'],
+  [`${BASE}model: { provider: other }`, ':4: model.provider is not valid'],
+  [`${BASE}\towner: x`, ':4: this is not valid YAML'],
+  [BASE.replace('owner: fran', 'owner: constructor'), ':1: owner names "constructor"'],
+  ['', ':1: owner is required'],
+])('%j is refused by key and line', (text, message) => {
+  expect(() => open(text)).toThrow(`threadwork.yaml${message}`);
+});
+
+test('a change applies at once, and a broken or missing file grants nothing until it is mended', () => {
+  const { dir, config, log } = open(BASE);
+  const owners = () =>
+    config()
+      .policy.keepers.get('owner')!
+      .map((person) => person.account);
+  expect(config()).toBe(config());
+  writeFiles(dir, { 'threadwork.yaml': BASE.replace('01', '02') });
+  expect(owners()).toEqual(['U0SAMPLE02']);
+  writeFiles(dir, { 'threadwork.yaml': 'owner: [' });
+  expect([owners(), owners()]).toEqual([[], []]);
+  rmSync(join(dir, 'threadwork.yaml'));
+  expect([owners(), owners()]).toEqual([[], []]);
+  writeFiles(dir, { 'threadwork.yaml': BASE });
+  expect(owners()).toEqual(['U0SAMPLE01']);
+  expect(log.lines.filter((line) => line.includes('is broken'))).toHaveLength(2);
+});

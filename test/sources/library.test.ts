@@ -1,0 +1,97 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Gate } from '../../src/access/gate.js';
+import { openConfig } from '../../src/config/config.js';
+import { MAX_FILE_BYTES } from '../../src/sources/library-file.js';
+import { Library } from '../../src/sources/library.js';
+import { ManualClock, memoryLog, tempDir, writeFiles } from '../support/basics.js';
+
+const TEAM = ['public', 'team'];
+
+function libraryOf(files, sources = [{ path: 'docs', audience: 'team' }]) {
+  const settings = { owner: 'a', people: { a: {} }, labels: { finance: ['a'] }, sources };
+  const dir = tempDir({ ...files, 'threadwork.yaml': JSON.stringify(settings) });
+  const [clock, log] = [new ManualClock(), memoryLog()];
+  const library = new Library({ config: openConfig(join(dir, 'threadwork.yaml'), log), clock, log });
+  const found = async (query, clearance = TEAM) =>
+    new Gate(clearance).admitAll(await library.search(clearance, query, 10)).map((passage) => passage.source);
+  return { dir, clock, log, library, found };
+}
+
+test('a search ignores case, accents, endings and filler words', async () => {
+  const { found } = libraryOf({ 'docs/a.md': 'The café takes bookings.', 'docs/b.TXT': 'What is it that you do?' });
+  expect(await found('what is the CAFE booking?')).toEqual(['docs/a.md']);
+});
+
+test('hidden files do not move the ranking', async () => {
+  const open = { 'docs/dock.md': 'The dock is wide.', 'docs/doors.md': 'The doors are tall and made of old oak.' };
+  const hidden = Object.fromEntries(
+    Array.from({ length: 30 }, (_, n) => [`docs/h${n}.md`, '---\naudience: finance\n---\ndock']),
+  );
+  const { found } = libraryOf({ ...open, ...hidden });
+  expect((await found('dock doors', [...TEAM, 'finance']))[0]).toBe('docs/doors.md');
+  expect(await found('dock doors')).toEqual(['docs/dock.md', 'docs/doors.md']);
+});
+
+test.each([[false], [true]])('a folder inside another needs both audiences (inner first: %s)', async (innerFirst) => {
+  const sources = [
+    { path: 'docs', audience: 'team' },
+    { path: 'docs/money', audience: 'finance' },
+  ];
+  const { found } = libraryOf(
+    { 'docs/money/a.md': 'fee', 'docs/moneybox.md': 'fee' },
+    innerFirst ? sources.toReversed() : sources,
+  );
+  expect(await found('fee')).toEqual(['docs/moneybox.md']);
+  expect(await found('fee', ['finance'])).toEqual([]);
+  expect((await found('fee', [...TEAM, 'finance'])).toSorted()).toEqual(['docs/money/a.md', 'docs/moneybox.md']);
+});
+
+test('what is not read is reported once, by name and line, and without its text', async () => {
+  const { dir, log, clock, found } = libraryOf({
+    'docs/ok.md': 'marzipan',
+    'docs/.hidden.md': 'marzipan',
+    'docs/broken.md': 'marzipan\n<!-- /audience -->',
+    'docs/typo.md': '---\naudience: finanse\n---\nmarzipan',
+    'docs/huge.md': 'marzipan '.repeat(MAX_FILE_BYTES / 8),
+    'docs/a.zip': 'marzipan',
+    'private.md': 'marzipan',
+  });
+  symlinkSync(join(dir, 'private.md'), join(dir, 'docs/link.md'));
+  await found('marzipan');
+  clock.advance(2000);
+  expect(await found('marzipan', [...TEAM, 'finance'])).toEqual(['docs/ok.md']);
+  expect(log.lines).toEqual(
+    [
+      'docs/a.zip is skipped',
+      'docs/link.md is skipped',
+      'docs/broken.md:2 is withheld',
+      'docs/huge.md is withheld',
+      'docs/typo.md uses the label',
+    ].map((start) => expect.stringContaining(start)),
+  );
+  expect(log.lines.join()).not.toContain('marzipan');
+});
+
+test('new, changed and deleted files are seen after a second', async () => {
+  const { dir, clock, found } = libraryOf({ 'docs/a.md': 'fee', 'docs/b.md': 'fee' });
+  expect(await found('fee')).toHaveLength(2);
+  writeFiles(dir, { 'docs/a.md': 'fed', 'docs/new/c.md': 'fee' });
+  rmSync(join(dir, 'docs/b.md'));
+  clock.advance(1000);
+  expect(await found('fee')).toEqual(['docs/new/c.md']);
+});
+
+test.each([
+  ['another passage changes', '# A\n\none\n\n# B\n\ntwo\n\n# C\n\nnew', 2],
+  ['the second changes', '# A\n\none\n\n# B\n\ntoo', 1],
+  ['the second is restricted', '# A\n\none\n\n# B\n\n<!-- audience: finance -->two', 1],
+  ['the file breaks', '# A\n\none\n\n# B\n\ntwo\n\n<!-- /audience -->', 0],
+])('evidence is checked against the file itself, with no delay, when %s', async (_, text, intact) => {
+  const { dir, library } = libraryOf({ 'docs/a.md': '# A\n\none\n\n# B\n\ntwo' });
+  const gate = new Gate(TEAM);
+  gate.admitAll(await library.read(TEAM, 'docs/a.md'));
+  writeFiles(dir, { 'docs/a.md': text });
+  expect(await library.countIntact(TEAM, gate.evidence)).toBe(intact);
+});
