@@ -1,0 +1,177 @@
+import { z } from 'zod';
+import { FAMILY, SCOPES } from './manifest.js';
+import {
+  APP_ID,
+  BOT_ID,
+  BOT_USER,
+  TEAM_ID,
+  type Conversation,
+  type Json,
+  type SandboxMessage,
+  type Workspace,
+} from './workspace.js';
+
+export type Args = Record<string, string | undefined>;
+
+/** Slack may return fewer than `limit`, so a caller that does not page is caught. */
+const PAGE = 40;
+
+const Blocks = z
+  .array(z.looseObject({ type: z.string(), text: z.looseObject({ text: z.string().min(1).max(3000) }).optional() }))
+  .max(50);
+const Metadata = z.object({
+  event_type: z.string().regex(/^[\w-]+$/),
+  event_payload: z.record(z.string(), z.unknown()),
+});
+
+class Refusal extends Error {}
+
+function refuse(error: string): never {
+  throw new Refusal(error);
+}
+
+function needs(scope: string): void {
+  if (!SCOPES.includes(scope)) refuse('missing_scope');
+}
+
+/** Answers one Web API call that was made with the bot token. */
+export function callWebApi(workspace: Workspace, method: string, args: Args): Json {
+  try {
+    return { ok: true, ...(METHODS.get(method) ?? refuse('unknown_method'))(workspace, args) };
+  } catch (error) {
+    if (error instanceof Refusal) return { ok: false, error: error.message };
+    throw error;
+  }
+}
+
+const METHODS = new Map<string, (workspace: Workspace, args: Args) => Json>(
+  Object.entries({
+    'auth.test': () => ({ team: 'Sandbox', team_id: TEAM_ID, user: 'jr', user_id: BOT_USER, bot_id: BOT_ID }),
+
+    'users.info'(workspace: Workspace, { user = '' }: Args) {
+      needs('users:read');
+      return { user: workspace.users.get(user) ?? refuse('user_not_found') };
+    },
+
+    'users.list'(workspace: Workspace, args: Args) {
+      needs('users:read');
+      return page(
+        'members',
+        [...workspace.users.values()].filter((user) => user.team_id === TEAM_ID),
+        args,
+      );
+    },
+
+    'conversations.info': (workspace: Workspace, args: Args) => ({
+      channel: describe(find(workspace, args.channel, 'read')),
+    }),
+
+    'conversations.members': (workspace: Workspace, args: Args) =>
+      page('members', find(workspace, args.channel, 'read').members, args),
+
+    'conversations.open'(workspace: Workspace, { users = '' }: Args) {
+      needs('im:write');
+      return { channel: { id: workspace.users.has(users) ? workspace.directWith(users) : refuse('user_not_found') } };
+    },
+
+    'conversations.history'(workspace: Workspace, args: Args) {
+      const { messages } = find(workspace, args.channel, 'history');
+      const shown = messages.filter((message) => !isReply(message) || message.subtype === 'thread_broadcast');
+      return page('messages', shown.filter(within(args)).map(asRead(messages, args)).toReversed(), args);
+    },
+
+    'conversations.replies'(workspace: Workspace, args: Args) {
+      const { messages } = find(workspace, args.channel, 'history');
+      const root = messages.find(({ ts }) => ts === args.ts) ?? refuse('thread_not_found');
+      const replies = messages
+        .filter((message) => isReply(message) && message.thread_ts === root.ts)
+        .filter(within(args));
+      return page('messages', [root, ...replies].map(asRead(messages, args)), args);
+    },
+
+    'chat.postMessage'(workspace: Workspace, { channel, thread_ts, text = '', ...args }: Args) {
+      needs('chat:write');
+      const { id, flags, members } = find(workspace, channel);
+      if (!members.includes(BOT_USER)) refuse('not_in_channel');
+      if (flags.is_archived) refuse('is_archived');
+      if (!text && !args.blocks) refuse('no_text');
+      const blocks = args.blocks && (Blocks.safeParse(JSON.parse(args.blocks)).data ?? refuse('invalid_blocks'));
+      // Slack drops invalid metadata and posts the message anyway.
+      const metadata = args.metadata && Metadata.safeParse(JSON.parse(args.metadata)).data;
+      const extra = { bot_id: BOT_ID, app_id: APP_ID, blocks, metadata };
+      const ts = workspace.say(id, BOT_USER, text.slice(0, 40_000), { thread: thread_ts, extra, events: ['message'] });
+      workspace.statuses.delete(thread_ts ?? '');
+      return { channel: id, ts };
+    },
+
+    'assistant.threads.setStatus'(workspace: Workspace, { channel_id, thread_ts = '', status }: Args) {
+      needs('chat:write');
+      find(workspace, channel_id);
+      if (status) workspace.statuses.set(thread_ts, status);
+      else workspace.statuses.delete(thread_ts);
+      return {};
+    },
+  }),
+);
+
+function find(workspace: Workspace, id = '', scope?: 'read' | 'history'): Conversation {
+  const conversation = workspace.conversations.get(id) ?? refuse('channel_not_found');
+  const isMember = conversation.members.includes(BOT_USER);
+  if (!isMember && conversation.kind !== 'public') refuse('channel_not_found');
+  if (!isMember && scope === 'history') refuse('not_in_channel');
+  if (scope) needs(`${FAMILY[conversation.kind]}:${scope}`);
+  return conversation;
+}
+
+function describe({ id, name, kind, members, flags }: Conversation): Json {
+  if (kind === 'im') return { id, is_im: true, is_org_shared: false, user: members[0], ...flags };
+  return {
+    id,
+    name,
+    is_channel: true,
+    is_im: false,
+    is_mpim: kind === 'mpim',
+    is_private: kind !== 'public',
+    is_member: members.includes(BOT_USER),
+    is_archived: false,
+    is_shared: false,
+    is_org_shared: false,
+    is_ext_shared: false,
+    is_pending_ext_shared: false,
+    pending_shared: [],
+    pending_connected_team_ids: [],
+    ...flags,
+  };
+}
+
+function isReply({ ts, thread_ts }: SandboxMessage): boolean {
+  return thread_ts !== undefined && thread_ts !== ts;
+}
+
+function within({ oldest, latest }: Args) {
+  return ({ ts }: SandboxMessage) => Number(ts) > Number(oldest ?? 0) && Number(ts) < Number(latest ?? Infinity);
+}
+
+/** A read adds the counts of a thread, and hides the payload of metadata unless it is asked for. */
+function asRead(all: readonly SandboxMessage[], args: Args) {
+  return ({ metadata, ...message }: SandboxMessage): Json => {
+    const replies = all.filter((other) => isReply(other) && other.thread_ts === message.ts);
+    const marks = Metadata.safeParse(metadata).data;
+    return {
+      ...message,
+      ...(replies.length > 0 && {
+        thread_ts: message.ts,
+        reply_count: replies.length,
+        latest_reply: replies.at(-1)?.ts,
+      }),
+      ...(marks && { metadata: args.include_all_metadata === 'true' ? marks : { event_type: marks.event_type } }),
+    };
+  };
+}
+
+function page(key: string, all: readonly unknown[], { cursor, limit }: Args): Json {
+  const from = Number(cursor ?? 0);
+  const to = from + Math.min(PAGE, Number(limit ?? 100));
+  const more = to < all.length;
+  return { [key]: all.slice(from, to), has_more: more, response_metadata: { next_cursor: more ? String(to) : '' } };
+}

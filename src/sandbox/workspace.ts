@@ -1,0 +1,153 @@
+import { EventEmitter } from 'node:events';
+
+export const TEAM_ID = 'T0SANDBOX1';
+export const APP_ID = 'A0SANDBOX1';
+export const BOT_ID = 'B0SANDBOX1';
+export const BOT_USER = 'U0ASSIST01';
+
+export type Json = Record<string, unknown>;
+export type ConversationKind = 'public' | 'private' | 'im' | 'mpim';
+
+export interface SandboxUser extends Json {
+  id: string;
+  real_name: string;
+  team_id: string;
+}
+
+export interface SandboxMessage extends Json {
+  ts: string;
+  user: string;
+  text: string;
+  thread_ts?: string;
+}
+
+export interface Conversation {
+  id: string;
+  name: string;
+  kind: ConversationKind;
+  members: string[];
+  /** Laid over what conversations.info reports: `is_ext_shared`, for one. */
+  flags: Json;
+  messages: SandboxMessage[];
+}
+
+export interface SayOptions {
+  thread?: string;
+  /** The events that announce it. By default `message`, and for a mention `app_mention` too. */
+  events?: readonly ('message' | 'app_mention')[];
+  /** More fields for the message, such as `bot_id` or `files`. */
+  extra?: Json;
+}
+
+const CHANNEL_TYPE = { public: 'channel', private: 'group', im: 'im', mpim: 'mpim' } as const;
+
+/** The people, conversations and messages of a workspace, and what people can do in it. */
+export class Workspace extends EventEmitter<{ event: [event: Json] }> {
+  readonly users = new Map<string, SandboxUser>();
+  readonly conversations = new Map<string, Conversation>();
+  /** The status shown in each thread, by its timestamp. */
+  readonly statuses = new Map<string, string>();
+  #micros = 0;
+
+  constructor() {
+    super();
+    this.addUser(BOT_USER, 'JR', { is_bot: true });
+  }
+
+  addUser(id: string, name: string, flags: Json = {}): string {
+    this.users.set(id, {
+      id,
+      team_id: TEAM_ID,
+      name: name.toLowerCase().replace(/\W+/g, '.'),
+      real_name: name,
+      profile: { display_name: name, real_name: name },
+      tz: 'Europe/London',
+      deleted: false,
+      is_bot: false,
+      is_restricted: false,
+      is_ultra_restricted: false,
+      ...flags,
+    });
+    return id;
+  }
+
+  changeUser(id: string, flags: Json): void {
+    const user = Object.assign(this.users.get(id) ?? {}, flags);
+    this.emit('event', { type: 'user_change', user, event_ts: this.nextTs() });
+  }
+
+  /** Makes a conversation with the assistant in it. */
+  open(
+    kind: ConversationKind,
+    members: readonly string[],
+    options: { id?: string; name?: string; flags?: Json } = {},
+  ): string {
+    const id = options.id ?? `${kind === 'im' ? 'D' : 'C'}${String(this.conversations.size + 1).padStart(9, '0')}`;
+    const { name = id.toLowerCase(), flags = {} } = options;
+    this.conversations.set(id, { id, name, kind, flags, members: [...members, BOT_USER], messages: [] });
+    return id;
+  }
+
+  directWith(user: string): string {
+    const known = [...this.conversations.values()].find(({ kind, members }) => kind === 'im' && members[0] === user);
+    return known?.id ?? this.open('im', [user]);
+  }
+
+  conversation(id: string): Conversation {
+    const conversation = this.conversations.get(id);
+    if (!conversation) throw new Error(`The sandbox has no conversation ${id}`);
+    return conversation;
+  }
+
+  /** Posts a message and returns its timestamp. `text` is in Slack's markup. */
+  say(conversation: string, user: string, text: string, { thread, events, extra }: SayOptions = {}): string {
+    const { kind, messages } = this.conversation(conversation);
+    const ts = this.nextTs();
+    const team = this.users.get(user)?.team_id;
+    messages.push({ type: 'message', user, text, ts, team, ...(thread && { thread_ts: thread }), ...extra });
+    const isMention = kind !== 'im' && text.includes(`<@${BOT_USER}>`);
+    for (const type of events ?? (isMention ? ['message', 'app_mention'] : ['message']))
+      this.announce(conversation, ts, type);
+    return ts;
+  }
+
+  announce(channel: string, ts: string, type: string): void {
+    const { kind, messages } = this.conversation(channel);
+    const message = messages.find((posted) => posted.ts === ts);
+    this.emit('event', {
+      ...message,
+      type,
+      channel,
+      event_ts: ts,
+      ...(type === 'message' && { channel_type: CHANNEL_TYPE[kind] }),
+    });
+  }
+
+  join(channel: string, user: string, { eventLost = false } = {}): void {
+    const { kind, members } = this.conversation(channel);
+    members.push(user);
+    if (eventLost) return;
+    const channel_type = kind === 'public' ? 'C' : 'G';
+    this.emit('event', {
+      type: 'member_joined_channel',
+      user,
+      channel,
+      channel_type,
+      team: TEAM_ID,
+      event_ts: this.nextTs(),
+    });
+  }
+
+  /** What the assistant has posted in a conversation, or in one thread of it. */
+  posts(conversation: string, thread?: string): SandboxMessage[] {
+    const { messages } = this.conversation(conversation);
+    return messages.filter(
+      ({ user, thread_ts }) => user === BOT_USER && (thread === undefined || thread_ts === thread),
+    );
+  }
+
+  nextTs(): string {
+    this.#micros = Math.max(this.#micros + 1, Date.now() * 1000);
+    return String(this.#micros).replace(/\d{6}$/, '.$&');
+  }
+}

@@ -1,0 +1,126 @@
+import {
+  LogLevel,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebAPIRequestError,
+  WebClient,
+  type Logger,
+} from '@slack/web-api';
+import { z } from 'zod';
+import type { Read, Unreadable } from '../actors/channel.js';
+import type { Clock } from '../clock.js';
+import { codeOf } from '../errors.js';
+
+/** The SDKs' own log lines can quote payloads. Every failure is logged by us, without its text. */
+export const silentLogger: Logger = {
+  debug() {},
+  info() {},
+  warn() {},
+  error() {},
+  setLevel() {},
+  setName() {},
+  getLevel: () => LogLevel.ERROR,
+};
+
+/** By default the SDK retries for half an hour, which posts twice and skips the recheck. */
+export function clientOptions(apiUrl: string) {
+  return {
+    slackApiUrl: apiUrl,
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    timeout: 15_000,
+    // A post must not wait in the SDK's queue after its audience was read.
+    maxRequestConcurrency: Infinity,
+  };
+}
+
+const BAD_TOKEN = new Set([
+  'invalid_auth',
+  'not_authed',
+  'token_revoked',
+  'token_expired',
+  'account_inactive',
+  'not_allowed_token_type',
+]);
+const GONE = new Set(['channel_not_found', 'not_in_channel', 'user_not_found', 'user_not_visible', 'thread_not_found']);
+/** Failures from before a single byte was sent. */
+const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
+export const RATE_LIMITED = 'ratelimited';
+export const UNREACHABLE = 'unreachable';
+
+/** No sane conversation has more pages. A cursor that loops must not be followed for ever. */
+const MAX_PAGES = 1000;
+
+const Page = z.object({
+  has_more: z.boolean().optional(),
+  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+});
+
+export function isBadToken({ code }: Unreadable): boolean {
+  return BAD_TOKEN.has(code);
+}
+
+/** Slack's Web API: one request a call, every response parsed, every failure a value. */
+export class SlackApi {
+  readonly #client: WebClient;
+  /** Slack's limits are per method, and for posts per channel. */
+  readonly #limitedUntil = new Map<string, number>();
+
+  constructor(
+    token: string,
+    apiUrl: string,
+    private readonly clock: Clock,
+  ) {
+    this.#client = new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
+  }
+
+  async call<T>(method: string, args: Record<string, unknown>, schema: z.ZodType<T>): Promise<Read<T>> {
+    const limit = method === 'chat.postMessage' ? `${method} ${String(args.channel)}` : method;
+    const retryAfterMs = (this.#limitedUntil.get(limit) ?? 0) - this.clock.now();
+    if (retryAfterMs > 0) return { ok: false, why: 'failing', code: RATE_LIMITED, retryAfterMs };
+    this.#limitedUntil.delete(limit);
+    try {
+      return { ok: true, value: schema.parse(await this.#client.apiCall(method, args)) };
+    } catch (error) {
+      const failure = failureOf(error);
+      if (failure.retryAfterMs) this.#limitedUntil.set(limit, this.clock.now() + failure.retryAfterMs);
+      return failure;
+    }
+  }
+
+  /** Every page, or a failure: never a part. */
+  async pages<T>(method: string, args: Record<string, unknown>, schema: z.ZodType<T>): Promise<Read<T[]>> {
+    const pages: T[] = [];
+    const both = z.unknown().transform((body) => ({ ...Page.parse(body), content: schema.parse(body) }));
+    let cursor: string | undefined;
+    while (pages.length < MAX_PAGES) {
+      const page = await this.call(method, { limit: 999, ...args, cursor }, both);
+      if (!page.ok) return page;
+      pages.push(page.value.content);
+      cursor = page.value.response_metadata?.next_cursor;
+      if (cursor) continue;
+      if (!page.value.has_more) return { ok: true, value: pages };
+      break;
+    }
+    return { ok: false, why: 'failing', code: 'incomplete_read' };
+  }
+}
+
+export function failureOf(error: unknown): Unreadable {
+  if (error instanceof WebAPIRateLimitedError) {
+    return { ok: false, why: 'failing', code: RATE_LIMITED, retryAfterMs: error.retryAfter * 1000 };
+  }
+  if (error instanceof WebAPIRequestError) {
+    const code = NEVER_CONNECTED.has(codeOf(error.original.cause) ?? '') ? UNREACHABLE : 'no_response';
+    return { ok: false, why: 'offline', code };
+  }
+  // For a body that is not JSON, the SDK gives the whole body as the error.
+  if (error instanceof WebAPIPlatformError && /^[a-z_]{1,64}$/.test(error.data.error)) {
+    const code = error.data.error === 'rate_limited' ? RATE_LIMITED : error.data.error;
+    // A bad token is like being offline: nothing is given up, since everything works again once it is replaced.
+    return { ok: false, why: BAD_TOKEN.has(code) ? 'offline' : GONE.has(code) ? 'gone' : 'failing', code };
+  }
+  // A 429 with no Retry-After is a plain Error.
+  const isLimit = error instanceof Error && error.message.startsWith('Retry header did not contain');
+  return { ok: false, why: 'failing', code: isLimit ? RATE_LIMITED : 'bad_response' };
+}

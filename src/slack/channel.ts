@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import type { Channel } from '../actors/channel.js';
+import { STATUS } from '../wording/notices.js';
+import type { SlackApi } from './api.js';
+import { readRoom } from './audience.js';
+import { compose } from './compose.js';
+import type { Directory } from './directory.js';
+import type { Identity } from './identity.js';
+import { messageOf, plainText, SlackMessage } from './messages.js';
+import { findPost, sendPost } from './posts.js';
+
+interface SlackParts {
+  api: SlackApi;
+  directory: Directory;
+  self: Identity;
+  assistantName: string;
+}
+
+const Replies = z.object({ messages: z.array(SlackMessage) });
+
+export function slackChannel({ api, directory, self, assistantName }: SlackParts): Channel {
+  async function nameOf(account: string): Promise<string> {
+    if (account === self.user) return assistantName;
+    const profile = await directory.profile(account);
+    return profile.ok ? profile.value.name : 'someone';
+  }
+
+  return {
+    audience: (conversation) => readRoom(api, directory, self, conversation),
+    profile: (account) => directory.profile(account),
+    plain: (text) => plainText(text, nameOf),
+    compose,
+    send: (post, text) => sendPost(api, post, text),
+    find: (post) => findPost(api, self, post),
+    async history({ conversation, thread }) {
+      const read = await api.pages('conversations.replies', { channel: conversation, ts: thread }, Replies);
+      if (!read.ok) return read;
+      // Slack repeats the first message on every page.
+      const messages = new Map(read.value.flatMap((page) => page.messages).map((message) => [message.ts, message]));
+      return {
+        ok: true,
+        value: [...messages.values()].flatMap((message) => messageOf(conversation, message, self) ?? []),
+      };
+    },
+    async showWorking({ conversation, thread }, working) {
+      const status = { channel_id: conversation, thread_ts: thread, status: working ? STATUS : '' };
+      await api.call('assistant.threads.setStatus', status, z.unknown());
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { Reply } from '../actors/channel.js';
+import { breakPoint } from '../text.js';
+import { escape, FENCE, toMrkdwn } from './mrkdwn.js';
+
+/** The most that a section block holds. */
+export const PART_CHARS = 3000;
+/** Room to close a code block that is cut. */
+const RESERVE = FENCE.length + 1;
+
+/** A reply as mrkdwn, in parts that each fit one message. */
+export function compose({ markdown, knownUrls, footer, pointTo }: Reply): string[] {
+  const body = toMrkdwn(markdown, knownUrls) + (pointTo ? ` <#${pointTo}>` : '');
+  if (body.trim() === '') return [];
+  return split(footer ? `${body}\n\n${escape(footer)}` : body);
+}
+
+function split(text: string): string[] {
+  const parts: string[] = [];
+  let rest = text;
+  while (rest.length > PART_CHARS) {
+    const reach = rest.slice(0, breakPoint(rest, PART_CHARS - RESERVE));
+    // Never inside a link or an entity.
+    const head = reach.replace(/<[^>]*$|&\w*$/, '');
+    const inCode = head.split('\n').filter((line) => line === FENCE).length % 2 === 1;
+    rest = rest.slice(head.length);
+    if (inCode) {
+      parts.push(`${head.replace(/\n$/, '')}\n${FENCE}`.replace(/\n*^```\n```$/m, ''));
+      rest = `${FENCE}\n${rest}`.replace(/^```\n```(?:\n+|$)/, '');
+    } else {
+      parts.push(head.trimEnd());
+      rest = (/(?:^|\n)> [^\n]*$/.test(head) ? '> ' : '') + rest.replace(/^\n+/, '');
+    }
+  }
+  return [...parts, rest].filter((part) => part.trim() !== '');
+}

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import type { Message } from '../actors/channel.js';
+import type { Identity } from './identity.js';
+
+/** IDs become parts of store keys, so their shape is checked. */
+export const SlackId = z.string().regex(/^\w{1,64}$/);
+const Timestamp = z.string().regex(/^\d{10}\.\d{6}$/);
+
+export const SlackMessage = z.object({
+  ts: Timestamp,
+  thread_ts: Timestamp.nullish(),
+  subtype: z.string().nullish(),
+  user: SlackId.nullish(),
+  bot_id: SlackId.nullish(),
+  text: z.string().nullish(),
+  files: z.array(z.object({ name: z.string().nullish() })).nullish(),
+  attachments: z.array(z.object({ from_url: z.string().nullish(), is_share: z.boolean().nullish() })).nullish(),
+});
+export type SlackMessage = z.infer<typeof SlackMessage>;
+
+/** Somebody's words. The other subtypes are Slack's own notes: joins, topic changes and the like. */
+const SPOKEN = new Set(['thread_broadcast', 'file_share', 'me_message', 'bot_message']);
+const SLACK_ITSELF = new Set(['USLACK', 'USLACKBOT']);
+
+export function isDirect(conversation: string): boolean {
+  return conversation.startsWith('D');
+}
+
+export function isOwn({ user, bot_id }: Pick<SlackMessage, 'user' | 'bot_id'>, self: Identity): boolean {
+  return user === self.user || bot_id === self.bot;
+}
+
+/** Nothing, for the assistant's own posts and for Slack's. */
+export function messageOf(conversation: string, slack: SlackMessage, self: Identity): Message | undefined {
+  const { ts, subtype, user, bot_id } = slack;
+  const author = user ?? bot_id;
+  if (!author || isOwn(slack, self) || SLACK_ITSELF.has(author) || (subtype && !SPOKEN.has(subtype))) return undefined;
+  const text = slack.text ?? '';
+  const mentioned = [...text.matchAll(/<@(\w+)[|>]/g)].map((match) => match[1]);
+  const thread = slack.thread_ts ?? ts;
+  return {
+    id: `${ts}@${conversation}`,
+    thread: { conversation, thread },
+    author,
+    at: Math.floor(Number(ts) * 1000),
+    text: [text, ...unreadParts(slack)].filter(Boolean).join('\n'),
+    startsThread: thread === ts,
+    direct: isDirect(conversation),
+    fromApp: Boolean(bot_id),
+    mentionsAssistant: mentioned.includes(self.user),
+    opensWithOtherMention: /^\s*<(?:@|!subteam\^)/.test(text) && !mentioned.includes(self.user),
+  };
+}
+
+/** The model is told that these are there, so that it says it has not read them rather than that it sees nothing. */
+function unreadParts({ files, attachments }: SlackMessage): string[] {
+  const names = (files ?? []).map(({ name }) => (name ?? 'unnamed').replace(/[<>&]/g, ' '));
+  const pasted = (attachments ?? []).filter(({ from_url, is_share }) => is_share || !from_url);
+  return [
+    ...names.map((name) => `[attached file, not read: ${name}]`),
+    ...pasted.map(() => '[forwarded or pasted content, not read]'),
+  ];
+}
+
+/** Slack's markup as plain words. Its tokens are read before its entities, so that typed brackets stay text. */
+export async function plainText(text: string, nameOf: (account: string) => Promise<string>): Promise<string> {
+  const parts: string[] = [];
+  for (const [index, part] of text.split(/<([^<>]+)>/).entries()) {
+    const [target = '', label] = part.split('|');
+    if (index % 2 === 0) parts.push(part);
+    else if (target.startsWith('@')) parts.push(`@${await nameOf(target.slice(1))}`);
+    else if (target.startsWith('#')) parts.push(`#${label || 'a-channel'}`);
+    else if (target.startsWith('!')) parts.push(label ?? `@${target.slice(1).replace(/\^.*/, '')}`);
+    else parts.push(label && label !== target ? `${label} (${target})` : target);
+  }
+  return parts.join('').replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}

@@ -1,0 +1,118 @@
+import { parseMarkdown, textOf, type MarkdownNode } from '../markdown.js';
+
+export const FENCE = '```';
+/** Longer than this, a link might not fit in one message. */
+const MAX_LINK_CHARS = 1000;
+/** One long cell must not pad every row out to its width. */
+const MAX_COLUMN_CHARS = 40;
+
+const WRAPPERS: Partial<Record<string, string>> = { strong: '*', em: '_', s: '~' };
+
+/** With these escaped, no text can ping anyone or make a link. Nor can it open a code block. */
+export function escape(text: string): string {
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replace(/`(?=`)/g, '`\u200b');
+}
+
+/** Markdown as Slack's mrkdwn. Only `knownUrls` become links; any other address is shown as code. */
+export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new Set()): string {
+  const inline = (nodes: readonly MarkdownNode[]) => nodes.map(render).join('');
+  const blocks = (nodes: readonly MarkdownNode[], between = '\n\n') => nodes.map(render).filter(Boolean).join(between);
+
+  function link(node: MarkdownNode): string {
+    const [url, label] = [urlOf(node), textOf(node)];
+    const isBare = label === '' || label === url;
+    const token = `<${escape(url)}${isBare ? '' : `|${escape(label)}`}>`;
+    if (knownUrls.has(url) && !/[|\s]/.test(url) && token.length <= MAX_LINK_CHARS) return token;
+    if (!/^https?:/i.test(url)) return escape(label || url);
+    return isBare ? code(url) : `${escape(label)} (${code(url)})`;
+  }
+
+  function list({ type, token, children }: MarkdownNode): string {
+    const items = children.map((item, index) => {
+      const marker = type === 'ordered_list' ? `${Number(token.attrGet('start') ?? 1) + index}.` : '•';
+      const body = prefixed(blocks(item.children, '\n'), '    ').trimStart();
+      return marker + (body.startsWith(FENCE) ? '\n' : ' ') + body;
+    });
+    return items.join('\n');
+  }
+
+  function render(node: MarkdownNode): string {
+    const { type, token, children } = node;
+    switch (type) {
+      case 'heading':
+        return `*${inline(children).replace(/^\*(.*)\*$/, '$1')}*`;
+      case 'blockquote':
+        // Slack has one level of quotation.
+        return prefixed(blocks(children).replace(/^> ?/gm, ''), '> ');
+      case 'bullet_list':
+      case 'ordered_list':
+        return list(node);
+      case 'fence':
+      case 'code_block':
+        return codeBlock(token.content.replace(/\n$/, ''));
+      case 'table':
+        return codeBlock(aligned(node));
+      case 'hr':
+        return '———';
+      case 'softbreak':
+      case 'hardbreak':
+        return '\n';
+      case 'code_inline':
+        return code(token.content);
+      case 'link':
+      case 'image':
+        return link(node);
+      default: {
+        const wrapper = WRAPPERS[type] ?? '';
+        return children.length > 0 ? wrapper + inline(children) + wrapper : escape(token.content);
+      }
+    }
+  }
+
+  return blocks(parseMarkdown(markdown));
+}
+
+function urlOf({ token }: MarkdownNode): string {
+  return String(token.attrGet('href') ?? token.attrGet('src') ?? '');
+}
+
+function code(text: string): string {
+  return `\`${escape(text.replaceAll('`', 'ˋ'))}\``;
+}
+
+function codeBlock(text: string): string {
+  return `${FENCE}\n${escape(text)}\n${FENCE}`;
+}
+
+/** Indents or quotes every line but those of code blocks, which Slack knows only at the margin. */
+function prefixed(text: string, prefix: string): string {
+  let inCode = false;
+  const lines = text.split('\n').map((line) => {
+    if (line === FENCE) inCode = !inCode;
+    return inCode || line === FENCE ? line : (prefix + line).trimEnd();
+  });
+  return lines.join('\n');
+}
+
+/** mrkdwn has no tables, so one is set in fixed-width columns. */
+function aligned(table: MarkdownNode): string {
+  const cellText = (node: MarkdownNode): string => {
+    if (node.type === 'link' && urlOf(node) !== textOf(node)) return `${textOf(node)} (${urlOf(node)})`;
+    return node.children.length > 0 ? node.children.map(cellText).join('') : textOf(node);
+  };
+  const rows = table.children.flatMap((part) => part.children).map((row) => row.children.map(cellText));
+  const width = (column: number) =>
+    Math.min(MAX_COLUMN_CHARS, Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_, column) => width(column));
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join(' | ')
+      .trimEnd(),
+  );
+  return lines.toSpliced(1, 0, widths.map((chars) => '-'.repeat(chars)).join('-|-')).join('\n');
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import type { FindOutcome, Post, Read, SendOutcome, Unreadable } from '../actors/channel.js';
+import type { Destination } from '../persistence/records.js';
+import { digest } from '../text.js';
+import { isBadToken, RATE_LIMITED, UNREACHABLE, type SlackApi } from './api.js';
+import type { Identity } from './identity.js';
+import { isOwn } from './messages.js';
+
+const MARK = 'threadwork';
+
+/** Errors that mean that nothing was posted, and nothing will be. After any error not listed, it may have been. */
+const REFUSED =
+  /^(?:channel_not_found|not_in_channel|is_archived|invalid_blocks(?:_format)?|msg_blocks_too_long|msg_too_long|no_text|missing_scope|no_permission|access_denied|ekm_access_denied|cannot_reply_to_message|messages_tab_disabled|message_limit_exceeded|restricted_action\w*|user_not_found|user_not_visible|user_disabled|cannot_dm_bot)$/;
+
+const Posted = z.object({
+  ts: z.string(),
+  user: z.string().nullish(),
+  bot_id: z.string().nullish(),
+  blocks: z.array(z.object({ block_id: z.string().nullish() })).nullish(),
+  metadata: z.object({ event_payload: z.object({ effect: z.unknown().optional() }).nullish() }).nullish(),
+});
+
+/** Slack has no idempotency key, so each post is marked, twice over, with an opaque name that a read can find. */
+export async function sendPost(api: SlackApi, post: Post, text: string): Promise<SendOutcome> {
+  const place = await placeOf(api, post.destination);
+  if (!place.ok) return notSent(place) ?? { type: 'retry_later' };
+  const mark = markOf(post);
+  const message = {
+    channel: place.value.channel,
+    thread_ts: place.value.thread,
+    text,
+    // `verbatim` stops Slack from making links and mentions out of plain words.
+    blocks: [{ type: 'section', block_id: mark, expand: true, text: { type: 'mrkdwn', text, verbatim: true } }],
+    metadata: { event_type: MARK, event_payload: { effect: mark } },
+    parse: 'none',
+    unfurl_links: false,
+    unfurl_media: false,
+  };
+  const sent = await api.call('chat.postMessage', message, z.object({ ts: z.string() }));
+  return sent.ok ? { type: 'sent', message: sent.value.ts } : (notSent(sent) ?? { type: 'unknown' });
+}
+
+export async function findPost(api: SlackApi, self: Identity, post: Post): Promise<FindOutcome> {
+  const place = await placeOf(api, post.destination);
+  if (!place.ok) return { type: 'cannot_tell', cause: place };
+  const { channel, thread } = place.value;
+  const args = {
+    channel,
+    ts: thread,
+    oldest: String(Math.floor(post.notBefore / 1000) - 1),
+    include_all_metadata: true,
+  };
+  const method = thread ? 'conversations.replies' : 'conversations.history';
+  const read = await api.pages(method, args, z.object({ messages: z.array(Posted) }));
+  if (!read.ok) return { type: 'cannot_tell', cause: read };
+
+  const own = read.value
+    .flatMap((page) => page.messages)
+    .filter((message) => isOwn(message, self) && message.ts !== thread);
+  const found = own.find((message) => marksOn(message).includes(markOf(post)));
+  if (found) return { type: 'found', message: found.ts };
+  // A post of ours with both marks stripped could be this one.
+  if (own.every((message) => marksOn(message).length > 0)) return { type: 'absent' };
+  return { type: 'cannot_tell', cause: { ok: false, why: 'failing', code: 'unmarked_post' } };
+}
+
+function markOf({ key }: Post): string {
+  return `${MARK}_${digest(key)}`;
+}
+
+function marksOn({ blocks, metadata }: z.infer<typeof Posted>): unknown[] {
+  const marks = [metadata?.event_payload?.effect, ...(blocks ?? []).map((block) => block.block_id)];
+  return marks.filter((mark) => typeof mark === 'string' && mark.startsWith(`${MARK}_`));
+}
+
+function notSent(failure: Unreadable): SendOutcome | undefined {
+  if (REFUSED.test(failure.code)) return { type: 'refused', code: failure.code };
+  const isPassing = failure.code === RATE_LIMITED || failure.code === UNREACHABLE || isBadToken(failure);
+  return isPassing ? { type: 'retry_later', retryAfterMs: failure.retryAfterMs } : undefined;
+}
+
+async function placeOf(api: SlackApi, destination: Destination): Promise<Read<{ channel: string; thread?: string }>> {
+  if ('thread' in destination)
+    return { ok: true, value: { channel: destination.conversation, thread: destination.thread } };
+  const Opened = z
+    .object({ channel: z.object({ id: z.string() }) })
+    .transform(({ channel }) => ({ channel: channel.id }));
+  return api.call('conversations.open', { users: destination.person }, Opened);
+}
