@@ -1,0 +1,57 @@
+import { styleText } from 'node:util';
+import type { Thread } from '../persistence/records.js';
+import type { WorkRecord } from '../persistence/work-record.js';
+import { BOT_USER, type Workspace } from '../sandbox/workspace.js';
+import { plainText } from '../slack/messages.js';
+import { escape } from '../slack/mrkdwn.js';
+import { printable } from '../text.js';
+import type { Stage } from './stage.js';
+
+export interface Question {
+  author: string;
+  conversation: string;
+  text: string;
+  /** Continues this thread, with no mention. */
+  thread?: string;
+}
+
+/** A thread in the sandbox, printed as it happens. */
+export class Exchange {
+  readonly thread: Thread;
+  readonly #workspace: Workspace;
+  readonly #asked: string;
+
+  /** Posts the question and prints it. */
+  constructor(
+    private readonly stage: Stage,
+    { author, conversation, text, thread }: Question,
+  ) {
+    const workspace = stage.sandbox.workspace;
+    const { kind, name } = workspace.conversation(conversation);
+    const mentions = thread === undefined && kind !== 'im';
+    this.#workspace = workspace;
+    this.#asked = workspace.say(conversation, author, `${mentions ? `<@${BOT_USER}> ` : ''}${escape(text)}`, {
+      thread,
+    });
+    this.thread = { conversation, thread: thread ?? this.#asked };
+    const place = thread ? 'in the same thread' : kind === 'im' ? 'in a direct message' : `in #${name}`;
+    speak(workspace.users.get(author)?.real_name ?? author, place, `${mentions ? '@JR ' : ''}${text}`);
+  }
+
+  /** Waits until the Work is at rest, and prints what the assistant posted after the question. */
+  async answered(): Promise<WorkRecord> {
+    const { conversation, thread } = this.thread;
+    const { messages } = this.#workspace.conversation(conversation);
+    const said = messages.filter(({ user, ts, thread_ts }) => user !== BOT_USER && (thread_ts ?? ts) === thread);
+    const work = await this.stage.atRest(this.thread, said.length);
+    for (const post of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked)) {
+      const named = post.text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
+      speak('JR', 'in the thread', await plainText(named, (account) => Promise.resolve(account)));
+    }
+    return work;
+  }
+}
+
+function speak(name: string, place: string, text: string): void {
+  console.log(`${styleText('bold', name)} ${styleText('dim', place)}\n${printable(text).replace(/^(?=.)/gm, '  ')}\n`);
+}

@@ -1,0 +1,86 @@
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parseDocument } from 'yaml';
+import { anthropicAccess, type Environment } from '../config/environment.js';
+import { ThreadworkError } from '../errors.js';
+import { viewStore } from '../persistence/lmdb.js';
+import type { Thread } from '../persistence/records.js';
+import { workRecord, type WorkRecord } from '../persistence/work-record.js';
+import { RuntimeProcess } from '../sandbox/runtime-process.js';
+import { addSampleTeam } from '../sandbox/sample-team.js';
+import { Sandbox } from '../sandbox/sandbox.js';
+
+const SAMPLE = fileURLToPath(new URL('../../sample', import.meta.url));
+const POLL_MS = 20;
+
+export interface StageOptions {
+  /** A folder of team material to answer from. */
+  sources?: string;
+  /** Without a question the tour runs, and it needs the sample documents beside that folder. */
+  ask?: string;
+  provider: 'offline' | 'anthropic';
+}
+
+/** The sandbox with the sample team in it, and a runtime connected to it, in a folder that is thrown away. */
+export class Stage {
+  readonly runtime: RuntimeProcess;
+
+  private constructor(
+    readonly sandbox: Sandbox,
+    private readonly directory: string,
+    env: Environment,
+  ) {
+    this.runtime = new RuntimeProcess(sandbox, join(directory, 'threadwork.yaml'), env);
+  }
+
+  static async open(options: StageOptions, env: Environment): Promise<Stage> {
+    if (options.sources !== undefined && !existsSync(options.sources)) {
+      throw new ThreadworkError('bad_usage', `--sources names ${options.sources}, which does not exist.`);
+    }
+    const model = options.provider === 'anthropic' ? anthropicAccess(env) : undefined;
+    const directory = mkdtempSync(join(tmpdir(), 'threadwork-demo-'));
+    layOut(directory, options);
+    const sandbox = await Sandbox.start();
+    addSampleTeam(sandbox.workspace);
+    return new Stage(sandbox, directory, { ANTHROPIC_API_KEY: model?.apiKey, ANTHROPIC_BASE_URL: model?.baseUrl });
+  }
+
+  /** The thread's Work, once it has dealt with this many inputs and has nothing pending. */
+  async atRest(thread: Thread, inputs = 1): Promise<WorkRecord> {
+    const store = await viewStore(join(this.directory, 'data'));
+    try {
+      for (;;) {
+        const work = workRecord(store, thread);
+        if (work?.state === 'idle' && work.inputs.length >= inputs) return work;
+        await this.runtime.whileRunning(setTimeout(POLL_MS));
+      }
+    } finally {
+      await store.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.runtime.kill();
+    this.sandbox.close();
+    rmSync(this.directory, { recursive: true, force: true });
+  }
+}
+
+function layOut(directory: string, { sources, provider, ask }: StageOptions): void {
+  const config = parseDocument(readFileSync(join(SAMPLE, 'threadwork.yaml'), 'utf8'));
+  config.set('model', { provider });
+  if (sources !== undefined && ask !== undefined) config.set('sources', config.createNode([]));
+  else cpSync(SAMPLE, directory, { recursive: true, filter: (path) => path !== join(SAMPLE, 'data') });
+  if (sources !== undefined) {
+    // Linked beside the configuration, the folder is cited by its own name and not by a long way round.
+    const own = basename(resolve(sources));
+    const isTaken = ['data', 'threadwork.yaml'].includes(own) || existsSync(join(directory, own));
+    const name = isTaken ? `your-${own}` : own;
+    symlinkSync(resolve(sources), join(directory, name), 'junction');
+    config.addIn(['sources'], { path: name, audience: 'team' });
+  }
+  writeFileSync(join(directory, 'threadwork.yaml'), config.toString());
+}

@@ -1,0 +1,78 @@
+import { setTimeout } from 'node:timers/promises';
+import { styleText } from 'node:util';
+import type { WorkRecord } from '../persistence/work-record.js';
+import { PEOPLE, ROOMS } from '../sandbox/sample-team.js';
+import { Exchange } from './exchange.js';
+import type { Stage } from './stage.js';
+
+const PRICE = 'What is the price of the hall?';
+/** Time to read a scene, when a person is watching. */
+const SCENE_MS = 3000;
+
+/** Every line that it prints about the Work is read from the store or the sandbox, after the fact. */
+export async function tour(stage: Stage): Promise<void> {
+  const { sandbox, runtime } = stage;
+  const { workspace } = sandbox;
+  const ask = (conversation: string, text: string) =>
+    new Exchange(stage, { author: PEOPLE.treasurer, conversation, text });
+  console.log(
+    'This is the real runtime, connected to a Slack workspace on this machine. Lantern Events is sample data.',
+  );
+
+  await scene('1. A finance question, where everyone may read finance', 0);
+  describeTurns(await ask(ROOMS.finance, PRICE).answered());
+
+  await scene('2. The same person and the same question, in a channel that anyone can join');
+  describeTurns(await ask(ROOMS.general, PRICE).answered());
+
+  await scene('3. Someone joins while the answer is being written');
+  // A turn reads the members once before it starts, and again before anything leaves.
+  let reads = 0;
+  const isSecondRead = ({ channel }: Record<string, unknown>) => channel === ROOMS.finance && (reads += 1) === 2;
+  sandbox.intercept(
+    'conversations.members',
+    ({ apply, respond }) => {
+      workspace.join(ROOMS.finance, PEOPLE.crew);
+      note('Casey Crew, who may not read finance, joins #finance.\n');
+      respond(apply());
+    },
+    { when: isSecondRead },
+  );
+  describeTurns(await ask(ROOMS.finance, PRICE).answered());
+
+  await scene('4. The runtime is killed after Slack takes its reply, and before it hears so');
+  const posted = new Promise((resolve) => sandbox.intercept('chat.postMessage', ({ apply }) => resolve(apply())));
+  const first = ask(ROOMS.general, 'When is the sound check?');
+  await runtime.whileRunning(posted);
+  await runtime.kill();
+  note('Killed with SIGKILL. Starting it again.\n');
+  await runtime.start();
+  const { receipts } = await first.answered();
+  const copies = workspace.posts(ROOMS.general, first.thread.thread).length;
+  note(
+    `Replies in the thread: ${copies}. Found by reading the thread, and not sent again: ${receipts.filter((receipt) => receipt.reconciled).length}.\n`,
+  );
+  const next = new Exchange(stage, { author: PEOPLE.crew, ...first.thread, text: 'And what does the drummer need?' });
+  describeTurns(await next.answered());
+
+  console.log('Ask your own question:  npm start -- --ask "What is the band\'s payout?" --as producer --in production');
+}
+
+async function scene(title: string, waitMs = SCENE_MS): Promise<void> {
+  if (process.stdout.isTTY) await setTimeout(waitMs);
+  console.log(`\n${styleText('bold', styleText('cyan', title))}\n`);
+}
+
+function note(text: string): void {
+  console.log(styleText('yellow', `· ${text}`));
+}
+
+function describeTurns({ turns, sessions }: WorkRecord): void {
+  for (const [index, turn] of turns.entries()) {
+    const session = sessions.find(({ number }) => number === turn.session);
+    const labels = session?.clearance.filter((label) => !label.includes(':')).join(', ');
+    const held = turn.outcome === 'held' ? ' Held and never sent; its session is retired.' : '';
+    note(`Turn ${index + 1}, in session ${turn.session}, could read: ${labels}.${held}`);
+  }
+  console.log();
+}
