@@ -20,12 +20,12 @@ export interface Block extends Span {
   children: Block[];
 }
 
-const full = new MarkdownIt({ linkify: true });
+// Link definitions stay text in both parsers. Otherwise a line such as "[Note]: tentative" would be lost.
+const full = new MarkdownIt({ linkify: true }).disable('reference');
 full.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // An address is compared with the ones in the sources, so it must stay as it was written.
 full.normalizeLink = full.normalizeLinkText = (url) => url;
 
-// A link definition would otherwise belong to no block, and be lost.
 const blocksOnly = new MarkdownIt().disable(['inline', 'reference']);
 
 export function parseMarkdown(text: string): MarkdownNode[] {

@@ -1,40 +1,66 @@
 import { countrySpecs, isValidIBAN } from 'ibantools';
 
-const NAMES_A_NUMBER = [
+/** Words that leave no doubt what a long number near them is. */
+const SURE = [
   String.raw`(?:account|acct|acc|a/c|card|routing|transit|branch|institution)\.? ?(?:numbers?|num|nos?|nr|#)`,
-  String.raw`bank(?:ing)? (?:account|details|code|info|information)|(?:credit|debit) card|wire (?:details|instructions)`,
-  String.raw`iban|sort[ -]?code|routing|aba|bsb|blz|clabe|ifsc|konto(?:nummer)?|acct|a/c`,
+  String.raw`bank(?:ing)? (?:account|details|code|info|information)|wire (?:details|instructions)|(?:bank|sort):`,
+  String.raw`iban|sort[ -]?code|bsb|blz|clabe|ifsc|konto(?:nummer)?`,
 ].join('|');
+/** Words with other meanings too, which count only with the number right after them. */
+const UNSURE = String.raw`account|acct|a/c|routing|aba|checking|chequing|savings|(?:credit|debit) card`;
 
-/** Six or more digits, however they are grouped. */
-const NUMBER = String.raw`\d(?:[ .-]?\d){5,}`;
+const SURE_WORDS = new RegExp(String.raw`\b(?:${SURE})(?![a-z])`, 'i');
+const LONG_NUMBER = /\d(?:[ -]?\d){5,}/;
+const DATE = /(?<![\d-])(?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d[./][0-3]?\d[./](?:19|20)\d\d|20\d\d-20\d\d)(?![\d-])/g;
+const PHONE =
+  /(?:\+|\b(?:call|phone|tel|mobile|fax)\W{1,3})\d[\d ()-]{5,20}|(?:\(\d{3}\) ?|\b(?:1-)?\d{3}-)\d{3}-\d{4}\b/gi;
 
 /** Domestic numbers have no checksum, and a mistyped IBAN fails its own, so these go by the words or the shape. */
 const PATTERNS = [
-  new RegExp(String.raw`\b(?:${NAMES_A_NUMBER})(?![a-z]).{0,48}?${NUMBER}`, 'i'),
-  /\b(?:account|checking|chequing|savings)(?: is)?[ :#=-]*\d(?:[ -]?\d){6,}/i,
+  new RegExp(String.raw`\b(?:${SURE}|${UNSURE})(?: is)?[ .:#=-]{0,8}\d(?:[ .-]?\d){5,}`, 'i'),
   /\biban\b.{0,12}?\b[a-z]{2}\d\d ?[a-z\d]{4}/i,
   /\b(?:cvv|cvc|cv2|csc)2?\b\D{0,12}\d{3,4}\b/i,
-  /\b(?:SWIFT|Swift|swift|BIC|Bic|bic)\b.{0,16}?\b[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?\b/,
-  /\b\d\d-\d\d-\d\d\W{1,3}\d{8}\b|\b\d{8}\W{1,3}\d\d-\d\d-\d\d\b/,
+  /\b\d\d-\d\d-\d\d\b.{1,60}?\b\d{8}\b|\b\d{8}\W{1,3}\d\d-\d\d-\d\d\b/,
 ];
 
+const BIC =
+  /\b(?:SWIFT|Swift|swift|BIC|Bic|bic)(?: [Cc]ode)?(?: is)?\W{1,4}[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?\b/g;
+const CARD_EXTRAS = /\b(?:exp(?:iry|ires|iration)?(?: date)?\W{1,4}\d\d ?\/ ?\d\d|security code\W{1,4}\d{3,4}\b)/i;
 const IBAN_START = /(?<![a-z\d])(?=([a-z]{2})( ?\d\d[a-z\d .-]{11,60}))/gi;
-const CARD = /(?<![\w/=.])(?=(\d{13,19}|\d{4}(?:[ .-]\d{4}){3}|\d{4}[ .-]\d{6}[ .-]\d{4,5})(?!\w))/g;
+const CARD = /(?<!\w|\d\.)(?=(\d{13,19}|\d{4}(?:[ .-]\d{4}){3}|\d{4}[ .-]\d{6}[ .-]\d{4,5})(?!\w))/g;
 const CARD_ISSUER = /^(?:[3-6]|2[2-7])/;
 
-/** Whether a text holds bank or card details. It errs towards yes. */
-export function holdsBankDetails(text: string): boolean {
-  if (!/\p{N}|swift|bic/iu.test(text)) return false;
-  const plain = text
+/**
+ * Whether a text holds bank or card details. It errs towards yes.
+ * `captions` stand over or before it, such as a heading or a column's header, and may say what a bare number is.
+ */
+export function holdsBankDetails(text: string, captions: readonly string[] = []): boolean {
+  if (!/\p{N}.?\p{N}|[A-Z]{6}/su.test(text)) return false;
+  const own = plain(text);
+  if (isNamed(own) || holdsIban(own) || holdsCard(own)) return true;
+  const around = captions.map(plain);
+  const context = [...around, own].join(' ');
+  if (SURE_WORDS.test(context) && LONG_NUMBER.test(own.replace(PHONE, ''))) return true;
+  if (/\bcard\b/i.test(context) && CARD_EXTRAS.test(own)) return true;
+  return around.some((caption) => !isNamed(caption) && isNamed(`${caption} ${own.slice(0, 40)}`));
+}
+
+function plain(text: string): string {
+  return text
     .normalize('NFKC')
     .replace(/[*_`~\\\p{Cf}]/gu, '')
     .replace(/\p{Pd}/gu, '-')
-    .replace(/https?:\/\/\S+/g, (url) => url.replace(/\d{6,}/g, ''))
-    .replace(/(?<![\d-])(?:19|20)\d\d-[01]\d-[0-3]\d(?![\d-])/g, 'date')
+    .replace(/https?:\/\/\S+/g, (url) => url.replace(/\d{4,}/g, ''))
+    .replace(DATE, 'date')
     .replace(/(?:\s|&nbsp;|<\/?[a-z]+ ?\/?>)+/g, ' ')
     .replace(/(?<=\d) - (?=\d)/g, '-');
-  return PATTERNS.some((pattern) => pattern.test(plain)) || holdsIban(plain) || holdsCard(plain);
+}
+
+function isNamed(text: string): boolean {
+  return (
+    PATTERNS.some((pattern) => pattern.test(text)) ||
+    [...text.matchAll(BIC)].some(([, country = '']) => country in countrySpecs)
+  );
 }
 
 function holdsIban(text: string): boolean {

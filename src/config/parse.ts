@@ -18,6 +18,7 @@ export function parseConfig(file: string, text: string): ParsedConfig {
   const errorAt: ParsedConfig['errorAt'] = (path, message) =>
     errorAtOffset(offsetOf(document.contents, path) ?? 0, `${path.join('.') || 'the configuration'} ${message}`);
 
+  if (text.includes('\0')) throw errorAt([], 'is not UTF-8 text: save it as UTF-8');
   const [syntax] = document.errors;
   if (syntax) throw errorAtOffset(syntax.pos[0], `this is not valid YAML: ${syntax.message}`);
   let plain: unknown;

@@ -37,7 +37,15 @@ const Fields = z.strictObject({
   name: z.string().trim().min(1).default('JR'),
   data_dir: z.string().min(1).default('./data'),
   owner: Name,
-  people: named(optional(z.strictObject({ slack: Account.optional(), team: z.boolean().default(false) }), {})),
+  people: named(
+    optional(
+      z.strictObject(
+        { slack: Account.optional(), team: z.boolean().default(false) },
+        'must be like { slack: U012AB3CD }',
+      ),
+      {},
+    ),
+  ),
   labels: named(optional(z.array(Name, 'must be a list of people, such as [founder, treasurer]'), [])),
   bank_details: Name.default(OWNER),
   trusted_apps: optional(z.array(Account), []),
@@ -79,6 +87,9 @@ export const ConfigFile = Fields.superRefine((config, context) => {
     if (!Object.hasOwn(config.people, name)) problem(path, `names "${name}", who is not listed under people`);
   };
   requirePerson(['owner'], config.owner);
+  if (!BUILT_IN_LABELS.includes(config.bank_details) && !Object.hasOwn(config.labels, config.bank_details)) {
+    problem(['bank_details'], `names "${config.bank_details}", which is not listed under labels`);
+  }
   for (const [label, names] of Object.entries(config.labels)) {
     if (BUILT_IN_LABELS.includes(label)) problem(['labels', label], 'is built in, and cannot be redefined');
     for (const [index, name] of names.entries()) requirePerson(['labels', label, index], name);

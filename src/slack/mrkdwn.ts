@@ -19,8 +19,16 @@ export function escape(text: string): string {
 
 /** Markdown as Slack's mrkdwn. Only `knownUrls` become links; any other address is shown as code. */
 export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new Set()): string {
-  const inline = (nodes: readonly MarkdownNode[]) => nodes.map(render).join('');
   const blocks = (nodes: readonly MarkdownNode[], between = '\n\n') => nodes.map(render).filter(Boolean).join(between);
+
+  function inline(nodes: readonly MarkdownNode[]): string {
+    const rendered = nodes.map((node, index) => {
+      // Slack has no emphasis inside a word, and 2*3*4 meant none.
+      const isInWord = WRAPPERS[node.type] && /[\p{L}\p{N}]$/u.test(nodes[index - 1]?.token.content ?? '');
+      return isInWord ? node.token.markup + inline(node.children) + node.token.markup : render(node);
+    });
+    return rendered.join('');
+  }
 
   function link(node: MarkdownNode): string {
     const [url, label] = [urlOf(node), textOf(node)];

@@ -9,31 +9,31 @@ const CONTAINERS = new Set(['bullet_list', 'ordered_list', 'list_item', 'blockqu
 export function bankSpans(text: string, blocks: readonly Block[]): Span[] {
   const written = (span: Span | undefined) => (span ? text.slice(span.start, span.end) : '');
 
-  /** A bare number takes its meaning from the words over it or before it. */
-  function holds(span: Span, captions: readonly string[]): boolean {
-    const own = written(span);
-    if (holdsBankDetails(own)) return true;
-    const opening = own.slice(0, CAPTION_CHARS);
-    if (!/\d{2}|[A-Z]{6}/.test(opening)) return false;
-    return captions.some((caption) => holdsBankDetails(`${caption} ${opening}`) && !holdsBankDetails(caption));
-  }
-
-  function inTable(table: Block, captions: readonly string[]): Span[] {
+  function inTable(table: Block, above: readonly string[]): Span[] {
     const rows = table.children.flatMap((part) => part.children).map((row) => cellsOf(written(row), row.start));
+    const headers = (rows[0] ?? []).map(written);
     return rows.flatMap((row) =>
-      row.filter((cell, column) =>
-        holds(cell, [...[rows[0]?.[column], row[0], row[column - 1]].map(written), ...captions]),
-      ),
+      row.filter((cell, column) => {
+        const header = headers[column]?.trim() || headers[0] || '';
+        return holdsBankDetails(written(cell), [header, written(row[0]), written(row[column - 1]), ...above]);
+      }),
     );
   }
 
-  function inBlocks(siblings: readonly Block[], inherited: readonly string[]): Span[] {
+  function inBlocks(siblings: readonly Block[], above: readonly string[]): Span[] {
+    let headings: Block[] = [];
     return siblings.flatMap((block, index) => {
-      const before = written(siblings[index - 1]);
-      const captions = before && before.length <= CAPTION_CHARS ? [before, ...inherited] : inherited;
+      const isHeading = block.type === 'heading';
+      if (isHeading) headings = [...headings.filter(({ token }) => token.tag < block.token.tag), block];
+      // The items of a list are read together, as in "Bank", "Sort code", "Number".
+      const before = isHeading ? [] : siblings.slice(Math.max(0, index - (block.type === 'list_item' ? 4 : 1)), index);
+      const captions = [
+        ...[...headings, ...before].map(written).filter(({ length }) => length <= CAPTION_CHARS),
+        ...above,
+      ];
       if (block.type === 'table') return inTable(block, captions);
       const [lead] = block.children;
-      if (!lead || !CONTAINERS.has(block.type)) return holds(block, captions) ? [block] : [];
+      if (!lead || !CONTAINERS.has(block.type)) return holdsBankDetails(written(block), captions) ? [block] : [];
       const inside = inBlocks(block.children, captions);
       return block.type === 'list_item' && inside[0]?.start === lead.start ? [block] : inside;
     });
@@ -42,11 +42,15 @@ export function bankSpans(text: string, blocks: readonly Block[]): Span[] {
   return inBlocks(blocks, []);
 }
 
-/** Between the pipes, so that a removed cell leaves the others in their columns. */
+/** The words of each cell, without the pipes and the padding, so that a removed cell looks like an empty one. */
 function cellsOf(row: string, offset: number): Span[] {
-  let start = offset + (/^[\s>]*\|?/.exec(row)?.[0].length ?? 0);
+  let next = /^[\s>]*\|?/.exec(row)?.[0].length ?? 0;
   return row
-    .slice(start - offset)
+    .slice(next)
     .split(/(?<!\\)\|/)
-    .map((cell) => ({ start, end: (start += cell.length + 1) - 1 }));
+    .map((cell) => {
+      const start = offset + next + cell.length - cell.trimStart().length;
+      next += cell.length + 1;
+      return { start, end: start + cell.trim().length };
+    });
 }

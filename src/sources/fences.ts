@@ -1,28 +1,35 @@
-import { Labelled } from '../access/gate.js';
 import { sameLabels, union, type Label } from '../access/labels.js';
+import type { Span } from '../markdown.js';
 import { FileProblem, resemblesAudience } from './file-problem.js';
 import { labelsIn } from './front-matter.js';
 
+export interface FencedRun extends Span {
+  labels: Label[];
+}
+
 /** The start of anything that may have been meant as a fence, even after an editor has escaped or restyled it. */
-const ATTEMPT = /(?:<|&lt;)[\\!\s]{0,8}[-–—!][-–—\\/\s]*(?:(?:end|begin|start)[\s_-]*)?(\p{L}+)/giu;
-const FENCE = /<!--+\s*(\/?)\s*audience\s*(?::([^<>]*?))?\s*--+>/iy;
+const ATTEMPT =
+  /(?:<|&lt;)[\\!\s]{0,8}[-–—!][-–—\\\s]{0,80}(\/|end|begin|start)?[\s_-]{0,80}(\p{L}+)(?=(\s{0,80}[-–—\\:=>])?)/giu;
+const FENCE = /<!--+\s*(\/?)\s*audience\s*(?::([^<>]{0,400}?))?--+>/iy;
 
 /**
  * Cuts a text at its fences into runs, each with `base` and the labels of the fences around it.
  * Fences are found in the raw text, code blocks included, so no other markup can hide one.
  */
-export function splitAtFences(text: string, from: number, base: readonly Label[]): Labelled<string>[] {
-  const runs: Labelled<string>[] = [];
+export function splitAtFences(text: string, from: number, base: readonly Label[]): FencedRun[] {
+  const runs: FencedRun[] = [];
   const open: Label[][] = [];
   let at = from;
   let line = 1;
   let counted = 0;
   const endRun = (end: number) => {
-    if (end > at) runs.push(new Labelled(text.slice(at, end), union(base, ...open)));
+    if (end > at || open.length > 0) runs.push({ start: at, end, labels: union(base, ...open) });
   };
 
   for (const attempt of text.matchAll(ATTEMPT)) {
-    if (!resemblesAudience(attempt[1] ?? '')) continue;
+    // "<!-- audience questions go here -->" is only a comment.
+    const [, opener, word = '', punctuation] = attempt;
+    if (!resemblesAudience(word) || !(opener ?? punctuation)) continue;
     line += text.slice(counted, attempt.index).split('\n').length - 1;
     counted = attempt.index;
     if (attempt.index < from) throw new FileProblem('a fence cannot stand in the front matter', line);

@@ -16,5 +16,7 @@ export function lineAt(text: string, offset: number): number {
 
 /** Whether a word is `audience` or a slip for it. Ignoring a slip would leave its text open. */
 export function resemblesAudience(word: string): boolean {
-  return distance(word.trim().toLowerCase(), 'audience') <= 2;
+  const written = word.trim().toLowerCase();
+  // Two letters away is also where "ambience" is.
+  return distance(written, 'audience') <= (written.includes('d') ? 2 : 1);
 }

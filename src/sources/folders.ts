@@ -28,7 +28,8 @@ const READABLE = /\.(?:md|markdown|txt)$/i;
 export async function listFiles(folders: readonly Folder[]): Promise<Listing> {
   const found = new Map<string, string>();
   const skipped: Listing['skipped'] = [];
-  const roots: Folder[] = [];
+  const roots: (Folder & { real: string })[] = [];
+  const missing: Folder[] = [];
 
   async function walk(path: string, name: string, isFolder: boolean): Promise<void> {
     if (!isFolder) {
@@ -52,12 +53,29 @@ export async function listFiles(folders: readonly Folder[]): Promise<Listing> {
   for (const folder of folders) {
     const path = await realpath(folder.path).catch(skip(folder.name));
     const stats = path === undefined ? undefined : await stat(path).catch(skip(folder.name));
-    if (path === undefined || !stats) continue;
-    roots.push({ ...folder, path });
+    if (path === undefined || !stats) {
+      missing.push(folder);
+      continue;
+    }
+    roots.push({ ...folder, real: path });
     await walk(path, folder.name, stats.isDirectory());
   }
+  // A source inside another may have gone missing by being renamed, and its files would then have the outer label alone.
+  const narrowed = roots.flatMap((root) =>
+    missing.filter(({ path }) => holds(root.path, path)).map(({ name, label }) => ({ ...root, label, lost: name })),
+  );
+  for (const { name, lost, label } of narrowed) {
+    skipped.push({
+      name: lost,
+      reason: `until it is back or unlisted, all of ${name || '.'} needs its label, ${label}`,
+    });
+  }
   const labelsOf = (path: string) =>
-    union(roots.filter((root) => (path + sep).startsWith(join(root.path, sep))).map((root) => root.label));
+    union([...roots, ...narrowed].filter(({ real }) => holds(real, path)).map(({ label }) => label));
   const files = [...found].map(([path, name]) => ({ name, path, labels: labelsOf(path) }));
   return { files: files.toSorted((a, b) => (a.name < b.name ? -1 : 1)), skipped };
+}
+
+function holds(folder: string, path: string): boolean {
+  return (path + sep).startsWith(join(folder, sep));
 }

@@ -5,27 +5,18 @@ import { FileProblem, lineAt, resemblesAudience } from './file-problem.js';
 
 export interface FrontMatter {
   labels: Label[];
+  /** With its date and status, if it gives them: a hold must not read as a booking. */
   title: string;
   /** Where the text after it begins. */
   end: number;
 }
 
-const OPENING = /^\s*---+[ \t]*\n/;
-const CLOSING = /^[ \t]*(?:---+|\.\.\.)[ \t]*$/m;
-/** An audience line that is set out as front matter, under a rule of some kind, in a place where it is not read. */
-const MISPLACED =
-  /^[ \t\\]*[-–—+][-–—+\\ \t]*\n\s*(?:[\w "'-]+[:=].*\n\s*){0,30}?["']?audience["']?[ \t]*[:=][ \t]*["'[]*[\w-]+["'\]]*[ \t\\]*(?:,.*)?$/im;
+const OPENING = /^[\s\p{Cf}]*---+[^\S\n]*\n/u;
+const CLOSING = /^[^\S\n]*(?:---+|\.\.\.)[^\S\n]*$/m;
+const KEY_LINE = /^[^\S\n]*["']?[\w-]+["']?[^\S\n]*:/m;
+const NONE: FrontMatter = { labels: [], title: '', end: 0 };
 
 const Names = z.union([z.string().transform((names) => [names]), z.array(z.string()).min(1)]);
-
-/** Reads the front matter of a text whose lines end in \n. Throws a FileProblem if its audience is in any doubt. */
-export function readFrontMatter(text: string): FrontMatter {
-  const matter = leadingBlock(text) ?? { labels: [], title: '', end: 0 };
-  const misplaced = MISPLACED.exec(text.slice(Math.max(0, text.lastIndexOf('\n', matter.end - 1))));
-  if (!misplaced) return matter;
-  const line = lineAt(text, text.indexOf(misplaced[0]) + misplaced[0].length);
-  throw new FileProblem('an audience counts only in front matter at the very top, between two lines of ---', line);
-}
 
 /** `finance`, or `Finance, legal` for text that needs both. */
 export function labelsIn(names: string, line: number): Label[] {
@@ -34,11 +25,17 @@ export function labelsIn(names: string, line: number): Label[] {
   throw new FileProblem('the audience must be a label, or several with commas between them', line);
 }
 
-function leadingBlock(text: string): FrontMatter | undefined {
+/** Reads the front matter of a text whose lines end in \n. Throws a FileProblem if it is broken. */
+export function readFrontMatter(text: string): FrontMatter {
   const start = OPENING.exec(text)?.[0].length;
-  if (start === undefined) return undefined;
+  if (start === undefined) return NONE;
   const linesBefore = lineAt(text, start) - 1;
   const closing = CLOSING.exec(text.slice(start));
+  // With no key in sight, those dashes were only a rule.
+  const opening = closing
+    ? text.slice(start, start + closing.index)
+    : (text.slice(start).trimStart().split('\n', 1)[0] ?? '');
+  if (opening.trim() !== '' && !KEY_LINE.test(opening) && !/audience/i.test(opening)) return NONE;
   if (!closing) throw new FileProblem('the front matter is never closed with ---', linesBefore);
 
   // YAML wants a space after the colon, and people often leave it out.
@@ -56,21 +53,25 @@ function leadingBlock(text: string): FrontMatter | undefined {
 }
 
 function fieldsOf(document: Document, lineOf: (offset?: number) => number): Omit<FrontMatter, 'end'> {
-  const fields = { labels: [] as Label[], title: '' };
+  const labels: Label[] = [];
+  const scalars = new Map<string, string>();
   visit(document, {
     Pair(_, { key, value }, path) {
       if (!isScalar(key)) return;
       const name = String(key.value).toLowerCase();
       const isTopLevel = path.at(-1) === document.contents;
-      if (name === 'title' && isTopLevel && isScalar(value)) fields.title = String(value.value);
+      if (isTopLevel && isScalar(value)) scalars.set(name, String(value.value));
       if (!resemblesAudience(name)) return;
       const line = lineOf(key.range?.[0]);
       if (name !== 'audience' || !isTopLevel) {
         throw new FileProblem('this key looks like "audience", which must be spelled so and not be nested', line);
       }
       const names = Names.safeParse(JSON.parse(JSON.stringify(value)));
-      fields.labels.push(...labelsIn(names.data?.join(',') ?? '', line));
+      labels.push(...labelsIn(names.data?.join(',') ?? '', line));
     },
   });
-  return fields;
+  const standing = ['date', 'status']
+    .filter((name) => scalars.get(name))
+    .map((name) => `(${name}: ${scalars.get(name)})`);
+  return { labels, title: [scalars.get('title') ?? '', ...standing].join(' ').trim() };
 }

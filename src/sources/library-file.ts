@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { lstat, readFile } from 'node:fs/promises';
 import type { Labelled } from '../access/gate.js';
-import type { Clearance, Label } from '../access/labels.js';
+import { TEAM, type Clearance, type Label } from '../access/labels.js';
+import type { Policy } from '../access/policy.js';
 import type { Passage } from '../actors/sources.js';
 import { codeOf } from '../errors.js';
 import { parseDocument, type SourceDocument } from './document.js';
@@ -28,11 +29,12 @@ export class LibraryFile {
   /** Returns `known` itself if nothing has changed. Unless `thorough`, unchanged metadata is taken as proof. */
   static async load(
     file: SourceFile,
-    bankLabel: Label,
+    policy: Policy,
     known: LibraryFile | undefined,
     thorough: boolean,
   ): Promise<LibraryFile> {
-    const labelling = JSON.stringify([file, bankLabel]);
+    const rules = { labels: file.labels, bankLabel: policy.bankDetails, defined: [TEAM, ...policy.keepers.keys()] };
+    const labelling = JSON.stringify([file.path, rules]);
     let stamp = '';
     let fingerprint: string | undefined;
     try {
@@ -44,12 +46,7 @@ export class LibraryFile {
       const bytes = await readFile(file.path);
       fingerprint = createHash('sha256').update(labelling).update(bytes).digest('hex');
       if (known?.fingerprint === fingerprint) return Object.assign(known, { stamp });
-      return new LibraryFile(
-        file,
-        stamp,
-        fingerprint,
-        parseDocument(file.name, bytes, { labels: file.labels, bankLabel }),
-      );
+      return new LibraryFile(file, stamp, fingerprint, parseDocument(file.name, bytes, rules));
     } catch (error) {
       if (error instanceof FileProblem) return new LibraryFile(file, stamp, fingerprint, error);
       // With no stamp, it is tried again at the next scan.

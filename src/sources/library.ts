@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { holdsBankDetails } from '../access/bank-details.js';
 import { evidenceId, type Evidence, type Labelled } from '../access/gate.js';
 import { conversationsIn, type Clearance, type Label } from '../access/labels.js';
 import { isDefined, type Policy } from '../access/policy.js';
@@ -70,7 +71,7 @@ export class Library implements Sources {
     const listing = await listFiles(folders);
     const files = new Map<string, LibraryFile>();
     for (const file of listing.files) {
-      files.set(file.name, await LibraryFile.load(file, policy.bankDetails, this.#files.get(file.name), false));
+      files.set(file.name, await LibraryFile.load(file, policy, this.#files.get(file.name), false));
     }
     const same = files.size === this.#files.size && [...files].every(([name, file]) => this.#files.get(name) === file);
     if (!same) this.#replace(files);
@@ -83,7 +84,7 @@ export class Library implements Sources {
   async #reread(source: string): Promise<LibraryFile | undefined> {
     const known = this.#files.get(source);
     if (!known) return undefined;
-    const file = await LibraryFile.load(known.file, this.parts.config().policy.bankDetails, known, true);
+    const file = await LibraryFile.load(known.file, this.parts.config().policy, known, true);
     if (file !== known && this.#files.get(source) === known) this.#replace(new Map(this.#files).set(source, file));
     return file;
   }
@@ -108,7 +109,11 @@ export class Library implements Sources {
 
   /** Each problem is logged once for as long as it lasts. */
   #report(problems: readonly string[]): void {
-    for (const problem of problems) if (!this.#reported.has(problem)) this.parts.log.warn(problem);
+    for (const problem of new Set(problems)) {
+      // A file's name can hold an account number.
+      if (!this.#reported.has(problem))
+        this.parts.log.warn(holdsBankDetails(problem) ? problem.replace(/\d/g, '#') : problem);
+    }
     this.#reported = new Set(problems);
   }
 }

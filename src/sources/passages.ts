@@ -41,9 +41,8 @@ function sectionsOf(document: SourceDocument, clearance: Clearance, title: Headi
   const visible = visibleText(document, clearance);
   let section: Section = { headings: [title], blocks: [] };
   const sections = [section];
-  const nodes = visible.blocks;
+  const nodes = visible.blocks.filter(({ type }) => type !== 'hr');
   for (const [index, node] of nodes.entries()) {
-    if (node.type === 'hr') continue;
     if (node.type === 'heading') {
       const text = parseMarkdown(visible.text.slice(node.start, node.end)).map(textOf).join(' ');
       const heading = { depth: Number(node.token.tag.slice(1)), text, labels: visible.labelsOf(node) };

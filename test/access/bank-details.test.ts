@@ -23,6 +23,10 @@ test.each([
   'Amex 3782 822463 10005',
   '5555555555554444',
   'CVV 123',
+  'Fran/4111111111111111/0429',
+  'card=4111111111111111',
+  'The account number for the band, which changed after they moved banks last spring, is 55555555.',
+  'Account number: 555-123-4567',
   'Account number\n５５５５５５５５',
 ])('finds %j', (text) => {
   expect(holdsBankDetails(text)).toBe(true);
@@ -39,6 +43,14 @@ test.each([
   'Order 4111 1111 1111 1112',
   'A swift response is expected',
   'Take into account 220 seats',
+  'We take credit card payments at the door. Questions: call 020 7946 0958.',
+  'Send your bank details to Tess by 15.03.2027.',
+  'The A/C engineer is on 555-123-4567.',
+  'Truck routing for 2026-2027 is with Pat.',
+  'Audio routing: channels 1-8 9-16 17-24',
+  'Give them a card number at (555) 555-0199',
+  'Swift set, SATURDAY at 8',
+  'The door’s security code: 1234',
 ])('leaves %j alone', (text) => {
   expect(holdsBankDetails(text)).toBe(false);
 });

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Gate } from '../../src/access/gate.js';
@@ -48,6 +48,17 @@ test.each([[false], [true]])('a folder inside another needs both audiences (inne
   expect((await found('fee', [...TEAM, 'finance'])).toSorted()).toEqual(['docs/money/a.md', 'docs/moneybox.md']);
 });
 
+test('renaming a restricted folder inside an open one does not open it', async () => {
+  const sources = [
+    { path: 'docs', audience: 'team' },
+    { path: 'docs/money', audience: 'finance' },
+  ];
+  const { dir, log, found } = libraryOf({ 'docs/money/a.md': 'fee' }, sources);
+  renameSync(join(dir, 'docs/money'), join(dir, 'docs/cash'));
+  expect([await found('fee'), await found('fee', [...TEAM, 'finance'])]).toEqual([[], ['docs/cash/a.md']]);
+  expect(log.lines.at(-1)).toContain('all of docs needs its label, finance');
+});
+
 test('what is not read is reported once, by name and line, and without its text', async () => {
   const { dir, log, clock, found } = libraryOf({
     'docs/ok.md': 'marzipan',
@@ -55,7 +66,7 @@ test('what is not read is reported once, by name and line, and without its text'
     'docs/broken.md': 'marzipan\n<!-- /audience -->',
     'docs/typo.md': '---\naudience: finanse\n---\nmarzipan',
     'docs/huge.md': 'marzipan '.repeat(MAX_FILE_BYTES / 8),
-    'docs/a.zip': 'marzipan',
+    'docs/GB33BUKB20201555555555.zip': 'marzipan',
     'private.md': 'marzipan',
   });
   symlinkSync(join(dir, 'private.md'), join(dir, 'docs/link.md'));
@@ -64,7 +75,7 @@ test('what is not read is reported once, by name and line, and without its text'
   expect(await found('marzipan', [...TEAM, 'finance'])).toEqual(['docs/ok.md']);
   expect(log.lines).toEqual(
     [
-      'docs/a.zip is skipped',
+      'docs/GB##BUKB##############.zip is skipped',
       'docs/link.md is skipped',
       'docs/broken.md:2 is withheld',
       'docs/huge.md is withheld',

@@ -9,7 +9,7 @@ const ALL = ['team', 'finance', 'legal', 'bank'];
 const IBAN = 'GB33 BUKB 2020 1555 5555 55';
 
 function cut(text, clearance) {
-  const document = parseDocument('a.md', Buffer.from(text), { labels: TEAM, bankLabel: 'bank' });
+  const document = parseDocument('a.md', Buffer.from(text), { labels: TEAM, bankLabel: 'bank', defined: ALL });
   return passagesOf(document, clearance).map((item) => ({
     ...new Gate(ALL).admit(item)!,
     labels: item.labels,
@@ -46,6 +46,7 @@ test.each([
   '\uFEFF---\r\nAudience: Finance\r\n---\r\nsecret\r\n',
   '---\rAUDIENCE : "finance"\r---\rsecret',
   '\n\n--- \naudience:finance\n...\nsecret',
+  '\u200b---\u00a0\naudience: finance\n---\nsecret',
   '---\naudience: [team, finance]\n---\nsecret',
   '---\naudience:\n  - finance\n---\nsecret',
   '---\naudience: finance\naudience: team\n---\nsecret',
@@ -71,6 +72,13 @@ test.each([
   ['---\ntitle: a\n---\naudience: finance\n---\nx', 4],
   ['+++\naudience = "finance"\n+++\nx', 2],
   ['—\naudience: finance\n—\nx', 2],
+  ['<!-- lint off -->\n---\ntags:\n  - money\naudience: finance # board\n---\nx', 5],
+  ['# Budget\n---\naudience:\n  - finance\n---\nx', 3],
+  ['audience: finanse\n---\nx', 1],
+  ['**Audience:** team, Finance\n\nx', 1],
+  ['a\n<!-- board only, audience: finance -->x', 2],
+  ['a\n{/* audience: finance */}x', 2],
+  ['a\n<!-- audience -->x', 2],
   ['a\n\n<!-- /audience -->', 3],
   ['a\n<!-- audiense: finance -->x', 2],
   ['a\n<!-- audience finance -->x', 2],
@@ -86,8 +94,24 @@ test.each([
   expect(() => cut(text, ALL)).toThrow(expect.objectContaining({ line }));
 });
 
-test('prose about an audience is not taken for a label', () => {
-  expect(shown('Audience: 300 people\n\n---\n\nThe audience: mostly donors')).toContain('donors');
+test.each([
+  'Audience: 300 people\n\n---\n\nThe audience: mostly donors',
+  '# Talk\n\n---\nDate: 4 May\nAudience: students, parents and donors',
+  '<!-- Audience questions go here -->\nStage <- audience left, with the donors',
+  '---\nambience: warm\n---\n<!-- ambience: to come -->donors',
+  '---\n\nThank the donors',
+  'Use `<!--` to open a comment.\n\ndonors\n\nload-in --> sound check',
+  '## Thank the donors\n\n---\n\n## Doors\n\nSeven.',
+  `Contacts\n--------\n${'    Name: value\n'.repeat(40)}donors`,
+  `donors ${fenced('\n---\naudience: finance\n---\n')}`,
+])('%j is ordinary text, and none of it is lost', (text) => {
+  expect(shown(text)).toContain('donors');
+});
+
+test('a document’s date and status go with each of its passages', () => {
+  expect(cut('---\ntitle: Hall\nstatus: tentative\ndate: 2027-01-04\n---\nThe 17th.', TEAM)).toMatchObject([
+    { heading: 'Hall (date: 2027-01-04) (status: tentative)' },
+  ]);
 });
 
 describe('bank details', () => {
@@ -95,21 +119,36 @@ describe('bank details', () => {
     ['a paragraph', `Fee 1,800.\n\nPay ${IBAN}\nby Friday.\n\nThanks.`, 'Fee 1,800.\n\nThanks.'],
     ['a list item', `- Fee\n- Pay ${IBAN}\n  - soon\n- Thanks`, '- Fee\n- Thanks'],
     ['a nested item', `- Fee\n  - ${IBAN}\n- Thanks`, '- Fee\n- Thanks'],
-    ['a cell', `| Who | Pay to |\n|-|-|\n| Band | ${IBAN} |`, '| Who | Pay to |\n|-|-|\n| Band ||'],
+    ['a cell', `| Who | Pay to |\n|-|-|\n| Band | ${IBAN} |`, '| Who | Pay to |\n|-|-|\n| Band | |'],
     [
       'a cell, by its column',
       'Who | Account number | Fee\n-|-|-\nBand | 55555555 | 900',
-      'Who | Account number | Fee\n-|-|-\nBand || 900',
+      'Who | Account number | Fee\n-|-|-\nBand | | 900',
     ],
-    ['a cell, by its row', '| a | b |\n|-|-|\n| Sort code | 202015 |', '| a | b |\n|-|-|\n| Sort code ||'],
+    ['a cell, by its row', '| a | b |\n|-|-|\n| Sort code | 202015 |', '| a | b |\n|-|-|\n| Sort code | |'],
     ['a number, by its caption', 'Account number:\n\n55555555\n\nThanks.', 'Account number:\n\nThanks.'],
     ['items, by their caption', 'Bank details:\n\n- Sample Bank\n- 55555555', 'Bank details:\n\n- Sample Bank'],
+    ['a number, by its heading', '## Bank details\n\nSample Bank\n\n55555555', 'Sample Bank'],
+    ['items that are read together', '- Bank: Sample\n- Number: 55555555', '- Bank: Sample'],
+    [
+      'a cell, by the only header',
+      '| Bank details | |\n|-|-|\n| Number | 55555555 |',
+      '| Bank details | |\n|-|-|\n| Number | |',
+    ],
+    ['a card’s other lines', 'Fee.\n\n- Card: 5555 5555 5555 4444\n- Expiry: 04/29\n- Security code: 737', 'Fee.'],
     ['a code block', `Fee.\n\n\`\`\`\n${IBAN}\n\`\`\``, 'Fee.'],
     ['a number that a fence splits', `Fee.\n\nGB33 BUKB ${fenced('2020', 'team')} 1555 5555 55`, 'Fee.'],
   ])('in %s are labelled, and only that is withheld', (_, text, rest) => {
     expect(shown(text)).toBe(rest);
     const holding = cut(text, ALL).filter((passage) => /5555|202015/.test(passage.text));
     expect(holding.map((passage) => passage.labels)).toEqual([['bank', 'team']]);
+  });
+
+  test('are still known by their column below a hidden row', () => {
+    const header = '| Who | Account no |\n|-|-|';
+    expect(shown(`${header}\n${fenced('| a | b |')}\n| Sound and light hire | 55555555 |`)).toBe(
+      `${header}\n| Sound and light hire | |`,
+    );
   });
 
   test('in a heading or a title do not label other passages', () => {
@@ -137,12 +176,15 @@ test('hidden text, wherever it stands, leaves the passages as they would be with
     .array(fc.oneof(block, fc.constantFrom('```', IBAN, '| a |\n|-|', 'Account number:')), { maxLength: 3 })
     .map((blocks) => blocks.join('\n\n'));
   fc.assert(
-    fc.property(fc.array(fc.tuple(block, hidden, fc.nat(3)), { minLength: 1, maxLength: 6 }), (parts) => {
+    fc.property(fc.array(fc.tuple(block, hidden, fc.nat(6)), { minLength: 1, maxLength: 6 }), (parts) => {
       const ways = [
         (open) => open,
         (open, secret) => `${open}\n\n${fenced(`\n${secret}\n`)}`,
         (open, secret) => open.replace(/(?<=\w) /, () => ` ${fenced(secret)} `),
         (open) => `${open}\n\nPay ${IBAN}.`,
+        (open, secret) => open.replace(/\n- |$/, (next) => `\n- ${fenced(secret.trim())}${next}`),
+        (open, secret) => open.replace(/\.?$/, (stop) => ` ${fenced(secret.trim())}${stop}`),
+        (open) => `<!-- a note -->\n${open}`,
       ];
       const withHidden = parts.map(([open, secret, way]) => ways[way]!(open, secret)).join('\n\n');
       expect(cut(withHidden, TEAM)).toEqual(cut(parts.map(([open]) => open).join('\n\n'), TEAM));
