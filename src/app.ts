@@ -1,18 +1,19 @@
-import { once } from 'node:events';
 import type { Provider } from './actors/provider.js';
-import { createRuntime } from './actors/runtime.js';
-import { systemClock as clock } from './clock.js';
+import { createRuntime, type RuntimeParts } from './actors/runtime.js';
+import { systemClock } from './clock.js';
 import { openConfig, type Config } from './config/config.js';
-import { anthropicAccess, slackAccess, type Environment } from './config/environment.js';
+import { anthropicAccess, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { Log } from './log.js';
 import { openStore } from './persistence/lmdb.js';
 import { anthropicProvider } from './providers/anthropic.js';
 import { offlineProvider } from './providers/offline.js';
-import { SlackApi } from './slack/api.js';
+import { SlackApi, webTransport, type Transport } from './slack/api.js';
 import { createBoltApp } from './slack/bolt.js';
+import { CatchUp } from './slack/catch-up.js';
 import { slackChannel } from './slack/channel.js';
 import { Directory } from './slack/directory.js';
 import { identify } from './slack/identity.js';
+import { keepConnected, type Connect } from './slack/socket.js';
 import { Library } from './sources/library.js';
 import { noteGap, staySilent } from './tools/reply-tools.js';
 import { readSource, searchSources } from './tools/source-tools.js';
@@ -21,47 +22,61 @@ export interface AppOptions {
   configFile: string;
   env: Environment;
   log: Log;
-  signal: AbortSignal;
+}
+
+/** All that touches the world: the disk, the network and time. The simulator brings its own. */
+export interface Surroundings extends Omit<RuntimeParts, 'channel' | 'tools'> {
+  access: SlackAccess;
+  transport: Transport;
+  connect: Connect;
 }
 
 /** Runs the assistant until the signal aborts. Rejects if it cannot start, or if Slack refuses its token. */
-export async function runApp({ configFile, env, log, signal }: AppOptions): Promise<void> {
+export async function runApp({ configFile, env, log }: AppOptions, signal: AbortSignal): Promise<void> {
+  const clock = systemClock;
   const config = openConfig(configFile, log);
   const { name: assistantName, dataDir, model, concurrentTurns, settleMs } = config();
   const access = slackAccess(env);
   const provider = providerFor(model, env);
-  const aborted = once(signal, 'abort');
   const store = await openStore(dataDir);
   try {
     const sources = new Library({ config, clock, log });
     await sources.refresh();
-
-    const api = new SlackApi(access.botToken, access.apiUrl, clock);
-    const self = await identify(api, { clock, log }, signal);
-    const directory = new Directory(api, self, clock);
-    const runtime = createRuntime({
-      store,
-      sources,
-      provider,
-      channel: slackChannel({ api, directory, self, assistantName }),
-      tools: [searchSources, readSource, noteGap, staySilent],
-      policy: () => config().policy,
-      clock,
-      log,
-      assistantName,
-      concurrentTurns,
-      settleMs,
-    });
-    const bolt = createBoltApp({ access, self, directory, runtime, clock, log });
-    try {
-      await runtime.start();
-      await Promise.race([bolt.start(), aborted]);
-    } finally {
-      await bolt.stop();
-      await runtime.stop();
-    }
+    const transport = webTransport(access.botToken, access.apiUrl);
+    const connect: Connect = (events, until) => keepConnected({ ...events, access, clock, log }, until);
+    const settings = { assistantName, concurrentTurns, settleMs, policy: () => config().policy };
+    await serve({ ...settings, store, sources, provider, access, transport, connect, clock, log }, signal);
   } finally {
     await store.close();
+  }
+}
+
+export async function serve(parts: Surroundings, signal: AbortSignal): Promise<void> {
+  const api = new SlackApi(parts.transport, parts.clock, parts.log);
+  const self = await identify(api, parts, signal);
+  const directory = new Directory(api, self, parts.clock);
+  const channel = slackChannel({ ...parts, api, directory, self });
+  const runtime = createRuntime({ ...parts, channel, tools: [searchSources, readSource, noteGap, staySilent] });
+  await runtime.start();
+
+  const catchUp = new CatchUp({
+    ...parts,
+    api,
+    self,
+    accept: (incoming) => runtime.accept(incoming),
+    onGap() {
+      directory.forget();
+      runtime.noteGap();
+    },
+  });
+  const bolt = createBoltApp({ ...parts, self, directory, runtime, catchUp });
+  try {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => void bolt.stop());
+    await bolt.start();
+  } finally {
+    if (signal.aborted) parts.log.info('Stopping, once the running turns have finished');
+    await Promise.all([catchUp.stop(), runtime.stop()]);
   }
 }
 

@@ -5,6 +5,8 @@ export type Log = Pick<Logger, 'info' | 'warn' | 'error'>;
 
 /** JSON lines on standard error. Pass a caught value as `error`, so that it is stripped. */
 export function createLog(): Log {
+  // The log may be on the disk that has filled. Losing lines is better than losing the process.
+  const output = destination({ fd: 2, sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
   return pino(
     {
       base: null,
@@ -12,7 +14,7 @@ export function createLog(): Log {
       formatters: { level: (level) => ({ level }) },
       serializers: { error: withoutText },
     },
-    destination({ fd: 2, sync: true }),
+    output,
   );
 }
 

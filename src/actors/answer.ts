@@ -6,12 +6,15 @@ import type { Reply } from './channel.js';
 /** How many sources are named for a model that named none. */
 const CONSULTED_SHOWN = 3;
 
-const SOURCES_LINE = /(?:^|\n)[ \t*_]*sources?[*_]*:([^\n]*(?:\n[ \t]*[-*] [^\n]*)*)\s*$/i;
+const SOURCES_HEADING = /(?:^|(?<=[.!?] ))[*_]{0,2}sources?[*_]{0,2}:/gim;
+/** What a list of sources may hold besides the names that the model was shown: other file names, and filler. */
+const LIST_FILLER = /[^\s,;]{1,200}\.[a-z]{1,8}\b|\b(?:none|and)\b|^\s*\d+[.)]/gim;
 const URL = /https?:\/\/[^\s<>"`]+/g;
 
 interface Draft {
   text: string;
   cutShort: boolean;
+  late: boolean;
   gaps: readonly string[];
   /** All that the session has seen, and the part of it that was admitted for this input. */
   evidence: readonly Evidence[];
@@ -20,21 +23,34 @@ interface Draft {
 }
 
 /** The model's words, with what the application vouches for itself: the gaps, and sources that it really was shown. */
-export function replyOf({ text, cutShort, gaps, evidence, admitted, entries }: Draft): Reply {
-  const claim = SOURCES_LINE.exec(text);
-  const body = (claim && text.slice(0, claim.index).trim()) || text.trim();
-  const cited = namesOf(evidence).filter((source) => names(claim?.[1] ?? text, source));
-  const saysNone = gaps.length > 0 || /^\W*none\W*$/i.test(claim?.[1] ?? '');
+export function replyOf({ text, cutShort, late, gaps, evidence, admitted, entries }: Draft): Reply {
+  const { body, claim } = withoutSourceList(text, namesOf(evidence));
+  const cited = namesOf(evidence).filter((source) => names(claim ?? text, source));
+  const saysNone = gaps.length > 0 || /^\W*none\W*$/i.test(claim ?? '');
   const consulted = saysNone ? [] : namesOf(admitted).slice(0, CONSULTED_SHOWN);
   const footer =
     cited.length > 0 ? ANSWER.sources(cited) : consulted.length > 0 ? ANSWER.consulted(consulted) : undefined;
-  const markdown = [body, ...(cutShort ? [ANSWER.cutShort] : []), ...gaps.map(ANSWER.gap)].join('\n\n');
+  const markdown = [
+    ...(late ? [ANSWER.late] : []),
+    body,
+    ...(cutShort ? [ANSWER.cutShort] : []),
+    ...gaps.map(ANSWER.gap),
+  ].join('\n\n');
   return { markdown, footer, knownUrls: urlsShown(entries) };
 }
 
 /** Whether the answer ends by asking something. */
 export function asksQuestion({ markdown }: Reply): boolean {
   return /[?？][\s*_)"”]*$/.test(markdown);
+}
+
+/** Takes a closing list of sources off the text, but only if that is all it is: a sentence there may be a caveat. */
+function withoutSourceList(text: string, known: readonly string[]): { body: string; claim?: string } {
+  const heading = [...text.matchAll(SOURCES_HEADING)].at(-1);
+  if (!heading || heading.index === 0) return { body: text };
+  const claim = text.slice(heading.index + heading[0].length);
+  const rest = known.reduce((left, source) => left.replaceAll(source, 'source.md'), claim).replace(LIST_FILLER, '');
+  return /[\p{L}\p{N}]/u.test(rest) ? { body: text } : { body: text.slice(0, heading.index).trim(), claim };
 }
 
 function namesOf(evidence: readonly Evidence[]): string[] {

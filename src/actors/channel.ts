@@ -27,14 +27,25 @@ export interface Message {
   thread: Thread;
   author: string;
   at: number;
-  /** In the channel's own markup. */
+  /** Higher for a later version of its text. */
+  revision: number;
+  /** In the channel's own markup. Someone else's words in it are on lines that begin with `>`. */
   text: string;
+  /** The text without the assistant's mention. */
+  words: string;
   startsThread: boolean;
   direct: boolean;
   fromApp: boolean;
   mentionsAssistant: boolean;
   opensWithOtherMention: boolean;
 }
+
+export type Incoming =
+  /** Its own event. */
+  | { type: 'posted'; message: Message }
+  /** As it stands now, from a change or a read. It may be unchanged, or never seen before. */
+  | { type: 'seen'; message: Message; missed?: boolean }
+  | { type: 'deleted'; id: string; thread: Thread };
 
 export interface Reply {
   markdown: string;

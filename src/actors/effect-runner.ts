@@ -4,11 +4,11 @@ import type { Policy } from '../access/policy.js';
 import { backoffMs, type Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
-import type { Effect, Input, Receipt } from '../persistence/records.js';
+import { wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { NOTICES } from '../wording/notices.js';
 import type { Channel, Post, Read } from './channel.js';
-import { deliver, noticeEffect } from './effects.js';
+import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
 import type { Job, Outcome } from './job.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { retireSession } from './session.js';
@@ -31,8 +31,8 @@ export class EffectRunner {
   constructor(private readonly parts: EffectParts) {}
 
   async send(job: Job): Promise<Outcome> {
-    const { input, effect, post } = this.#load(job);
-    const clearance = await this.#recheck(job.work, input, effect);
+    const { effect, post } = this.#load(job);
+    const clearance = await this.#recheck(job.work, effect);
     if (!clearance.ok) {
       this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
       return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
@@ -56,14 +56,12 @@ export class EffectRunner {
         return { result: { type: 'unknown' } };
       case 'refused': {
         this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
-        const markdown = NOTICES.refused(sent.code);
-        const tell = noticeEffect(this.parts.channel, input, 'refused', { markdown }, { person: input.author });
-        return this.#end(
-          'refused',
-          job,
-          { outcome: 'refused', reason: sent.code },
-          'thread' in effect.destination ? [tell] : [],
-        );
+        // A refused DM has no other way to go, and only the log tells of it.
+        const notices =
+          'thread' in effect.destination
+            ? [this.#notice(effect, 'refused', NOTICES.refused(sent.code), effect.requester)]
+            : [];
+        return this.#end('refused', job, { outcome: 'refused', reason: sent.code }, notices);
       }
     }
   }
@@ -89,38 +87,47 @@ export class EffectRunner {
 
   /** Ends a wait that has gone on too long, and tells the requester and the owner. */
   giveUp(job: Job, reason: GiveUpReason): Outcome {
-    const { store, channel, policy, log } = this.parts;
+    const { store, policy, log } = this.parts;
     log.error({ work: job.work, reason }, 'Gave up on a request');
+    const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
-    const notices = [noticeEffect(channel, input, 'gave-up', { markdown: NOTICES.gaveUp[reason] })];
+    // Nobody is waiting for an answer to a message that was deleted or stopped.
+    if (input.kind !== 'handled' && !wantsTurn(input)) return this.#end('gave_up', job, ending, []);
     const owner = policy().owner.account;
-    if (owner !== undefined) {
-      const markdown = NOTICES.gaveUpToOwner(job.work, reason);
-      notices.push(noticeEffect(channel, input, 'gave-up-owner', { markdown }, { person: owner }));
-    }
-    return this.#end(
-      'gave_up',
-      job,
-      { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason },
-      notices,
-    );
+    return this.#end('gave_up', job, ending, [
+      this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason]),
+      ...(owner ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)] : []),
+    ]);
   }
 
   /** The clearance that the effect may be sent under now: none, if what it was drafted from has changed. */
-  async #recheck(work: string, input: Input, effect: Effect): Promise<Read<Clearance>> {
-    if (effect.turn === undefined) return { ok: true, value: [PUBLIC] };
+  async #recheck(work: string, effect: Effect): Promise<Read<Clearance>> {
     const { store, scopes } = this.parts;
-    const turn = store.turns.require([work, effect.turn]);
-    const { clearance, evidence } = store.sessions.require([work, turn.session]);
-    const holds = await scopes.recheck(input, { clearance, evidence, labels: effect.payload.labels });
-    return holds.ok ? { ok: true, value: holds.value ? clearance : [] } : holds;
+    const { turn: number, destination, payload } = effect;
+    if (number === undefined || !('thread' in destination)) return { ok: true, value: [PUBLIC] };
+    const isWanted = () =>
+      !store.turns.require([work, number]).stale && wantsTurn(store.inputs.require([work, effect.input]));
+    if (!isWanted()) return { ok: true, value: [] };
+    const { clearance, evidence } = store.sessions.require([work, store.turns.require([work, number]).session]);
+    const holds = await scopes.recheck(
+      { author: effect.requester, destination },
+      { clearance, evidence, labels: payload.labels },
+    );
+    // An edit may have been committed while the audience was being read.
+    return holds.ok ? { ok: true, value: holds.value && isWanted() ? clearance : [] } : holds;
+  }
+
+  /** For the place where the request was made, or else for one person. */
+  #notice(cause: Cause, name: string, markdown: string, person?: string): Effect {
+    const destination = person === undefined ? cause.destination : { person };
+    return noticeEffect({ ...cause, destination }, name, noticeText(this.parts.channel, { markdown }));
   }
 
   /** Ends the effect under way, and with it the rest of its answer. Each notice is tried once, so that this ends too. */
   #end(type: 'refused' | 'gave_up', job: Job, ending: Ending, notices: Effect[]): Outcome {
     const { store } = this.parts;
-    const [current, ...rest] = job.context.effects.map((key) => store.effects.require([job.work, key]));
-    const untried = notices.filter((notice) => !store.effects.get([job.work, notice.key]));
+    const [current, ...rest] = job.context.effects.map((key) => store.effects.require([job.work, job.input, key]));
+    const untried = notices.filter((notice) => !store.effects.get([job.work, job.input, notice.key]));
     return deliver(type, job.work, [...rest.filter((effect) => effect.turn === undefined), ...untried], (tables) => {
       if (!current) return;
       this.#receipt(job, current, ending)(tables);
@@ -130,13 +137,12 @@ export class EffectRunner {
     });
   }
 
-  #load({ work, input: id, context }: Job): { input: Input; effect: Effect; post: Post } {
-    const input = this.parts.store.inputs.require([work, id]);
-    const effect = this.parts.store.effects.require([work, context.effects[0] ?? '']);
-    return { input, effect, post: { key: effect.key, destination: effect.destination, notBefore: input.at } };
+  #load({ work, input, context }: Job): { effect: Effect; post: Post } {
+    const effect = this.parts.store.effects.require([work, input, context.effects[0] ?? '']);
+    return { effect, post: { key: effect.key, destination: effect.destination, notBefore: effect.askedAt } };
   }
 
   #receipt({ work }: Job, { key, input }: Effect, ending: Ending): Writes {
-    return (tables) => tables.receipts.put([work, key], { key, input, at: this.parts.clock.now(), ...ending });
+    return (tables) => tables.receipts.put([work, input, key], { key, input, at: this.parts.clock.now(), ...ending });
   }
 }

@@ -1,6 +1,6 @@
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
-import type { Destination, Effect, Input } from '../persistence/records.js';
+import type { Effect, HandledInput, SpokenInput } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
 import type { Channel, Reply } from './channel.js';
 import type { Outcome } from './job.js';
@@ -15,19 +15,29 @@ export function postedParts(store: ReadTables, work: string, input: string): Eff
   const parts: Effect[] = [];
   for (;;) {
     const key = partKey(input, parts.length + 1);
-    if (store.receipts.get([work, key])?.outcome !== 'sent') return parts;
-    parts.push(store.effects.require([work, key]));
+    if (store.receipts.get([work, input, key])?.outcome !== 'sent') return parts;
+    parts.push(store.effects.require([work, input, key]));
   }
 }
 
 /** Fixed wording holds nothing from any source or message, so anyone may read it and it needs no audience. */
-export function noticeEffect(channel: Channel, input: Input, name: string, notice: Reply, to?: Destination): Effect {
-  return {
-    key: `${input.id}#${name}`,
-    input: input.id,
-    destination: to ?? input.destination,
-    payload: new Labelled(channel.compose(notice).join('\n'), [PUBLIC]),
-  };
+export function noticeText(channel: Channel, notice: Reply): Labelled<string> {
+  return new Labelled(channel.compose(notice).join('\n'), [PUBLIC]);
+}
+
+/** The request that an effect answers. */
+export type Cause = Pick<Effect, 'input' | 'destination' | 'requester' | 'askedAt'>;
+
+export function causeOf({ id, destination, author, at }: SpokenInput | HandledInput): Cause {
+  return { input: id, destination, requester: author, askedAt: at };
+}
+
+export function noticeEffect(
+  { input, destination, requester, askedAt }: Cause,
+  name: string,
+  payload: Labelled<string>,
+): Effect {
+  return { key: `${input}#${name}`, input, destination, requester, askedAt, payload };
 }
 
 /** An outcome that puts effects on record and hands them to the chart, to be delivered in order. */
@@ -41,7 +51,7 @@ export function deliver(
     result: { type, effects: effects.map((effect) => effect.key) },
     writes(tables) {
       more?.(tables);
-      for (const effect of effects) tables.effects.put([work, effect.key], effect);
+      for (const effect of effects) tables.effects.put([work, effect.input, effect.key], effect);
     },
   };
 }

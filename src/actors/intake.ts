@@ -1,115 +1,104 @@
-import { Labelled } from '../access/gate.js';
-import { conversationLabel, TEAM } from '../access/labels.js';
-import { labelsHeldBy, type Policy } from '../access/policy.js';
-import type { Input, Link, SpokenInput, Thread } from '../persistence/records.js';
-import type { ReadTables } from '../persistence/store.js';
+import { TEAM } from '../access/labels.js';
+import { labelsHeldBy } from '../access/policy.js';
+import { hasCode } from '../errors.js';
+import type { Thread } from '../persistence/records.js';
 import { digest } from '../text.js';
-import type { Channel, Message } from './channel.js';
-import type { Change, Supervisor } from './supervisor.js';
+import { NOTICES } from '../wording/notices.js';
+import { isAddressed } from './addressing.js';
+import { Admission, handledInput, type AdmissionParts, type Right } from './admission.js';
+import type { Asides } from './asides.js';
+import type { Incoming, Message } from './channel.js';
+import type { Supervisor } from './supervisor.js';
 
-interface IntakeParts {
-  store: ReadTables;
+interface IntakeParts extends AdmissionParts {
   supervisor: Supervisor;
-  channel: Channel;
-  policy: () => Policy;
+  asides: Asides;
 }
 
-type DirectRight = 'allowed' | 'redirected' | 'unverified';
+type Arrival = Exclude<Incoming, { type: 'deleted' }>;
 
 /** Enough to outlast a retried first event in a busy workspace. */
 const STRAYS_KEPT = 1000;
 
-/** Turns messages into inputs: one for each message, in the Work of its thread. */
+/** Takes each message, edit and deletion to the Work of its thread. */
 export class Intake {
-  /** Recent replies in threads that have no Work. One may have overtaken the mention that starts its Work. */
-  readonly #strays = new Map<string, Message>();
+  /** Recent messages of threads that have no Work. One may have overtaken the mention that starts its Work. */
+  readonly #strays = new Map<string, Arrival>();
+
+  #gapEnd = 0;
 
   constructor(private readonly parts: IntakeParts) {}
 
-  /** Resolves once the message is on disk, or is known to be no concern of ours. Only then may it be acknowledged. */
-  async accept(message: Message): Promise<void> {
-    const { store, supervisor } = this.parts;
-    const { conversation, thread } = message.thread;
-    const right = message.direct && !message.fromApp ? await this.#directRight(message.author) : 'allowed';
-    const work = store.links.get([conversation, thread])?.work ?? workIdOf(message.thread);
-    await supervisor.change(work, () => this.#decide(work, message, right));
-    if (!isAddressed(message)) return;
-    for (const stray of this.#strays.values()) {
-      if (stray.thread.conversation !== conversation || stray.thread.thread !== thread) continue;
-      await this.accept(stray);
-      this.#strays.delete(stray.id);
+  /** A stray from before a gap may have been deleted in it, so it is left for catching up to find. */
+  noteGap(): void {
+    this.#gapEnd = this.parts.clock.now();
+  }
+
+  /** Resolves once it is on disk, or is known to be no concern of ours. Only then may it be acknowledged. */
+  async accept(incoming: Incoming): Promise<void> {
+    const { store, asides, channel } = this.parts;
+    const { id, thread } = incoming.type === 'deleted' ? incoming : incoming.message;
+    let work = workIdOf(thread);
+    try {
+      work = store.links.get([thread.conversation, thread.thread])?.work ?? work;
+      await this.#admit(work, incoming);
+      // A second commit. If it is lost, the message was not acknowledged, and comes this way again.
+      const input = store.inputs.get([work, id]);
+      if (input?.kind === 'handled') await asides.post(input);
+    } catch (error) {
+      if (!hasCode(error, 'store_unreadable')) throw error;
+      if (incoming.type === 'deleted' || !isAddressed(incoming.message) || store.inputs.has([work, id])) return;
+      await asides.post(handledInput(channel, incoming.message, 'set_aside', { markdown: NOTICES.setAside }));
     }
   }
 
-  #decide(work: string, message: Message, right: DirectRight): Change | undefined {
-    const { store } = this.parts;
-    const { conversation, thread } = message.thread;
-    const known = store.inputs.get([work, message.id]);
-    if (known && known.kind !== 'history') return undefined;
-
-    const link = store.links.get([conversation, thread]);
-    if (!link && !isAddressed(message)) {
-      if (!message.startsThread) this.#keepStray(message);
+  async #admit(work: string, incoming: Incoming): Promise<void> {
+    const message = incoming.type === 'deleted' ? undefined : incoming.message;
+    const right = message?.direct && !message.fromApp ? await this.#directRight(message) : 'allowed';
+    await this.parts.supervisor.change(work, () => {
+      const decision = new Admission(this.parts, work).decide(incoming, right);
+      if (decision !== 'stray') return decision;
+      if (incoming.type !== 'deleted') this.#keepStray(incoming);
       return undefined;
-    }
-    const input = right === 'allowed' ? inputOf(message, kindOf(message, link)) : withoutText(message, right);
-    return {
-      event: input.kind === 'context' ? undefined : { type: 'input', input: input.id },
-      writes(tables) {
-        tables.inputs.put([work, input.id], input);
-        tables.links.put([conversation, thread], linkAfter(message, link ?? { work, origin: 'joined', unread: true }));
-      },
-    };
+    });
+    if (incoming.type === 'deleted') this.#strays.delete(incoming.id);
+    else if (isAddressed(incoming.message)) await this.#adoptStrays(incoming.message);
   }
 
-  async #directRight(account: string): Promise<DirectRight> {
+  async #directRight({ author }: Message): Promise<Right> {
     const policy = this.parts.policy();
     const { allow } = policy.directMessages;
-    if (allow !== TEAM) return allow.some((person) => person.account === account) ? 'allowed' : 'redirected';
-    const profile = await this.parts.channel.profile(account);
+    if (allow !== TEAM) return allow.some((person) => person.account === author) ? 'allowed' : 'redirected';
+    const profile = await this.parts.channel.profile(author);
     if (!profile.ok) return 'unverified';
     return labelsHeldBy(policy, profile.value).includes(TEAM) ? 'allowed' : 'redirected';
   }
 
-  #keepStray(message: Message): void {
-    this.#strays.set(message.id, message);
+  #keepStray(arrival: Arrival): void {
+    const { id, revision } = arrival.message;
+    if (revision > (this.#strays.get(id)?.message.revision ?? 0)) this.#strays.set(id, arrival);
     const [oldest] = this.#strays.keys();
     if (oldest !== undefined && this.#strays.size > STRAYS_KEPT) this.#strays.delete(oldest);
+  }
+
+  /** Those from before the mention are not taken: they are read from the thread, as it is by then. */
+  async #adoptStrays(mention: Message): Promise<void> {
+    const { conversation, thread } = mention.thread;
+    const own = [...this.#strays].filter(
+      ([id, { message }]) =>
+        message.thread.thread === thread &&
+        message.thread.conversation === conversation &&
+        id >= mention.id &&
+        message.at >= this.#gapEnd,
+    );
+    for (const [id, stray] of own.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
+      await this.accept(stray);
+      this.#strays.delete(id);
+    }
   }
 }
 
 /** From the thread's first message, so that two first events that race meet in one mailbox. */
 function workIdOf({ conversation, thread }: Thread): string {
   return `w${digest(`${conversation} ${thread}`)}`;
-}
-
-function isAddressed(message: Message): boolean {
-  return !message.fromApp && (message.direct || message.mentionsAssistant);
-}
-
-function kindOf(message: Message, link: Link | undefined): SpokenInput['kind'] {
-  if (isAddressed(message)) return 'request';
-  if (message.fromApp || message.opensWithOtherMention) return 'context';
-  return link?.origin === 'addressed' || link?.asked === message.author ? 'reply' : 'context';
-}
-
-function linkAfter(message: Message, link: Link): Link {
-  const asked = link.asked === message.author && !message.opensWithOtherMention ? undefined : link.asked;
-  const begins = message.startsThread && isAddressed(message);
-  return begins ? { ...link, asked, origin: 'addressed', unread: false } : { ...link, asked };
-}
-
-export function inputOf({ id, author, at, thread, text }: Message, kind: SpokenInput['kind']): SpokenInput {
-  return {
-    id,
-    author,
-    at,
-    destination: thread,
-    kind,
-    text: new Labelled(text, [conversationLabel(thread.conversation)]),
-  };
-}
-
-function withoutText({ id, author, at, thread }: Message, kind: Exclude<DirectRight, 'allowed'>): Input {
-  return { id, author, at, destination: thread, kind };
 }

@@ -1,6 +1,5 @@
 import type { Clock } from '../clock.js';
-import { pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
-import type { Input, Thread } from '../persistence/records.js';
+import type { SpokenInput, Thread } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Channel } from './channel.js';
 import { Mailboxes } from './mailboxes.js';
@@ -10,15 +9,14 @@ const RENEW_MS = 90_000;
 
 /** Shows that the assistant is working in a thread for as long as a request there is pending. */
 export class Presence {
-  readonly #shown = new Map<string, { request: Input; cancelRenewal: () => void }>();
+  readonly #shown = new Map<string, { request: SpokenInput; cancelRenewal: () => void }>();
   /** A "done" must not overtake the "working" before it. */
   readonly #calls = new Mailboxes();
 
   constructor(private readonly parts: { store: ReadTables; channel: Channel; clock: Clock }) {}
 
-  observe(work: string, { context }: WorkSnapshot): void {
+  observe(work: string, pending: readonly string[]): void {
     const shown = this.#shown.get(work);
-    const pending = pendingInputs(context);
     if (shown && pending.includes(shown.request.id)) return;
     shown?.cancelRenewal();
     this.#shown.delete(work);
@@ -29,16 +27,12 @@ export class Presence {
   }
 
   async stop(): Promise<void> {
-    for (const [work, { request, cancelRenewal }] of this.#shown) {
-      cancelRenewal();
-      this.#call(work, request.destination, false);
-    }
-    this.#shown.clear();
+    for (const work of this.#shown.keys()) this.observe(work, []);
     await this.#calls.drained();
   }
 
   /** An untagged reply may end in silence, so it promises nothing. */
-  #firstRequest(work: string, pending: readonly string[]): Input | undefined {
+  #firstRequest(work: string, pending: readonly string[]): SpokenInput | undefined {
     for (const id of pending) {
       const input = this.parts.store.inputs.get([work, id]);
       if (input?.kind === 'request') return input;
@@ -46,7 +40,7 @@ export class Presence {
     return undefined;
   }
 
-  #show(work: string, request: Input): void {
+  #show(work: string, request: SpokenInput): void {
     this.#call(work, request.destination, true);
     this.#shown.set(work, {
       request,

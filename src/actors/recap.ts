@@ -67,7 +67,9 @@ export class Recap {
 
   /** Newest first. Inputs that still wait for their turn are left out, and so is talk from after this input. */
   #unheard(unsaved: readonly SpokenInput[]): SpokenInput[] {
-    const { work, input: current, context } = this.job;
+    const { work, input: current } = this.job;
+    // Not the job's own copy of the queue, which lacks whatever has arrived since the claim.
+    const { context } = this.parts.store.works.require([work]);
     const limit = RECAP_MESSAGES + context.queue.length + 2;
     const stored = this.parts.store.inputs.list([work], { newestFirst: true, limit });
     return [...stored.filter((input) => 'text' in input), ...unsaved]
@@ -80,6 +82,7 @@ export class Recap {
     const { store, sources } = this.parts;
     const { work } = this.job;
     const turn = store.turns.require([work, part.turn ?? -1]);
+    if (turn.stale) return undefined;
     const { evidence } = store.sessions.require([work, turn.session]);
     const intact = this.#intact.get(turn.session) ?? (await sources.countIntact(this.session.gate.clearance, evidence));
     this.#intact.set(turn.session, intact);

@@ -1,9 +1,11 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
+import { pendingInputs } from '../machines/work-protocol.js';
 import type { Store } from '../persistence/store.js';
 import type { Tool } from '../tools/tool.js';
-import type { Channel, Message } from './channel.js';
+import { Asides } from './asides.js';
+import type { Channel, Incoming } from './channel.js';
 import { EffectRunner } from './effect-runner.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
@@ -13,6 +15,9 @@ import { Scopes } from './scope.js';
 import type { Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
 import { TurnRunner } from './turn-runner.js';
+
+/** How long running turns get to finish at a stop. Service managers wait about 30 seconds before they kill. */
+const DRAIN_MS = 15_000;
 
 export interface RuntimeParts {
   store: Store;
@@ -31,10 +36,12 @@ export interface RuntimeParts {
 
 export interface Runtime {
   start(): Promise<void>;
-  /** Resolves once the message may be acknowledged. */
-  accept(message: Message): Promise<void>;
+  /** Resolves once it may be acknowledged. */
+  accept(incoming: Incoming): Promise<void>;
   /** With no conversation: any audience may have changed. */
   audienceChanged(conversation?: string): void;
+  /** Events may have been missed, up to now. */
+  noteGap(): void;
   stop(): Promise<void>;
 }
 
@@ -58,18 +65,31 @@ export function createRuntime(parts: RuntimeParts): Runtime {
     }
   };
   const presence = new Presence(parts);
-  const supervisor = new Supervisor({
+  const supervisor: Supervisor = new Supervisor({
     ...parts,
     runner,
-    onSnapshot: (work, snapshot) => presence.observe(work, snapshot),
+    onSnapshot: (work, { context }) => presence.observe(work, pendingInputs(context)),
+    onSetAside(work) {
+      presence.observe(work, []);
+      void asides.reportSetAside(work);
+    },
   });
-  const intake = new Intake({ ...parts, supervisor });
+  const asides = new Asides({ ...parts, supervisor });
+  const intake = new Intake({ ...parts, supervisor, asides });
   return {
-    start: () => supervisor.start(),
-    accept: (message) => intake.accept(message),
+    async start() {
+      const { store, clock } = parts;
+      if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
+      await supervisor.start();
+    },
+    accept: (incoming) => intake.accept(incoming),
     audienceChanged: (conversation) => scopes.changed(conversation),
+    noteGap() {
+      intake.noteGap();
+      scopes.changed();
+    },
     async stop() {
-      await supervisor.stop();
+      await supervisor.stop(DRAIN_MS);
       await presence.stop();
     },
   };

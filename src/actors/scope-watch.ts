@@ -1,9 +1,8 @@
 import { evidenceId } from '../access/gate.js';
 import { conversationsIn, PUBLIC } from '../access/labels.js';
 import { backoffMs, pause, type Clock } from '../clock.js';
-import type { Input } from '../persistence/records.js';
 import type { Unreadable } from './channel.js';
-import type { Scopes } from './scope.js';
+import type { Asker, Scopes } from './scope.js';
 import type { OpenSession } from './session.js';
 
 /** A turn has been paid for, so it waits out a few failed reads before it is thrown away. */
@@ -20,7 +19,7 @@ export class ScopeWatch {
 
   constructor(
     private readonly parts: { scopes: Scopes; clock: Clock },
-    private readonly input: Input,
+    private readonly input: Asker,
     private readonly session: OpenSession,
     signal: AbortSignal,
   ) {

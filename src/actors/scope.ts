@@ -2,11 +2,15 @@ import { clearanceOf } from '../access/clearance.js';
 import type { Evidence } from '../access/gate.js';
 import { conversationsIn, sameLabels, type Clearance, type Label } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import { backoffMs } from '../clock.js';
+import { backoffMs, type Clock } from '../clock.js';
 import type { Wait } from '../machines/work-protocol.js';
-import type { Input } from '../persistence/records.js';
+import type { SpokenInput } from '../persistence/records.js';
 import type { Channel, Profile, Read, Room, Unreadable } from './channel.js';
 import type { Sources } from './sources.js';
+
+/** A read that took longer, as one does across a sleep, says who was there and not who is. */
+const FRESH_MS = 30_000;
+const WAITS_FOR_OTHERS = 2;
 
 /** Who is asking, who is listening, and so what may be read. */
 export interface Scope {
@@ -22,9 +26,12 @@ export interface Basis {
   evidence: readonly Evidence[];
 }
 
+export type Asker = Pick<SpokenInput, 'author' | 'destination'>;
+
 interface ScopeParts {
   channel: Channel;
   sources: Sources;
+  clock: Clock;
   policy: () => Policy;
 }
 
@@ -34,8 +41,14 @@ export class Scopes {
 
   constructor(private readonly parts: ScopeParts) {}
 
-  async read(input: Input, elsewhere = this.parts.sources.conversations()): Promise<Read<Scope>> {
-    const { channel, policy } = this.parts;
+  /** After a few `waits`, another conversation that will not load stops holding up this one, and grants nothing. */
+  readForTurn(input: Asker, waits: number): Promise<Read<Scope>> {
+    return this.#read(input, this.parts.sources.conversations(), waits < WAITS_FOR_OTHERS);
+  }
+
+  async #read(input: Asker, elsewhere: readonly string[], needsAll: boolean): Promise<Read<Scope>> {
+    const { channel, policy, clock } = this.parts;
+    const began = clock.now();
     const here = input.destination.conversation;
     const [requester, room, ...others] = await Promise.all([
       channel.profile(input.author),
@@ -46,18 +59,19 @@ export class Scopes {
     if (!room.ok) return room;
     // A conversation that is gone grants nothing. One that merely failed to load is worth waiting for.
     const failed = others.find((other): other is Unreadable => !other.ok && other.why !== 'gone');
-    if (failed) return failed;
+    if (failed && needsAll) return failed;
+    if (clock.now() - began > FRESH_MS) return { ok: false, why: 'failing', code: 'read_too_old' };
     const audiences = others.flatMap((other) => (other.ok ? [other.value.audience] : []));
     const clearance = clearanceOf(policy(), requester.value, room.value.audience, audiences);
     return { ok: true, value: { requester: requester.value, room: room.value, clearance } };
   }
 
   /** Whether the basis still holds. The audience is read last, so that it is as fresh as it can be. */
-  async recheck(input: Input, { clearance, labels, evidence }: Basis): Promise<Read<boolean>> {
+  async recheck(input: Asker, { clearance, labels, evidence }: Basis): Promise<Read<boolean>> {
     if ((await this.parts.sources.countIntact(clearance, evidence)) < evidence.length)
       return { ok: true, value: false };
     const named = [input.destination.conversation, ...conversationsIn(labels)];
-    const now = await this.read(input, named);
+    const now = await this.#read(input, named, true);
     if (!now.ok) return now;
     const wasReread = (label: Label) => conversationsIn([label]).every((other) => named.includes(other));
     return { ok: true, value: sameLabels(now.value.clearance, clearance.filter(wasReread)) };

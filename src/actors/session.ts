@@ -21,6 +21,8 @@ export class OpenSession {
   /** Everything that the model is sent in this turn has passed through it. */
   readonly gate: Gate;
   readonly entries: Entry[] = [];
+  /** The inputs that it has been told in this turn. */
+  readonly heard: string[] = [];
   #row: Session;
   #stored = 0;
 
@@ -46,7 +48,15 @@ export class OpenSession {
       session.#stored = session.entries.length;
       return session;
     }
-    const row = { ...identity, number: (last?.number ?? 0) + 1, inputs: [], after: '', evidence: [], size: 0 };
+    const row = {
+      ...identity,
+      number: (last?.number ?? 0) + 1,
+      inputs: [],
+      after: '',
+      evidence: [],
+      shown: [],
+      size: 0,
+    };
     const recapChars = last && obstacle === 'too_long' ? Math.min(RECAP_CHARS, last.size / 4) : RECAP_CHARS;
     return new OpenSession(work, row, recapChars, obstacle);
   }
@@ -60,6 +70,11 @@ export class OpenSession {
     return distinct([...this.#row.evidence, ...this.gate.evidence]);
   }
 
+  /** Whether an earlier turn showed it this passage. One that only stands behind an earlier answer was not shown. */
+  wasShown(passage: Omit<Evidence, 'labels'>): boolean {
+    return this.#row.shown.includes(evidenceId(passage));
+  }
+
   /** Whether it has seen this input, or has moved past it. */
   isPast(input: string): boolean {
     return input <= this.#row.after || this.#row.inputs.includes(input);
@@ -68,6 +83,7 @@ export class OpenSession {
   /** Notes inputs that it is being told, the passages behind earlier answers, and where its recap was cut off. */
   note({ inputs = [], evidence = [], after }: Partial<Pick<Session, 'inputs' | 'evidence' | 'after'>>): void {
     const row = this.#row;
+    this.heard.push(...inputs);
     this.#row = {
       ...row,
       inputs: [...row.inputs, ...inputs],
@@ -80,7 +96,8 @@ export class OpenSession {
     if (this.retires) retireSession(tables, this.work, this.retires);
     const added = this.entries.slice(this.#stored);
     const size = this.#row.size + JSON.stringify(added).length;
-    tables.sessions.put([this.work, this.number], { ...this.#row, evidence: this.evidence, size, retired });
+    const shown = [...new Set([...this.#row.shown, ...this.gate.evidence.map(evidenceId)])];
+    tables.sessions.put([this.work, this.number], { ...this.#row, evidence: this.evidence, shown, size, retired });
     tables.transcripts.put([this.work, this.number, turn], this.gate.derive(added));
   }
 }

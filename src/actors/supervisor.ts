@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { backoffMs, pause, type Clock } from '../clock.js';
+import { hasCode, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { WorkContext, WorkEvent, WorkSnapshot } from '../machines/work-protocol.js';
 import type { Store, Tables, Writes } from '../persistence/store.js';
@@ -13,13 +14,15 @@ export interface SupervisorOptions {
   log: Log;
   runner: Runner;
   concurrentTurns: number;
-  /** Told of each committed snapshot. Must not throw. */
+  /** Told of each committed snapshot. */
   onSnapshot?: (work: string, snapshot: WorkSnapshot) => void;
+  /** Told of a Work that will not run again until the next start, because its rows cannot be read. */
+  onSetAside?: (work: string) => void;
 }
 
-/** An event for the chart, rows to store, or both, in one commit. */
+/** Events for the chart, rows to store, or both, in one commit. */
 export interface Change {
-  event?: WorkEvent;
+  events?: WorkEvent[];
   writes?: Writes;
 }
 
@@ -35,7 +38,8 @@ export class Supervisor {
   readonly #current = new Map<string, AbortController>();
   /** Crashes since each Work was last idle. */
   readonly #crashes = new Map<string, number>();
-  #stopping = false;
+  readonly #setAside = new Set<string>();
+  #phase: 'running' | 'draining' | 'stopped' = 'running';
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
@@ -58,15 +62,29 @@ export class Supervisor {
    */
   change(work: string, decide: () => Change | undefined): Promise<void> {
     return this.#mailboxes.run(work, async () => {
-      const change = decide();
-      if (change) await this.#guarded(work, async () => this.#commit(work, await this.#actorOf(work), change));
+      if (this.#setAside.has(work)) throw new ThreadworkError('store_unreadable', `Work ${work} is set aside.`);
+      await this.#guarded(work, async () => {
+        const change = decide();
+        if (change) await this.#commit(work, await this.#actorOf(work), change);
+      });
     });
   }
 
-  /** Starts nothing new, abandons turns, and waits for each send in flight to get its receipt. */
-  async stop(): Promise<void> {
-    this.#stopping = true;
-    for (const current of this.#current.values()) current.abort();
+  /**
+   * Starts no new turn, and gives the running ones `graceMs` to be answered. After that it abandons them, and waits
+   * only for sends in flight. Whatever is left goes on at the next start.
+   */
+  async stop(graceMs = 0): Promise<void> {
+    const halt = () => {
+      this.#phase = 'stopped';
+      for (const current of this.#current.values()) current.abort();
+    };
+    this.#phase = 'draining';
+    const cancel = this.#options.clock.after(graceMs, halt);
+    await this.#mailboxes.drained();
+    await this.#jobs.drained();
+    cancel();
+    halt();
     await this.#jobs.drained();
     await this.#mailboxes.drained();
   }
@@ -92,9 +110,10 @@ export class Supervisor {
     return actor;
   }
 
-  async #commit(work: string, actor: WorkActor, { event, writes }: Change): Promise<void> {
-    const step = event && actor.step(event);
-    if (event && !step) return;
+  async #commit(work: string, actor: WorkActor, { events = [], writes }: Change): Promise<void> {
+    const step = actor.step(...events);
+    // The rows of a result are as stale as the result.
+    if (!step && events.some((event) => 'attempt' in event)) return;
     await this.#options.store.commit((tables) => {
       writes?.(tables);
       if (step) this.#save(tables, work, step);
@@ -118,7 +137,7 @@ export class Supervisor {
 
   /** Everything here follows a commit. */
   #act(work: string, actor: WorkActor, { snapshot, order }: Step): void {
-    if (this.#stopping) return;
+    if (this.#phase === 'stopped') return;
     this.#options.onSnapshot?.(work, snapshot);
     if (snapshot.value === 'idle') {
       this.#evict(work);
@@ -135,7 +154,7 @@ export class Supervisor {
       void this.#later(order.ms, signal, () => report({ result: { type: 'due' } }));
     } else if (order.type === 'request_turn') {
       void this.#turnSlots(async () => {
-        if (signal.aborted) return;
+        if (signal.aborted || this.#phase !== 'running') return;
         await report({ result: { type: 'claim' } });
         // The claim has started the turn's job. The slot is free once that has ended.
         await this.#jobs.run(work, () => Promise.resolve());
@@ -157,7 +176,9 @@ export class Supervisor {
   }
 
   #report(work: string, attempt: number, { result, writes }: Outcome): Promise<void> {
-    return this.change(work, () => ({ event: { ...result, attempt }, writes })).catch(alreadyReported);
+    // The result of an actor that was thrown away must not bring it back before its backoff is over.
+    const decide = () => (this.#actors.has(work) ? { events: [{ ...result, attempt }], writes } : undefined);
+    return this.change(work, decide).catch(alreadyReported);
   }
 
   async #guarded<T>(work: string, action: () => Promise<T>): Promise<T> {
@@ -172,8 +193,15 @@ export class Supervisor {
   /** The actor may be ahead of the store, so it is thrown away. The store is the truth, and is read again soon. */
   #crash(work: string, error: unknown): void {
     this.#evict(work);
-    this.#options.log.error({ work, error }, 'A Work was stopped by an error, and will be restored from the store');
-    if (this.#stopping) return;
+    const { log, onSetAside } = this.#options;
+    if (hasCode(error, 'store_unreadable')) {
+      log.error({ work, error }, 'A Work cannot be read, and is set aside untouched');
+      this.#setAside.add(work);
+      onSetAside?.(work);
+      return;
+    }
+    log.error({ work, error }, 'A Work was stopped by an error, and will be restored from the store');
+    if (this.#phase !== 'running') return;
     const crashes = this.#crashes.get(work) ?? 0;
     this.#crashes.set(work, crashes + 1);
     void this.#later(backoffMs(crashes), this.#replaceCurrent(work), () => this.#wake(work));

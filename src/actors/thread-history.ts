@@ -1,9 +1,9 @@
 import type { Log } from '../log.js';
-import type { Input, SpokenInput } from '../persistence/records.js';
+import type { SpokenInput } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { ANSWER } from '../wording/notices.js';
+import { inputOf } from './addressing.js';
 import type { Channel } from './channel.js';
-import { inputOf } from './intake.js';
 import { RECAP_MESSAGES } from './recap.js';
 
 export interface ThreadHistory {
@@ -19,7 +19,7 @@ const NOTHING: ThreadHistory = { inputs: [], failed: false, gaps: [], save: () =
 export async function readThreadHistory(
   { store, channel, log }: { store: ReadTables; channel: Channel; log: Log },
   work: string,
-  input: Input,
+  input: SpokenInput,
 ): Promise<ThreadHistory> {
   const { conversation, thread } = input.destination;
   if (!store.links.require([conversation, thread]).unread) return NOTHING;

@@ -1,6 +1,7 @@
 import type { Entry, ToolCall } from '../persistence/records.js';
 import type { Tool, ToolContext } from '../tools/tool.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
+import { forReaders } from './model-text.js';
 import type { ModelFailure, ModelRequest, Provider } from './provider.js';
 
 export const MAX_TOOL_ROUNDS = 12;
@@ -31,7 +32,8 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
     const mayCallTools = round < MAX_TOOL_ROUNDS;
     const step = await provider.converse({ system, tools: specs, entries, brief, mayCallTools }, signal);
     if (!('entry' in step)) return step;
-    const { text, calls } = step.entry;
+    const { calls } = step.entry;
+    const text = forReaders(step.entry.text);
 
     if (step.type === 'answer' || step.type === 'cut_short') {
       if (text.trim() === '') {

@@ -1,8 +1,7 @@
-import { evidenceId } from '../access/gate.js';
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
-import type { Input, Retirement, SpokenInput, Turn } from '../persistence/records.js';
+import { wantsTurn, type Retirement, type SpokenInput, type Turn } from '../persistence/records.js';
 import type { ReadTables, Tables, Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
 import type { Tool, ToolContext } from '../tools/tool.js';
@@ -10,7 +9,7 @@ import { NOTICES } from '../wording/notices.js';
 import { systemPrompt, turnPrompt } from '../wording/prompts.js';
 import { asksQuestion, replyOf } from './answer.js';
 import type { Channel, Reply, Unreadable } from './channel.js';
-import { deliver, noticeEffect, partKey, postedParts } from './effects.js';
+import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
 import type { Job, Outcome } from './job.js';
 import type { ModelRequest, Provider } from './provider.js';
 import { Recap } from './recap.js';
@@ -23,6 +22,8 @@ import { runToolLoop, type LoopEnd } from './tool-loop.js';
 
 /** How many passages go with an input before the model asks for any. */
 const FIRST_PASSAGES = 8;
+/** After this long, the asker has moved on, and the answer says that it is late. */
+const LATE_MS = 2 * 60_000;
 
 interface TurnParts {
   store: ReadTables;
@@ -54,10 +55,10 @@ export class TurnRunner {
   async run(job: Job): Promise<Outcome> {
     const { store, sources, scopes, provider, tools, policy, assistantName } = this.parts;
     const input = store.inputs.require([job.work, job.input]);
-    if (!('text' in input)) return this.#turnAway(job, input);
+    if (!wantsTurn(input)) return { result: { type: 'silent' } };
 
     const history = await readThreadHistory(this.parts, job.work, input);
-    const read = await scopes.read(input);
+    const read = await scopes.readForTurn(input, job.context.waits);
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
 
@@ -87,13 +88,15 @@ export class TurnRunner {
   }
 
   /** Marks the latest draft as held, retires its session, and withdraws the parts that were not posted. */
-  rebuildScope({ work, context }: Job): Outcome {
-    this.parts.log.info({ work }, 'A draft was held: its audience or its evidence has changed');
+  rebuildScope({ work, input, context }: Job): Outcome {
+    this.parts.log.info({ work }, 'A draft was held: what it was made for or from has changed');
     const writes: Writes = (tables) => {
       const turn = tables.turns.last([work]);
-      if (turn) tables.turns.put([work, turn.number], { ...turn, outcome: 'held' });
+      // A turn that an edit cut short has stored nothing.
+      if (turn?.input !== input || turn.outcome === 'failed') return;
+      tables.turns.put([work, turn.number], { ...turn, outcome: 'held' });
       retireSession(tables, work, 'scope_changed');
-      for (const key of context.effects) tables.effects.remove([work, key]);
+      for (const key of context.effects) tables.effects.remove([work, input, key]);
     };
     return { result: { type: 'scope_rebuilt' }, writes };
   }
@@ -101,7 +104,6 @@ export class TurnRunner {
   /** Adds the input to the session, after what it has missed of the thread and the best passages for it. */
   async #brief({ job, input, scope, history, session }: Run): Promise<ModelRequest['brief']> {
     const recap = new Recap(this.parts, job, session);
-    const seen = new Set(session.evidence.map(evidenceId));
     const missed = await recap.missed(history.inputs);
     const parts = postedParts(this.parts.store, job.work, input.id).length;
     const posted = parts > 0 ? { parts, said: await recap.answerTo(input.id) } : undefined;
@@ -110,7 +112,7 @@ export class TurnRunner {
 
     const question = message.text.replaceAll(`@${this.parts.assistantName}`, '').trim();
     const best = await this.parts.sources.search(scope.clearance, question, FIRST_PASSAGES);
-    const unseen = best.filter(({ origin }) => !origin || !seen.has(evidenceId(origin)));
+    const unseen = best.filter(({ origin }) => !origin || !session.wasShown(origin));
     const passages = session.gate.admitAll(best);
     const mayStaySilent = input.kind === 'reply';
     const text = turnPrompt({
@@ -128,7 +130,11 @@ export class TurnRunner {
     const { job, input, session } = run;
     if (end.type === 'answer') {
       const { evidence, entries, gate } = session;
-      return this.#draft(run, replyOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries }));
+      const late = Boolean(input.missed) || this.parts.clock.now() - input.at > LATE_MS;
+      return this.#draft(
+        run,
+        replyOf({ ...end, late, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries }),
+      );
     }
     if (end.type === 'silent') return { result: { type: 'silent' }, writes: this.#record(run, { outcome: 'silent' }) };
 
@@ -142,7 +148,11 @@ export class TurnRunner {
       const writes = this.#record(run, { outcome: 'failed' }, 'too_long');
       return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
     }
-    const notice = noticeEffect(this.parts.channel, input, 'failed', { markdown: NOTICES.noAnswer[end.type] });
+    const notice = noticeEffect(
+      causeOf(input),
+      'failed',
+      noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
+    );
     return deliver('failed', job.work, [notice], this.#record(run, { outcome: 'failed' }, 'turn_failed'));
   }
 
@@ -151,8 +161,7 @@ export class TurnRunner {
     const first = postedParts(this.parts.store, job.work, input.id).length + 1;
     const effects = this.parts.channel.compose(reply).map((text, index) => ({
       key: partKey(input.id, first + index),
-      input: input.id,
-      destination: input.destination,
+      ...causeOf(input),
       payload: session.gate.derive(text),
       turn: job.context.attempt,
     }));
@@ -177,19 +186,12 @@ export class TurnRunner {
         at: this.parts.clock.now(),
         audience: scope.room.audience,
         session: session.number,
+        heard: session.heard,
         evidence: session.gate.evidence,
         restsOn: session.evidence.length,
         gaps: [...history.gaps, ...notes.gaps].map((gap) => session.gate.derive(gap)),
       });
     };
-  }
-
-  #turnAway(job: Job, input: Exclude<Input, SpokenInput>): Outcome {
-    const notice =
-      input.kind === 'redirected'
-        ? NOTICES.redirect(this.parts.policy().directMessages.forum)
-        : { markdown: NOTICES.unverified };
-    return deliver('drafted', job.work, [noticeEffect(this.parts.channel, input, input.kind, notice)]);
   }
 
   #unreadable(job: Job, failure: Unreadable): Outcome {
@@ -199,7 +201,11 @@ export class TurnRunner {
 }
 
 /** Someone who is asked a question may answer it without a mention. */
-function noteAsked(tables: Tables, { destination: { conversation, thread }, author }: Input, asked: boolean): void {
+function noteAsked(
+  tables: Tables,
+  { destination: { conversation, thread }, author }: SpokenInput,
+  asked: boolean,
+): void {
   const link = tables.links.require([conversation, thread]);
   tables.links.put([conversation, thread], { ...link, asked: asked ? author : undefined });
 }

@@ -21,14 +21,19 @@ export class WorkActor {
     this.#actor.start();
   }
 
-  /** The new snapshot and what it orders, or nothing if the chart ignores the event. After a throw, discard this. */
-  step(event: WorkEvent): Step | undefined {
-    if (!this.#actor.getSnapshot().can(event)) return undefined;
-    this.#actor.send(event);
-    const { status, error } = this.#actor.getSnapshot();
-    if (status === 'error') throw error;
-    const [order, ...more] = this.#orders.splice(0);
-    if (more.length > 0) throw new Error('The chart gave two orders at once');
-    return { snapshot: WorkSnapshot.parse(this.#actor.getPersistedSnapshot()), order };
+  /** The new snapshot and the last order given, or nothing if the chart ignores them all. After a throw, discard this. */
+  step(...events: WorkEvent[]): Step | undefined {
+    let handled = false;
+    let order: WorkOrder | undefined;
+    for (const event of events) {
+      if (!this.#actor.getSnapshot().can(event)) continue;
+      handled = true;
+      this.#actor.send(event);
+      const { status, error } = this.#actor.getSnapshot();
+      if (status === 'error') throw error;
+      if (this.#orders.length > 1) throw new Error('The chart gave two orders at once');
+      order = this.#orders.pop() ?? order;
+    }
+    return handled ? { snapshot: WorkSnapshot.parse(this.#actor.getPersistedSnapshot()), order } : undefined;
   }
 }

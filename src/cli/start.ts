@@ -12,7 +12,7 @@ export async function start({ config }: { config: string }): Promise<void> {
     process.exit(1);
   });
   try {
-    await runApp({ configFile: config, env: process.env, log, signal: stop.signal });
+    await runApp({ configFile: config, env: process.env, log }, stop.signal);
   } catch (error) {
     if (error !== stop.signal.reason) throw error;
   }

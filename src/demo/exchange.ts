@@ -41,9 +41,7 @@ export class Exchange {
   /** Waits until the Work is at rest, and prints what the assistant posted after the question. */
   async answered(): Promise<WorkRecord> {
     const { conversation, thread } = this.thread;
-    const { messages } = this.#workspace.conversation(conversation);
-    const said = messages.filter(({ user, ts, thread_ts }) => user !== BOT_USER && (thread_ts ?? ts) === thread);
-    const work = await this.stage.atRest(this.thread, said.length);
+    const work = await this.stage.atRest(this.thread);
     for (const post of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked)) {
       const named = post.text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
       speak('JR', 'in the thread', await plainText(named, (account) => Promise.resolve(account)));

@@ -48,14 +48,16 @@ export class Stage {
     return new Stage(sandbox, directory, { ANTHROPIC_API_KEY: model?.apiKey, ANTHROPIC_BASE_URL: model?.baseUrl });
   }
 
-  /** The thread's Work, once it has dealt with this many inputs and has nothing pending. */
-  async atRest(thread: Thread, inputs = 1): Promise<WorkRecord> {
+  /** The thread's Work, once every message is saved and nothing is pending anywhere. */
+  async atRest(thread: Thread): Promise<WorkRecord> {
     const store = await viewStore(join(this.directory, 'data'));
     try {
       for (;;) {
-        const work = workRecord(store, thread);
-        if (work?.state === 'idle' && work.inputs.length >= inputs) return work;
+        const isSaved = this.sandbox.socket.unacknowledged.size === 0;
+        // A read sees the store as it was when this turn of the event loop began, so it comes after the wait.
         await this.runtime.whileRunning(setTimeout(POLL_MS));
+        const work = isSaved && store.unfinished.list([]).length === 0 && workRecord(store, thread);
+        if (work) return work;
       }
     } finally {
       await store.close();

@@ -48,7 +48,16 @@ export type WorkResult =
   | { type: 'drafted' | 'failed' | 'refused' | 'gave_up'; effects: string[] }
   | ({ type: 'retry_later' | 'audience_unreadable' | 'absent' | 'cannot_tell' } & Wait);
 
-export type WorkEvent = { type: 'input'; input: string } | { type: 'recover' } | (WorkResult & { attempt: number });
+export type WorkEvent =
+  | { type: 'input'; input: string }
+  /** An input that needs no turn, since its effects are already on record. */
+  | { type: 'notice'; input: string; effects: string[] }
+  /** These were deleted or stopped. */
+  | { type: 'withdrawn'; inputs: string[] }
+  /** A message that a running turn may have seen was edited or deleted. */
+  | { type: 'revised' }
+  | { type: 'recover' }
+  | (WorkResult & { attempt: number });
 
 export type GiveUpReason = 'turn_never_ends' | 'audience_unreadable' | 'outcome_unknown' | 'undeliverable';
 

@@ -18,6 +18,8 @@ const work = setup({
     isWaiting: ({ context }) => context.waiting !== null,
     hasEffects: ({ context }) => context.effects.length > 0,
     hasQueuedInput: ({ context }) => context.queue.length > 0,
+    leavesNoInputUnderWay: ({ context: { input }, event }) =>
+      input === null || ('inputs' in event && event.inputs.includes(input)),
     hasSettled: ({ context }) => context.settled,
     isOutOfClaims: ({ context }) => context.claims >= MAX_CLAIMS,
     isOutOfPatience: ({ context, event }) => 'counted' in event && event.counted && context.stalledMs >= PATIENCE_MS,
@@ -41,6 +43,14 @@ const work = setup({
       assertEvent(event, 'input');
       return { queue: [...context.queue, event.input].toSorted() };
     }),
+    dequeueInputs: assign(({ context, event }) => {
+      assertEvent(event, 'withdrawn');
+      return { queue: context.queue.filter((input) => !event.inputs.includes(input)) };
+    }),
+    takeNotice: assign(({ event }) => {
+      assertEvent(event, 'notice');
+      return { input: event.input, effects: event.effects };
+    }),
     claimOldest: assign(({ context: { input, queue, claims } }) =>
       input === null ? { input: queue[0] ?? null, queue: queue.slice(1), claims: 1 } : { claims: claims + 1 },
     ),
@@ -51,7 +61,7 @@ const work = setup({
     }),
     finishEffect: assign(({ context }) => ({ effects: context.effects.slice(1), ...freshStep })),
     dropEffects: assign({ effects: [], ...freshStep }),
-    finishInput: assign({ input: null, claims: 0, ...freshStep }),
+    finishInput: assign({ input: null, claims: 0, waiting: null, ...freshStep }),
     startSettling: assign({ settled: false }),
     finishSettling: assign({ settled: true }),
   },
@@ -76,11 +86,20 @@ export const workMachine = work.createMachine({
     ...freshStep,
   },
   initial: 'idle',
-  on: { input: { description: 'An input is accepted in every state.', actions: 'enqueueInput' } },
+  on: {
+    input: { description: 'An input is accepted in every state.', actions: 'enqueueInput' },
+    withdrawn: {
+      description: 'A post under way is left to its recheck, which will hold it.',
+      actions: 'dequeueInputs',
+    },
+  },
   states: {
     idle: {
       description: 'Nothing is pending.',
-      on: { input: { target: 'queued', actions: ['enqueueInput', order({ type: 'request_turn' })] } },
+      on: {
+        input: { target: 'queued', actions: ['enqueueInput', order({ type: 'request_turn' })] },
+        notice: { target: 'delivering', actions: 'takeNotice' },
+      },
     },
 
     queued: {
@@ -95,6 +114,7 @@ export const workMachine = work.createMachine({
           { guard: 'isLatestAttempt', target: 'in_turn', actions: ['claimOldest', order({ type: 'run_turn' })] },
         ],
         due: { guard: 'isLatestAttempt', actions: ['countWait', order({ type: 'request_turn' })] },
+        withdrawn: { guard: 'leavesNoInputUnderWay', target: 'moving_on', actions: 'dequeueInputs' },
         recover: { guard: not('isWaiting'), actions: order({ type: 'request_turn' }) },
       },
     },
@@ -104,6 +124,8 @@ export const workMachine = work.createMachine({
       on: {
         drafted: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
         silent: { guard: 'isLatestAttempt', target: 'moving_on' },
+        withdrawn: { guard: 'leavesNoInputUnderWay', target: 'moving_on', actions: 'dequeueInputs' },
+        revised: { target: 'held_for_audience', actions: 'returnClaim' },
         scope_changed: { guard: 'isLatestAttempt', target: 'held_for_audience' },
         retry_later: [
           {
@@ -126,7 +148,8 @@ export const workMachine = work.createMachine({
     },
 
     held_for_audience: {
-      description: 'The clearance or the evidence has changed. The draft is never sent, and its session is retired.',
+      description:
+        'The clearance, a message or the evidence has changed. The draft is never sent, and its session is retired.',
       entry: order({ type: 'rebuild_scope' }),
       on: {
         scope_rebuilt: {

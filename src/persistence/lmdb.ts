@@ -82,6 +82,7 @@ function tablesOf(root: RootDatabase) {
 function rowsOf(db: Database<unknown, Key>): Rows {
   return {
     get: (key) => db.get(key),
+    has: (key) => db.doesExist(key),
     range(prefix, { newestFirst = false, limit }) {
       const ends = prefix.length > 0 ? [prefix, [...prefix, LAST]] : [];
       const [start, end] = newestFirst ? ends.toReversed() : ends;
@@ -97,5 +98,8 @@ async function explainCommitFailure(error: unknown, directory: string): Promise<
   if (!(error instanceof Error && 'commitError' in error)) return error;
   const cause = await Promise.resolve(error.commitError).catch((reason: unknown) => reason);
   const why = cause instanceof Error ? cause.message : codeOf(error);
-  return new ThreadworkError('store_unwritable', `The store in ${directory} cannot be written: ${why}`);
+  return new ThreadworkError(
+    'store_unwritable',
+    `The store in ${directory} cannot be written (${why}). If the disk is full, make room: nothing is acknowledged until then.`,
+  );
 }

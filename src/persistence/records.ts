@@ -14,33 +14,61 @@ export type Destination = z.infer<typeof Destination>;
 /** Ties a thread to its Work. */
 export const Link = z.object({
   work: z.string(),
+  thread: z.string(),
   /** `addressed`: the thread began with a mention or a DM. `joined`: the assistant was tagged in midway. */
   origin: z.enum(['addressed', 'joined']),
   /** What was said before the assistant was tagged in has still to be read. */
   unread: z.boolean(),
   /** The account that the assistant's last answer put a question to. */
   asked: z.string().optional(),
+  /** The one person who has spoken in it, for as long as there is only one. */
+  soleSpeaker: z.string().optional(),
+  /** Untagged replies get no turn. */
+  muted: z.boolean().optional(),
+  /** The time of its latest message. */
+  activeAt: z.number(),
 });
 export type Link = z.infer<typeof Link>;
 
-const Said = { id: z.string(), author: z.string(), at: z.number(), destination: Thread };
+const Said = { id: z.string(), author: z.string(), at: z.number() };
+
+export const SpokenInput = z.object({
+  ...Said,
+  /**
+   * `request`: addressed, so it must be answered. `reply`: gets a turn, which may end in silence.
+   * `context`: gets no turn. `history`: context that was read from the thread, and never arrived as an event.
+   */
+  kind: z.enum(['request', 'reply', 'context', 'history']),
+  destination: Thread,
+  text: Text,
+  /** Orders the versions of its text. */
+  revision: z.number(),
+  /** It was sent while the assistant was not listening. */
+  missed: z.boolean().optional(),
+});
+export type SpokenInput = z.infer<typeof SpokenInput>;
+
+/** Dealt with on arrival, by a fixed notice. Its own text is never stored. */
+export const HandledInput = z.object({
+  ...Said,
+  kind: z.literal('handled'),
+  destination: Destination,
+  reason: z.enum(['command', 'redirected', 'unverified', 'too_long', 'queue_full', 'set_aside']),
+  notice: Text,
+});
+export type HandledInput = z.infer<typeof HandledInput>;
+
+/** Stands in a deleted message's place, so that a late event cannot bring it back. */
+const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted') });
 
 /** One message. Its status is not stored: it is pending while its Work's snapshot names it, and done after that. */
-export const Input = z.discriminatedUnion('kind', [
-  z.object({
-    ...Said,
-    /**
-     * `request`: addressed, so it must be answered. `reply`: gets a turn, which may end in silence.
-     * `context`: gets no turn. `history`: context that was read from the thread, and never arrived as an event.
-     */
-    kind: z.enum(['request', 'reply', 'context', 'history']),
-    text: Text,
-  }),
-  /** A DM from someone who may not send one, or whose right could not be checked. Its text is never stored. */
-  z.object({ ...Said, kind: z.enum(['redirected', 'unverified']) }),
-]);
+export const Input = z.discriminatedUnion('kind', [SpokenInput, HandledInput, DeletedInput]);
 export type Input = z.infer<typeof Input>;
-export type SpokenInput = Extract<Input, { text: unknown }>;
+
+/** Whether a model is still to answer it. */
+export function wantsTurn(input: Input): input is SpokenInput & { kind: 'request' | 'reply' } {
+  return input.kind === 'request' || input.kind === 'reply';
+}
 
 export const ToolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 export type ToolCall = z.infer<typeof ToolCall>;
@@ -65,7 +93,14 @@ export type Entry = z.infer<typeof Entry>;
 /** What one turn added to its session. */
 export const Transcript = storedLabelled(z.array(Entry));
 
-export const Retirement = z.enum(['scope_changed', 'prompt_changed', 'too_long', 'turn_failed', 'answer_not_posted']);
+export const Retirement = z.enum([
+  'scope_changed',
+  'input_changed',
+  'prompt_changed',
+  'too_long',
+  'turn_failed',
+  'answer_not_posted',
+]);
 export type Retirement = z.infer<typeof Retirement>;
 
 export const Session = z.object({
@@ -79,6 +114,8 @@ export const Session = z.object({
   after: z.string(),
   /** Every passage behind it, in the order seen, including those behind the earlier answers that it was given. */
   evidence: z.array(Evidence),
+  /** The IDs of those whose text it was really shown. */
+  shown: z.array(z.string()),
   /** Characters in its transcript. */
   size: z.int(),
   retired: Retirement.optional(),
@@ -93,11 +130,15 @@ export const Turn = z.object({
   at: z.number(),
   audience: Audience,
   session: z.int(),
+  /** The messages that its session was first told in this turn. */
+  heard: z.array(z.string()),
   /** The passages admitted in this turn. */
   evidence: z.array(Evidence),
   /** Its draft rests on this many of the session's passages, counted from the first. */
   restsOn: z.int(),
   outcome: z.enum(['drafted', 'held', 'silent', 'failed']),
+  /** It was built on a message that has since changed, so its answer is neither sent nor shown to a later turn. */
+  stale: z.boolean().optional(),
   draft: Text.optional(),
   /** What the sources did not settle. */
   gaps: z.array(Text),
@@ -110,6 +151,9 @@ export const Effect = z.object({
   input: z.string(),
   destination: Destination,
   payload: Text,
+  /** Who asked, and when. It is kept here too, since a deleted input keeps neither. */
+  requester: z.string(),
+  askedAt: z.number(),
   /** The turn that drafted it. A fixed notice has none. */
   turn: z.int().optional(),
 });
@@ -119,8 +163,11 @@ export const Receipt = z.object({
   key: z.string(),
   input: z.string(),
   at: z.number(),
-  /** `dropped`: certainly not posted, and given up. `unknown`: perhaps posted, and never sent again. */
-  outcome: z.enum(['sent', 'refused', 'dropped', 'unknown']),
+  /**
+   * `dropped`: certainly not posted, and given up. `unknown`: perhaps posted, and never sent again.
+   * `withdrawn`: the input itself was deleted or stopped.
+   */
+  outcome: z.enum(['sent', 'refused', 'dropped', 'unknown', 'withdrawn']),
   /** The posted message's ID. */
   message: z.string().optional(),
   /** It was found by reading the service, after its outcome had been unknown. */

@@ -16,6 +16,7 @@ export interface Range {
 /** Ordered keys and JSON values: all that the store needs from a database. */
 export interface Rows {
   get(key: Key): unknown;
+  has(key: Key): boolean;
   /** The values whose keys begin with `prefix`. */
   range(prefix: Key, range: Range): unknown[];
   put(key: Key, value: unknown): void;
@@ -37,6 +38,11 @@ class Table<K extends Key, V> {
     });
   }
 
+  /** Whether there is a row, readable or not. */
+  has(key: K): boolean {
+    return this.rows.has(key);
+  }
+
   /** A row that another row names, and that must therefore exist. */
   require(key: K): V {
     return this.#reading(key, () => this.schema.parse(this.rows.get(key)));
@@ -44,6 +50,11 @@ class Table<K extends Key, V> {
 
   list(prefix: Key, range: Range = {}): V[] {
     return this.#reading(prefix, () => this.rows.range(prefix, range).map((row) => this.schema.parse(row)));
+  }
+
+  /** Leaves out damaged rows, for a caller that serves many Works and must not be stopped by one. */
+  listIntact(prefix: Key): V[] {
+    return this.rows.range(prefix, {}).flatMap((row) => this.schema.safeParse(row).data ?? []);
   }
 
   last(prefix: Key): V | undefined {
@@ -77,6 +88,10 @@ export function createTables(open: (name: string) => Rows) {
     /** The IDs of the Works that a start must wake. */
     unfinished: table<[work: string], string>('unfinished', z.string()),
     deadlines: table<[work: string], Deadline>('deadlines', Deadline),
+    /** For each conversation, the message time up to which nothing has been missed. */
+    cursors: table<[conversation: string], number>('cursors', z.number()),
+    /** The first start, the end of the last gap that was caught up, and until when Slack said that it drops events. */
+    times: table<[name: 'first_start' | 'caught_up' | 'lossy_until'], number>('times', z.number()),
     links: table<[conversation: string, thread: string], Link>('links', Link),
     inputs: table<[work: string, input: string], Input>('inputs', Input),
     turns: table<[work: string, turn: number], Turn>('turns', Turn),
@@ -85,8 +100,8 @@ export function createTables(open: (name: string) => Rows) {
       'transcripts',
       Transcript,
     ),
-    effects: table<[work: string, key: string], Effect>('effects', Effect),
-    receipts: table<[work: string, key: string], Receipt>('receipts', Receipt),
+    effects: table<[work: string, input: string, key: string], Effect>('effects', Effect),
+    receipts: table<[work: string, input: string, key: string], Receipt>('receipts', Receipt),
   };
 }
 

@@ -7,7 +7,8 @@ export function workRecord(store: ReadTables, { conversation, thread }: Thread) 
   const link = store.links.get([conversation, thread]);
   if (!link) return undefined;
   const { work } = link;
-  const { value: state, context } = store.works.require([work]);
+  // A thread that has held nothing but commands has no snapshot.
+  const { value: state, context } = store.works.get([work]) ?? { value: 'idle', context: { input: null, queue: [] } };
   const statusOf = (id: string) => {
     if (id === context.input && state !== 'queued') return 'in_turn';
     return pendingInputs(context).includes(id) ? 'queued' : 'done';

@@ -15,11 +15,25 @@ interface Delivery {
   timer?: NodeJS.Timeout;
 }
 
+export function callbackOf(event: Json, serial: number): Json {
+  const authorizations = [{ enterprise_id: null, team_id: TEAM_ID, user_id: BOT_USER, is_bot: true }];
+  return {
+    type: 'event_callback',
+    team_id: TEAM_ID,
+    api_app_id: APP_ID,
+    event,
+    event_id: `Ev${serial}`,
+    authorizations,
+  };
+}
+
 /** Slack's side of Socket Mode: it greets a link, sends envelopes, and repeats those that are not acknowledged. */
 export class SocketMode {
   readonly unacknowledged = new Map<string, Delivery>();
   /** How many links have been opened so far. */
   connections = 0;
+  /** Whether a new link gets its `hello`. */
+  greets = true;
   onAck: (payload: Json) => void = () => {};
   readonly #server: WebSocketServer;
   #serial = 0;
@@ -33,19 +47,19 @@ export class SocketMode {
 
   /** Sends an event in an envelope of its own. `attempt` above 0 marks it as a retry. */
   publish(event: Json, attempt = 0): void {
-    this.#serial += 1;
-    const payload = {
-      type: 'event_callback',
-      team_id: TEAM_ID,
-      api_app_id: APP_ID,
-      event,
-      event_id: `Ev${this.#serial}`,
-      event_time: Math.floor(Date.now() / 1000),
-      authorizations: [{ enterprise_id: null, team_id: TEAM_ID, user_id: BOT_USER, is_bot: true }],
-    };
+    this.send(callbackOf(event, this.#serial), attempt);
+  }
+
+  send(payload: Json, attempt = 0): void {
+    const id = `envelope-${(this.#serial += 1)}`;
     const delivery = { payload, attempt };
-    this.unacknowledged.set(`envelope-${this.#serial}`, delivery);
-    this.#deliver(`envelope-${this.#serial}`, delivery);
+    this.unacknowledged.set(id, delivery);
+    this.#deliver(id, delivery);
+  }
+
+  /** Leaves every link open and answering nothing, like one behind a dead router. */
+  deafen(): void {
+    for (const link of this.#server.clients) link.pause();
   }
 
   /** Drops every link, as a failing network would. */
@@ -63,13 +77,8 @@ export class SocketMode {
     // A killed runtime resets its link, which is no error of the sandbox's.
     link.on('error', () => {});
     link.on('message', (data: Buffer) => this.#acknowledge(Ack.parse(JSON.parse(data.toString())).envelope_id));
-    link.send(
-      JSON.stringify({
-        type: 'hello',
-        num_connections: this.#server.clients.size,
-        connection_info: { app_id: APP_ID },
-      }),
-    );
+    const hello = { type: 'hello', num_connections: this.#server.clients.size, connection_info: { app_id: APP_ID } };
+    if (this.greets) link.send(JSON.stringify(hello));
     this.connections += 1;
     for (const [id, delivery] of this.unacknowledged) this.#deliver(id, delivery);
     this.onChange();

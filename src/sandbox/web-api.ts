@@ -62,6 +62,15 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args) => Json>(
       );
     },
 
+    'users.conversations'(workspace: Workspace, args: Args) {
+      const types = (args.types ?? 'public_channel').split(',').map((type) => type.replace('_channel', ''));
+      const listed = [...workspace.conversations.values()].filter(
+        ({ kind, members }) => types.includes(kind) && members.includes(BOT_USER),
+      );
+      for (const { kind } of listed) needs(`${FAMILY[kind]}:read`);
+      return page('channels', listed.map(describe), args);
+    },
+
     'conversations.info': (workspace: Workspace, args: Args) => ({
       channel: describe(find(workspace, args.channel, 'read')),
     }),
@@ -148,8 +157,10 @@ function isReply({ ts, thread_ts }: SandboxMessage): boolean {
   return thread_ts !== undefined && thread_ts !== ts;
 }
 
-function within({ oldest, latest }: Args) {
-  return ({ ts }: SandboxMessage) => Number(ts) > Number(oldest ?? 0) && Number(ts) < Number(latest ?? Infinity);
+function within({ oldest = '0', latest = 'Infinity', inclusive }: Args) {
+  const [from, to] = [Number(oldest), Number(latest)];
+  return ({ ts }: SandboxMessage) =>
+    (Number(ts) > from && Number(ts) < to) || (inclusive === 'true' && [from, to].includes(Number(ts)));
 }
 
 /** A read adds the counts of a thread, and hides the payload of metadata unless it is asked for. */

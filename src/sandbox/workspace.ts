@@ -49,7 +49,7 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   readonly statuses = new Map<string, string>();
   #micros = 0;
 
-  constructor() {
+  constructor(private readonly now: () => number = Date.now) {
     super();
     this.addUser(BOT_USER, 'JR', { is_bot: true });
   }
@@ -112,8 +112,8 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   }
 
   announce(channel: string, ts: string, type: string): void {
-    const { kind, messages } = this.conversation(channel);
-    const message = messages.find((posted) => posted.ts === ts);
+    const { kind } = this.conversation(channel);
+    const message = this.#message(channel, ts);
     this.emit('event', {
       ...message,
       type,
@@ -121,6 +121,37 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
       event_ts: ts,
       ...(type === 'message' && { channel_type: CHANNEL_TYPE[kind] }),
     });
+  }
+
+  /** With a text, an edit. Without one, the change that a link preview makes. */
+  change(channel: string, ts: string, text?: string, { eventLost = false } = {}): void {
+    const message = this.#message(channel, ts);
+    const previous_message = { ...message };
+    const now = this.nextTs();
+    if (text === undefined) message.attachments = [{ id: 1, title: 'A page', from_url: 'https://example.org/' }];
+    else Object.assign(message, { text, edited: { user: message.user, ts: now.replace(/\d{6}$/, '000000') } });
+    if (!eventLost)
+      this.#hidden(channel, now, { subtype: 'message_changed', message: { ...message }, previous_message });
+  }
+
+  /** A message with replies is not removed: a tombstone takes its place. */
+  remove(channel: string, ts: string, { eventLost = false } = {}): void {
+    const { messages } = this.conversation(channel);
+    const previous_message = this.#message(channel, ts);
+    const message = {
+      type: 'message',
+      subtype: 'tombstone',
+      text: 'This message was deleted.',
+      user: 'USLACKBOT',
+      ts,
+      thread_ts: ts,
+    };
+    const hasReplies = messages.some((other) => other.thread_ts === ts);
+    messages.splice(messages.indexOf(previous_message), 1, ...(hasReplies ? [message] : []));
+    const fields = hasReplies
+      ? { subtype: 'message_changed', message }
+      : { subtype: 'message_deleted', deleted_ts: ts };
+    if (!eventLost) this.#hidden(channel, this.nextTs(), { ...fields, previous_message });
   }
 
   join(channel: string, user: string, { eventLost = false } = {}): void {
@@ -146,8 +177,20 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
     );
   }
 
-  nextTs(): string {
-    this.#micros = Math.max(this.#micros + 1, Date.now() * 1000);
+  /** A new timestamp, later than any before it and than `after`. */
+  nextTs(after = '0'): string {
+    this.#micros = Math.max(this.#micros + 1, Number(after.replace('.', '')) + 1, this.now() * 1000);
     return String(this.#micros).replace(/\d{6}$/, '.$&');
+  }
+
+  #message(channel: string, ts: string): SandboxMessage {
+    const message = this.conversation(channel).messages.find((posted) => posted.ts === ts);
+    if (!message) throw new Error(`The sandbox has no message ${ts}`);
+    return message;
+  }
+
+  #hidden(channel: string, ts: string, fields: Json): void {
+    const channel_type = CHANNEL_TYPE[this.conversation(channel).kind];
+    this.emit('event', { type: 'message', hidden: true, channel, channel_type, ts, event_ts: ts, ...fields });
   }
 }

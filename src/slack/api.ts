@@ -8,8 +8,9 @@ import {
 } from '@slack/web-api';
 import { z } from 'zod';
 import type { Read, Unreadable } from '../actors/channel.js';
-import type { Clock } from '../clock.js';
+import { backoffMs, pause, type Clock } from '../clock.js';
 import { codeOf } from '../errors.js';
+import type { Log } from '../log.js';
 
 /** The SDKs' own log lines can quote payloads. Every failure is logged by us, without its text. */
 export const silentLogger: Logger = {
@@ -60,19 +61,25 @@ export function isBadToken({ code }: Unreadable): boolean {
   return BAD_TOKEN.has(code);
 }
 
+/** Makes one request, and throws the SDK's errors. */
+export type Transport = (method: string, args: Record<string, unknown>) => Promise<unknown>;
+
+export function webTransport(token: string, apiUrl: string): Transport {
+  const client = new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
+  return (method, args) => client.apiCall(method, args);
+}
+
 /** Slack's Web API: one request a call, every response parsed, every failure a value. */
 export class SlackApi {
-  readonly #client: WebClient;
   /** Slack's limits are per method, and for posts per channel. */
   readonly #limitedUntil = new Map<string, number>();
+  #tokenWorks = false;
 
   constructor(
-    token: string,
-    apiUrl: string,
+    private readonly transport: Transport,
     private readonly clock: Clock,
-  ) {
-    this.#client = new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
-  }
+    private readonly log: Log,
+  ) {}
 
   async call<T>(method: string, args: Record<string, unknown>, schema: z.ZodType<T>): Promise<Read<T>> {
     const limit = method === 'chat.postMessage' ? `${method} ${String(args.channel)}` : method;
@@ -80,22 +87,40 @@ export class SlackApi {
     if (retryAfterMs > 0) return { ok: false, why: 'failing', code: RATE_LIMITED, retryAfterMs };
     this.#limitedUntil.delete(limit);
     try {
-      return { ok: true, value: schema.parse(await this.#client.apiCall(method, args)) };
+      const body = await this.transport(method, args);
+      this.#tokenWorks = true;
+      return { ok: true, value: schema.parse(body) };
     } catch (error) {
       const failure = failureOf(error);
+      if (this.#tokenWorks && isBadToken(failure)) {
+        this.#tokenWorks = false;
+        this.log.error(
+          `Slack no longer accepts SLACK_BOT_TOKEN (${failure.code}). Messages are kept, and answered once you restart with a new token`,
+        );
+      }
       if (failure.retryAfterMs) this.#limitedUntil.set(limit, this.clock.now() + failure.retryAfterMs);
       return failure;
     }
   }
 
-  /** Every page, or a failure: never a part. */
-  async pages<T>(method: string, args: Record<string, unknown>, schema: z.ZodType<T>): Promise<Read<T[]>> {
+  /** Every page, or a failure: never a part. With `patience`, it waits out rate limits until that signal aborts. */
+  async pages<T>(
+    method: string,
+    args: Record<string, unknown>,
+    schema: z.ZodType<T>,
+    patience?: AbortSignal,
+  ): Promise<Read<T[]>> {
     const pages: T[] = [];
     const both = z.unknown().transform((body) => ({ ...Page.parse(body), content: schema.parse(body) }));
     let cursor: string | undefined;
     while (pages.length < MAX_PAGES) {
       const page = await this.call(method, { limit: 999, ...args, cursor }, both);
-      if (!page.ok) return page;
+      if (!page.ok) {
+        if (page.code !== RATE_LIMITED || !patience) return page;
+        await pause(this.clock, backoffMs(0, page.retryAfterMs), patience);
+        if (patience.aborted) return page;
+        continue;
+      }
       pages.push(page.value.content);
       cursor = page.value.response_metadata?.next_cursor;
       if (cursor) continue;

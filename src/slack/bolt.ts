@@ -1,38 +1,36 @@
 import { App } from '@slack/bolt';
 import type { Runtime } from '../actors/runtime.js';
-import type { Clock } from '../clock.js';
 import type { SlackAccess } from '../config/environment.js';
 import type { Log } from '../log.js';
 import { clientOptions, silentLogger } from './api.js';
+import type { CatchUp } from './catch-up.js';
 import type { Directory } from './directory.js';
 import type { Identity } from './identity.js';
 import { SavingReceiver } from './receiver.js';
+import type { Connect } from './socket.js';
 
 interface BoltParts {
   access: SlackAccess;
   self: Identity;
   directory: Directory;
   runtime: Runtime;
-  clock: Clock;
+  connect: Connect;
+  catchUp: CatchUp;
   log: Log;
 }
 
 /** Slack's events. Messages are saved by the receiver; the listeners here only hasten a recheck, and may be lost. */
-export function createBoltApp({ access, self, directory, runtime, clock, log }: BoltParts): App {
-  const accountChanged = (account?: string) => {
-    directory.forget(account);
-    runtime.audienceChanged();
-  };
+export function createBoltApp({ access, self, directory, runtime, connect, catchUp, log }: BoltParts): App {
   const receiver = new SavingReceiver({
-    access,
+    connect,
     self,
-    clock,
     log,
-    save: (message) => runtime.accept(message),
-    onConnected() {
-      log.info('Connected to Slack');
-      accountChanged();
+    async save(incoming) {
+      await runtime.accept(incoming);
+      catchUp.afterEvent(incoming);
     },
+    onGap: () => catchUp.gap(),
+    onRateLimited: () => catchUp.rateLimited(),
   });
   const app = new App({
     receiver,
@@ -48,6 +46,9 @@ export function createBoltApp({ access, self, directory, runtime, clock, log }: 
   app.event('message', async ({ event }) => {
     if (event.subtype?.startsWith('channel_convert_to_')) runtime.audienceChanged(event.channel);
   });
-  app.event('user_change', async ({ event }) => accountChanged(event.user.id));
+  app.event('user_change', async ({ event }) => {
+    directory.forget(event.user.id);
+    runtime.audienceChanged();
+  });
   return app;
 }

@@ -5,8 +5,9 @@ import type { SlackApi } from './api.js';
 import { readRoom } from './audience.js';
 import { compose } from './compose.js';
 import type { Directory } from './directory.js';
+import { readThread } from './history.js';
 import type { Identity } from './identity.js';
-import { messageOf, plainText, SlackMessage } from './messages.js';
+import { messageOf, plainText } from './messages.js';
 import { findPost, sendPost } from './posts.js';
 
 interface SlackParts {
@@ -15,8 +16,6 @@ interface SlackParts {
   self: Identity;
   assistantName: string;
 }
-
-const Replies = z.object({ messages: z.array(SlackMessage) });
 
 export function slackChannel({ api, directory, self, assistantName }: SlackParts): Channel {
   async function nameOf(account: string): Promise<string> {
@@ -32,15 +31,11 @@ export function slackChannel({ api, directory, self, assistantName }: SlackParts
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
-    async history({ conversation, thread }) {
-      const read = await api.pages('conversations.replies', { channel: conversation, ts: thread }, Replies);
-      if (!read.ok) return read;
-      // Slack repeats the first message on every page.
-      const messages = new Map(read.value.flatMap((page) => page.messages).map((message) => [message.ts, message]));
-      return {
-        ok: true,
-        value: [...messages.values()].flatMap((message) => messageOf(conversation, message, self) ?? []),
-      };
+    async history(thread) {
+      const read = await readThread(api, thread);
+      return read.ok
+        ? { ok: true, value: read.value.flatMap((message) => messageOf(thread.conversation, message, self) ?? []) }
+        : read;
     },
     async showWorking({ conversation, thread }, working) {
       const status = { channel_id: conversation, thread_ts: thread, status: working ? STATUS : '' };

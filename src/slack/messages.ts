@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Message } from '../actors/channel.js';
+import { Attachment, attachedText, File } from './attachments.js';
 import type { Identity } from './identity.js';
 
 /** IDs become parts of store keys, so their shape is checked. */
 export const SlackId = z.string().regex(/^\w{1,64}$/);
-const Timestamp = z.string().regex(/^\d{10}\.\d{6}$/);
+export const Timestamp = z.string().regex(/^\d{10}\.\d{6}$/);
 
 export const SlackMessage = z.object({
   ts: Timestamp,
@@ -13,8 +14,10 @@ export const SlackMessage = z.object({
   user: SlackId.nullish(),
   bot_id: SlackId.nullish(),
   text: z.string().nullish(),
-  files: z.array(z.object({ name: z.string().nullish() })).nullish(),
-  attachments: z.array(z.object({ from_url: z.string().nullish(), is_share: z.boolean().nullish() })).nullish(),
+  edited: z.object({ ts: Timestamp }).nullish(),
+  latest_reply: Timestamp.nullish(),
+  files: z.array(File).nullish(),
+  attachments: z.array(Attachment).nullish(),
 });
 export type SlackMessage = z.infer<typeof SlackMessage>;
 
@@ -30,6 +33,19 @@ export function isOwn({ user, bot_id }: Pick<SlackMessage, 'user' | 'bot_id'>, s
   return user === self.user || bot_id === self.bot;
 }
 
+export function inputId(conversation: string, ts: string): string {
+  return `${ts}@${conversation}`;
+}
+
+export function micros(ts: string): number {
+  return Number(ts.replace('.', ''));
+}
+
+/** What a message says, with what is forwarded or pasted into it. A link preview adds nothing. */
+export function contentOf({ text, files, attachments }: Pick<SlackMessage, 'text' | 'files' | 'attachments'>): string {
+  return [text, ...attachedText(files ?? [], attachments ?? [])].filter(Boolean).join('\n');
+}
+
 /** Nothing, for the assistant's own posts and for Slack's. */
 export function messageOf(conversation: string, slack: SlackMessage, self: Identity): Message | undefined {
   const { ts, subtype, user, bot_id } = slack;
@@ -39,27 +55,22 @@ export function messageOf(conversation: string, slack: SlackMessage, self: Ident
   const mentioned = [...text.matchAll(/<@(\w+)[|>]/g)].map((match) => match[1]);
   const thread = slack.thread_ts ?? ts;
   return {
-    id: `${ts}@${conversation}`,
+    id: inputId(conversation, ts),
     thread: { conversation, thread },
     author,
     at: Math.floor(Number(ts) * 1000),
-    text: [text, ...unreadParts(slack)].filter(Boolean).join('\n'),
+    // An edit's time is in whole seconds, so it can seem to come before the message itself.
+    revision: slack.edited ? Math.max(micros(slack.edited.ts), micros(ts) + 1) : micros(ts),
+    text: contentOf(slack),
+    words: contentOf(slack)
+      .replace(new RegExp(`<@${self.user}(?:\\|[^>]*)?>`, 'g'), '')
+      .trim(),
     startsThread: thread === ts,
     direct: isDirect(conversation),
     fromApp: Boolean(bot_id),
     mentionsAssistant: mentioned.includes(self.user),
     opensWithOtherMention: /^\s*<(?:@|!subteam\^)/.test(text) && !mentioned.includes(self.user),
   };
-}
-
-/** The model is told that these are there, so that it says it has not read them rather than that it sees nothing. */
-function unreadParts({ files, attachments }: SlackMessage): string[] {
-  const names = (files ?? []).map(({ name }) => (name ?? 'unnamed').replace(/[<>&]/g, ' '));
-  const pasted = (attachments ?? []).filter(({ from_url, is_share }) => is_share || !from_url);
-  return [
-    ...names.map((name) => `[attached file, not read: ${name}]`),
-    ...pasted.map(() => '[forwarded or pasted content, not read]'),
-  ];
 }
 
 /** Slack's markup as plain words. Its tokens are read before its entities, so that typed brackets stay text. */

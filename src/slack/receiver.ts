@@ -1,14 +1,21 @@
 import type { App, Receiver } from '@slack/bolt';
 import { z } from 'zod';
-import type { Message } from '../actors/channel.js';
-import { messageIn } from './events.js';
+import type { Incoming } from '../actors/channel.js';
+import type { Log } from '../log.js';
+import { incomingOf } from './events.js';
 import type { Identity } from './identity.js';
-import { keepConnected, type Envelope, type SocketParts } from './socket.js';
+import type { Connect, Envelope } from './socket.js';
 
-interface ReceiverParts extends Omit<SocketParts, 'onEnvelope'> {
+interface ReceiverParts {
+  connect: Connect;
   self: Identity;
-  /** Resolves once the message is on disk. */
-  save: (message: Message) => Promise<void>;
+  log: Log;
+  /** Resolves once it is on disk. */
+  save: (incoming: Incoming) => Promise<void>;
+  /** Events may have been missed, up to now. */
+  onGap: () => void;
+  /** Slack is dropping events. Resolves once that is on disk. */
+  onRateLimited: () => Promise<void>;
 }
 
 /** Bolt's own receivers acknowledge an event before any of our code has seen it. This one saves it first. */
@@ -25,8 +32,12 @@ export class SavingReceiver implements Receiver {
 
   /** Settles only when the receiver has ended: it resolves after `stop`, and rejects if the token is refused. */
   start(): Promise<void> {
-    const onEnvelope = (envelope: Envelope) => void this.#receive(envelope);
-    this.#link = keepConnected({ ...this.parts, onEnvelope }, this.#stopped.signal);
+    const { connect, log, onGap } = this.parts;
+    const onConnected = () => {
+      log.info('Connected to Slack');
+      onGap();
+    };
+    this.#link = connect({ onConnected, onEnvelope: (envelope) => void this.#receive(envelope) }, this.#stopped.signal);
     return this.#link;
   }
 
@@ -35,25 +46,34 @@ export class SavingReceiver implements Receiver {
     await Promise.allSettled([this.#link]);
   }
 
-  async #receive({ body, ack }: Envelope): Promise<void> {
-    const { log, self, save } = this.parts;
-    let message: Message | undefined;
+  async #receive({ body = {}, ack }: Envelope): Promise<void> {
+    const { log, save, onGap, onRateLimited } = this.parts;
+    if (this.#stopped.signal.aborted) return;
+    const incoming = this.#parse(body);
     try {
-      message = messageIn(body, self);
+      if (incoming) await save(incoming);
+      if (body.type === 'app_rate_limited') await onRateLimited();
     } catch (error) {
-      // Another delivery would not parse either, so this one is acknowledged.
-      const fields = error instanceof z.ZodError ? error.issues.map((issue) => issue.path.join('.')) : [];
-      log.warn({ fields }, 'An event could not be parsed, and was ignored');
-    }
-    try {
-      if (message) await save(message);
-    } catch (error) {
-      log.error({ error }, 'A message could not be saved, so it was not acknowledged');
+      log.error({ error }, 'An event could not be saved, so it was not acknowledged');
+      // Slack's retries may run out before the store is back.
+      onGap();
       return;
     }
     await ack().catch(() => log.warn('The link closed before an acknowledgement. Slack will send that event again'));
+    if (body.type === 'app_rate_limited') return;
     await this.#app?.processEvent({ body, ack: () => Promise.resolve() }).catch((error: unknown) => {
       log.warn({ error }, 'An event could not be handled');
     });
+  }
+
+  /** Another delivery would not parse either, so one that fails here is acknowledged. */
+  #parse(body: unknown): Incoming | undefined {
+    try {
+      return incomingOf(body, this.parts.self);
+    } catch (error) {
+      const fields = error instanceof z.ZodError ? error.issues.map((issue) => issue.path.join('.')) : [];
+      this.parts.log.warn({ fields }, 'An event could not be parsed, and was ignored');
+      return undefined;
+    }
   }
 }

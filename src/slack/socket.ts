@@ -1,4 +1,5 @@
 import { SocketModeClient } from '@slack/socket-mode';
+import { z } from 'zod';
 import { backoffMs, pause, type Clock } from '../clock.js';
 import type { SlackAccess } from '../config/environment.js';
 import { ThreadworkError } from '../errors.js';
@@ -7,22 +8,32 @@ import { clientOptions, failureOf, isBadToken, silentLogger } from './api.js';
 
 /** Without a deadline, the SDK waits for Slack's `hello` for ever. */
 const HELLO_DEADLINE_MS = 20_000;
+/** The SDK pings, and closes a link that leaves it unanswered for this long. */
+const PONG_DEADLINE_MS = 5000;
 /** A link that lasted this long was healthy, so the next is opened at once. */
 const HEALTHY_MS = 5000;
 
 export interface Envelope {
-  body: Record<string, unknown>;
+  body?: Record<string, unknown>;
   /** Rejects if the link has gone. Slack then sends the envelope again. */
   ack: () => Promise<void>;
 }
 
-export interface SocketParts {
-  access: SlackAccess;
-  clock: Clock;
-  log: Log;
+export interface LinkEvents {
   onConnected: () => void;
   onEnvelope: (envelope: Envelope) => void;
 }
+
+/** Delivers Slack's envelopes until the signal aborts. */
+export type Connect = (events: LinkEvents, signal: AbortSignal) => Promise<void>;
+
+interface SocketParts extends LinkEvents {
+  access: SlackAccess;
+  clock: Clock;
+  log: Log;
+}
+
+const Hello = z.object({ type: z.literal('hello'), num_connections: z.number() });
 
 /**
  * Keeps a Socket Mode link open until the signal aborts, and rejects only if Slack refuses the token.
@@ -48,16 +59,28 @@ export async function keepConnected(parts: SocketParts, signal: AbortSignal): Pr
 }
 
 /** Opens one link, and resolves when it has closed. */
-async function holdLink({ access, clock, onConnected, onEnvelope }: SocketParts, signal: AbortSignal): Promise<void> {
+async function holdLink(
+  { access, clock, log, onConnected, onEnvelope }: SocketParts,
+  signal: AbortSignal,
+): Promise<void> {
   const client = new SocketModeClient({
     appToken: access.appToken,
     autoReconnectEnabled: false,
     logger: silentLogger,
     clientOptions: clientOptions(access.apiUrl),
+    clientPingTimeout: PONG_DEADLINE_MS,
   });
   const close = () => void client.disconnect();
   const closed = new Promise((resolve) => client.once('disconnected', resolve));
   client.on('slack_event', onEnvelope);
+  client.once('ws_message', (data: unknown) => {
+    const others = connectionsIn(String(data)) - 1;
+    if (others < 1) return;
+    log.warn(
+      { others },
+      "Another connection is open for this Slack app, and takes some of its events. Unless it is this process's last one, stop it",
+    );
+  });
   signal.addEventListener('abort', close);
   const cancelDeadline = clock.after(HELLO_DEADLINE_MS, close);
   try {
@@ -68,5 +91,13 @@ async function holdLink({ access, clock, onConnected, onEnvelope }: SocketParts,
   } finally {
     cancelDeadline();
     signal.removeEventListener('abort', close);
+  }
+}
+
+function connectionsIn(greeting: string): number {
+  try {
+    return Hello.parse(JSON.parse(greeting)).num_connections;
+  } catch {
+    return 1;
   }
 }

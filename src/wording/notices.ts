@@ -16,6 +16,13 @@ export const NOTICES = {
     pointTo: forum,
   }),
   unverified: "I couldn't check your account just now, so I haven't kept or read that message. Please send it again.",
+  tooLong: (limit: number) =>
+    `That message is over my limit of ${limit.toLocaleString('en')} characters, so I haven't read it. Please send a shorter one.`,
+  queueFull: (limit: number) =>
+    `${limit} messages are already waiting in this thread, so I haven't taken that one. Please send it again when I have caught up.`,
+  setAside: "My record of this thread is damaged, so I can't answer here. Please ask again in a new thread.",
+  setAsideToOwner: (work: string) =>
+    `My record of one thread is damaged, so I have set it aside. The others are not affected. The log has more under \`${work}\`.`,
   noAnswer: {
     lasting_error:
       "I couldn't get an answer from my model. Please try again, and tell whoever runs me if it keeps happening.",
@@ -36,6 +43,29 @@ export const NOTICES = {
     `I wasn't allowed to reply where you asked me (\`${code}\`). Please check that I'm in that channel and can post there, then ask again.`,
 };
 
+const count = (n: number) => (n === 1 ? '1 message' : `${n} messages`);
+
+export const COMMANDS = {
+  help: (lines: readonly string[]) =>
+    `Mention me with a question, and I'll answer from what everyone here may read. As a whole message, I also take:\n\n${lines.join('\n')}`,
+  about: {
+    stop: 'drop your messages in this thread that I have not answered yet',
+    status: 'what I am doing in this thread',
+    mute: 'answer here only when mentioned',
+    unmute: 'take replies here without a mention again',
+    help: 'this list',
+  },
+  stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
+  notYours: 'Only the person who asked, or my owner, can stop that.',
+  idle: 'Nothing is waiting in this thread.',
+  working: (n: number) => `I have ${count(n)} to answer here, and I'm on it.`,
+  delayed: (n: number) =>
+    `I have ${count(n)} to answer here. Slack or my model is holding things up, and I'll keep trying.`,
+  muted: "I'll answer in this thread only when I'm mentioned.",
+  unmuted: "I'm no longer muted in this thread.",
+  notInDirect: 'Everything in a direct message is for me, so there is nothing to mute.',
+};
+
 export const STATUS = 'is working on it…';
 
 /** What is added to a model's answer. */
@@ -43,6 +73,7 @@ export const ANSWER = {
   sources: (names: readonly string[]) => `${names.length === 1 ? 'Source' : 'Sources'}: ${names.join(', ')}`,
   consulted: (names: readonly string[]) => `Looked at: ${names.join(', ')}`,
   gap: (gap: string) => `**Not settled by the sources:** ${gap}`,
+  late: '_Sorry that this answer is late._',
   cutShort: '_That is as much as fits in one answer. Ask me to go on._',
   threadUnreadable: 'The earlier messages in this thread could not be read.',
 };

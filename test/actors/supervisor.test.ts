@@ -18,7 +18,7 @@ async function harness(respond = (order, _job): unknown => DONE[order]) {
     orders: [] as string[],
     supervisor: undefined! as Supervisor,
     state: (work = 'w') => real.works.get([work])?.value,
-    input: (id, work = 'w') => h.supervisor.change(work, () => ({ event: { type: 'input', input: id } })),
+    input: (id, work = 'w') => h.supervisor.change(work, () => ({ events: [{ type: 'input', input: id }] })),
     async restart() {
       await h.supervisor?.stop();
       const store = {
@@ -111,6 +111,33 @@ test.each([
   h.clock.advance(remaining);
   await expect.poll(h.state).toBe('idle');
   expect([h.orders.at(-1), h.store.deadlines.list([])]).toEqual(['w send in delivering', []]);
+});
+
+test('a Work whose deadline has passed does not spin while the disk is full', async () => {
+  const h = await harness(() => ({ type: 'retry_later', waitMs: 1000, counted: false }));
+  await h.input('a');
+  await expect.poll(() => h.clock.timers.size).toBe(1);
+  h.failing = true;
+  h.clock.advance(1000);
+  await expect.poll(() => h.log.lines).toHaveLength(1);
+  await h.input('b').catch(() => {});
+  h.clock.advance(0);
+  await h.supervisor.change('w', () => undefined);
+  expect([h.log.lines.length, h.supervisor.live]).toEqual([2, 0]);
+});
+
+test('a stop abandons a turn that outlasts the grace period, and the next start runs it again', async () => {
+  const h = await harness((order, { signal }) =>
+    h.orders.length === 1 ? new Promise((_, reject) => signal.addEventListener('abort', reject)) : DONE[order],
+  );
+  await h.input('a');
+  await expect.poll(() => h.orders).toHaveLength(1);
+  const stopped = h.supervisor.stop(15_000);
+  h.clock.advance(15_000);
+  await stopped;
+  expect([h.state(), h.log.lines]).toEqual(['in_turn', []]);
+  await h.restart();
+  await expect.poll(h.state).toBe('idle');
 });
 
 test('a start wakes only the Works that have something unfinished', async () => {

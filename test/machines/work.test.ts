@@ -72,6 +72,39 @@ test('a held draft is never sent, and its input gets a new turn', () => {
   expect(chart.snapshot.context).toMatchObject({ input: 'a', effects: [] });
 });
 
+test('a notice is delivered with no turn', () => {
+  const chart = new Chart();
+  expect(chart.send({ type: 'notice', input: 'a', effects: ['e'] })).toEqual(['delivering', 'send']);
+  expect(chart.send('sent')).toEqual(['idle', undefined]);
+});
+
+test('an edit restarts a running turn, however often, and does nothing in any other state', () => {
+  const chart = new Chart(...TO.in_turn);
+  for (let n = 0; n < MAX_CLAIMS * 2; n += 1) {
+    expect(chart.send('revised')).toEqual(['held_for_audience', 'rebuild_scope']);
+    expect(chart.send('scope_rebuilt', 'claim')).toEqual(['in_turn', 'run_turn']);
+  }
+  for (const state of WORK_STATES.filter((other) => other !== 'in_turn')) {
+    expect(new Chart(...TO[state]).send('revised')).toEqual([state, undefined]);
+  }
+});
+
+test.each([
+  ['the only queued input', TO.queued, ['a'], 'idle', []],
+  ['an input in a backoff', [...TO.in_turn, wait('retry_later')], ['a'], 'idle', []],
+  ['the running input', [...TO.in_turn, input('b')], ['a'], 'queued', ['b']],
+  ['an input behind the running one', [...TO.in_turn, input('b')], ['b'], 'in_turn', ['a']],
+  ['an input whose post is in flight', [...TO.delivering, input('b')], ['a', 'b'], 'delivering', ['a']],
+  ['an input whose post may have landed', TO.uncertain_delivery, ['a'], 'uncertain_delivery', ['a']],
+])('withdrawing %s', (_, before, inputs, state, pending) => {
+  const chart = new Chart(...before, { type: 'withdrawn', inputs });
+  expect([chart.snapshot.value, pendingInputs(chart.snapshot.context), chart.snapshot.context.waiting]).toEqual([
+    state,
+    pending,
+    null,
+  ]);
+});
+
 describe('after a restart', () => {
   test.each([
     ['idle', 'idle', undefined],

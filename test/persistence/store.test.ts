@@ -32,10 +32,10 @@ test('only its user can read it', async () => {
 test('a commit that throws writes nothing, and does not spoil the one beside it', async () => {
   const { store } = await opened();
   const failing = store.commit((tables) => {
-    tables.receipts.put(['w', 'a'], receipt('a'));
-    tables.receipts.put(['w', 'b'], { ...receipt('b'), at: NaN });
+    tables.receipts.put(['w', 'i', 'a'], receipt('a'));
+    tables.receipts.put(['w', 'i', 'b'], { ...receipt('b'), at: NaN });
   });
-  const passing = store.commit((tables) => tables.receipts.put(['w', 'c'], receipt('c')));
+  const passing = store.commit((tables) => tables.receipts.put(['w', 'i', 'c'], receipt('c')));
   await expect(failing).rejects.toThrow('NaN');
   await passing;
   expect(store.receipts.list(['w'])).toEqual([receipt('c')]);
@@ -50,7 +50,7 @@ test('a range holds one Work’s rows, in order, either way round', async () => 
       ['w0', 'y'],
       ['w1', 'a'],
     ] as const)
-      tables.receipts.put([work, key], receipt(key));
+      tables.receipts.put([work, 'i', key], receipt(key));
   });
   expect(store.receipts.list(['w1']).map(({ key }) => key)).toEqual(['a', 'b']);
   expect([store.receipts.last(['w1'])?.key, store.receipts.last(['w2'])]).toEqual(['b', undefined]);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { blab, use } from '../support/messages-api.js';
+import { blab, say, use } from '../support/messages-api.js';
 import { PEOPLE, PRICE, reveal, ROOMS, startWorld } from '../support/world.js';
 
 const { founder, treasurer, producer, crew, guest } = PEOPLE;
@@ -73,6 +73,26 @@ test('after a join, a new session keeps what people said and drops the answers b
   expect(work.sessions.map((session) => session.retired)).toEqual(['scope_changed', undefined]);
 });
 
+test('a passage that only stands behind an earlier answer is still shown when it is asked about', async () => {
+  const w = await startWorld();
+  w.model.script = () => say('Noted.');
+  const thread = await w.exchange(finance, treasurer, 'Any microphones?');
+  w.slack.join(finance, crew);
+  await w.exchange(finance, crew, 'thanks', thread);
+  await w.exchange(finance, crew, 'Which microphones?', thread);
+  expect(w.model.requests.at(-1)!.prompt).toContain('two radio microphones');
+});
+
+test('a channel that will not load delays other rooms for a moment, and then grants nothing', async () => {
+  const w = await startWorld();
+  w.sandbox.intercept('conversations.members', ({ respond }) => respond({}, 500), {
+    when: ({ channel }) => channel === gala,
+    times: Infinity,
+  });
+  const { replies } = await w.exchange(w.slack.directWith(founder), founder, 'vegetarian?');
+  expect(replies).toEqual(['Re: @JR vegetarian?']);
+});
+
 test('A5: the producer hears the payout where all may read it, without bank details, and who keeps those', async () => {
   const w = await startWorld();
   w.model.script = readsPayouts;
@@ -104,8 +124,8 @@ test('A6: a DM from someone who may not send one gets a pointer, and its words a
   const thread = w.say(w.slack.directWith(crew), crew, 'between us, marzipan');
   const work = await w.atRest(thread);
   expect(w.replies(thread)).toEqual([expect.stringContaining(`<#${general}>`)]);
-  expect(work.inputs).toMatchObject([{ kind: 'redirected', author: crew, status: 'done' }]);
-  expect(work.receipts).toMatchObject([{ outcome: 'sent' }]);
+  expect(work.inputs).toMatchObject([{ kind: 'handled', reason: 'redirected', author: crew, status: 'done' }]);
+  expect(await w.notices()).toMatchObject([{ input: work.inputs[0]!.id, outcome: 'sent' }]);
   expect(w.model.requests).toEqual([]);
   const data = join(w.dir, 'data');
   const stored = readdirSync(data)

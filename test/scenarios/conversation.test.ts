@@ -37,7 +37,7 @@ test('A2: a crew member continues the treasurer’s thread, is credited, and gai
   expect(raw).not.toContain(PRICE.finance);
   expect(w.replies(thread)[1]).toContain(PRICE.team);
 
-  expect(work.inputs.map(({ author, status }) => [author, status])).toEqual([
+  expect(work.inputs.map((input) => [Object(input).author, input.status])).toEqual([
     [treasurer, 'done'],
     [crew, 'done'],
   ]);

@@ -2,10 +2,10 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { addSampleTeam, PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
 import { BOT_ID, BOT_USER, TEAM_ID } from '../../src/sandbox/workspace.js';
-import { SlackApi } from '../../src/slack/api.js';
+import { SlackApi, webTransport } from '../../src/slack/api.js';
 import { slackChannel } from '../../src/slack/channel.js';
 import { Directory } from '../../src/slack/directory.js';
-import { ManualClock } from '../support/basics.js';
+import { ManualClock, memoryLog } from '../support/basics.js';
 
 const { founder, crew } = PEOPLE;
 
@@ -16,7 +16,7 @@ async function connect() {
   addSampleTeam(slack);
   const clock = new ManualClock();
   const self = { team: TEAM_ID, user: BOT_USER, bot: BOT_ID };
-  const api = new SlackApi(sandbox.env.SLACK_BOT_TOKEN!, sandbox.env.SLACK_API_URL!, clock);
+  const api = new SlackApi(webTransport(sandbox.env.SLACK_BOT_TOKEN!, sandbox.env.SLACK_API_URL!), clock, memoryLog());
   const directory = new Directory(api, self, clock);
   const channel = slackChannel({ api, directory, self, assistantName: 'JR' });
   const thread = slack.say(ROOMS.general, crew, 'hello');

@@ -1,5 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { open } from 'lmdb';
 import { expect, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { Gate } from '../../src/access/gate.js';
@@ -19,6 +20,14 @@ export const PRICE = { question: 'What is the price of the hall?', team: '4,000'
 
 /** Reads stored text as someone who holds exactly its labels. */
 export const reveal = (labelled) => new Gate(labelled.labels).admit(labelled);
+
+/** Every row of a store, as JSON. */
+async function storedRows(dataDir) {
+  const root = open({ path: join(dataDir, 'store.mdb'), encoding: 'json', readOnly: true, maxDbs: 64 });
+  const rows = [...root.getKeys()].map((name) => [...root.openDB({ name: String(name) }).getRange()]);
+  await root.close();
+  return JSON.stringify(rows);
+}
 
 /** The built program, running on the sample team between the sandbox and the Messages stand-in. */
 export async function startWorld({ config = {}, files = {}, start = true } = {}) {
@@ -48,7 +57,6 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
     await store?.close();
     expect(model.rejections).toEqual([]);
   });
-  if (start) await runtime.start();
 
   const world = {
     dir,
@@ -80,7 +88,9 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
     /** The thread's Work once every event is acknowledged and nothing is pending, so that no more can be posted. */
     async atRest(thread) {
       await world.acknowledged();
-      await expect.poll(async () => (await world.work(thread))?.state).toBe('idle');
+      // A notice that skips the queue is a Work of its own, whose ID begins with n.
+      const busy = () => store.unfinished.list([]).filter((id) => id.startsWith('n'));
+      await expect.poll(async () => [(await world.work(thread))?.state, ...busy()]).toEqual(['idle']);
       return (await world.work(thread))!;
     },
 
@@ -91,10 +101,32 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
       return { ...thread, work, replies: world.replies(thread), reply: world.replies(thread).at(-1) };
     },
 
+    /** Resolves once the runtime has caught up with Slack after `action`. */
+    async caughtUpAfter(action) {
+      const count = () => runtime.log.split('Caught up with Slack').length;
+      const before = count();
+      await action();
+      await expect.poll(count).toBeGreaterThan(before);
+    },
+
+    async notices() {
+      store ??= await viewStore(join(dir, 'data'));
+      return store.receipts.list([]).filter(({ key }) => !/#\d+$/.test(key));
+    },
+
+    /** This process must not have the store open for reading while a test opens it in another way. */
+    async closeView() {
+      await store?.close();
+      store = undefined;
+    },
+
+    stored: () => world.closeView().then(() => storedRows(join(dir, 'data'))),
+
     async restart() {
       await runtime.kill();
-      await runtime.start();
+      await world.caughtUpAfter(() => runtime.start());
     },
   };
+  if (start) await world.caughtUpAfter(() => runtime.start());
   return world;
 }

@@ -1,0 +1,69 @@
+import type { Policy } from '../access/policy.js';
+import type { Clock } from '../clock.js';
+import type { Log } from '../log.js';
+import type { Destination, HandledInput } from '../persistence/records.js';
+import type { ReadTables } from '../persistence/store.js';
+import { digest } from '../text.js';
+import { NOTICES } from '../wording/notices.js';
+import type { Channel } from './channel.js';
+import { causeOf, noticeEffect, noticeText } from './effects.js';
+import type { Supervisor } from './supervisor.js';
+
+const PREFIX = 'n';
+
+interface AsideParts {
+  store: ReadTables;
+  supervisor: Supervisor;
+  channel: Channel;
+  clock: Clock;
+  log: Log;
+  policy: () => Policy;
+}
+
+/** Notices that must not wait in a thread's queue. Each is a small Work of its own, so it too is posted once. */
+export class Asides {
+  constructor(private readonly parts: AsideParts) {}
+
+  /** Resolves once the notice is on record. Posting the same one again does nothing. */
+  post(input: HandledInput): Promise<void> {
+    const { store, supervisor } = this.parts;
+    const work = PREFIX + digest(`${input.id} ${input.reason}`);
+    const effect = noticeEffect(causeOf(input), input.reason, input.notice);
+    return supervisor.change(work, () => {
+      if (store.works.get([work])) return undefined;
+      return {
+        events: [{ type: 'notice', input: input.id, effects: [effect.key] }],
+        writes(tables) {
+          tables.inputs.put([work, input.id], input);
+          tables.effects.put([work, input.id, effect.key], effect);
+        },
+      };
+    });
+  }
+
+  /** Tells the owner, and whoever was waiting in the Work's thread. Never rejects. */
+  async reportSetAside(work: string): Promise<void> {
+    const { store, channel, clock, log, policy } = this.parts;
+    const owner = policy().owner.account;
+    const tell = (id: string, author: string, destination: Destination, markdown: string) =>
+      this.post({
+        id,
+        author,
+        destination,
+        at: clock.now(),
+        kind: 'handled',
+        reason: 'set_aside',
+        notice: noticeText(channel, { markdown }),
+      });
+    try {
+      // A damaged notice gets no notice of its own, or there might be no end to them.
+      if (work.startsWith(PREFIX)) return;
+      if (owner) await tell(`${work}/owner`, owner, { person: owner }, NOTICES.setAsideToOwner(work));
+      const last = store.inputs.listIntact([work]).findLast((input) => 'text' in input);
+      if (last && store.unfinished.get([work]))
+        await tell(`${work}/thread`, last.author, last.destination, NOTICES.setAside);
+    } catch (error) {
+      log.error({ work, error }, 'A Work that was set aside could not be reported');
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import type { Read } from '../actors/channel.js';
+import type { Thread } from '../persistence/records.js';
+import type { SlackApi } from './api.js';
+import { SlackMessage } from './messages.js';
+
+export const MessagePage = z.object({ messages: z.array(SlackMessage) }).transform((page) => page.messages);
+
+/** A whole thread, oldest first. */
+export async function readThread(
+  api: SlackApi,
+  { conversation, thread }: Thread,
+  patience?: AbortSignal,
+): Promise<Read<SlackMessage[]>> {
+  const read = await api.pages('conversations.replies', { channel: conversation, ts: thread }, MessagePage, patience);
+  // Slack repeats the first message on every page.
+  return read.ok
+    ? { ok: true, value: [...new Map(read.value.flat().map((message) => [message.ts, message])).values()] }
+    : read;
+}

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { replyOf } from '../../src/actors/answer.js';
+import { forReaders } from '../../src/actors/model-text.js';
+
+const evidence = ['docs/a.md', 'docs/my notes.md'].map((source) => ({ source, revision: '1', labels: ['team'] }));
+const LOOKED = 'Looked at: docs/a.md, docs/my notes.md';
+
+test.each([
+  ['Yes.\n\nSources: docs/a.md', 'Yes.', 'Source: docs/a.md'],
+  ['Yes.\n\n**Sources:**\n\n1. `docs/my notes.md`\n2. docs/fake.md', 'Yes.', 'Source: docs/my notes.md'],
+  ['Yes. Source: old/docs/a.md', 'Yes.', LOOKED],
+  ['Hello.\nSources: none', 'Hello.', undefined],
+  ['Yes, says docs/a.md.', 'Yes, says docs/a.md.', 'Source: docs/a.md'],
+  [
+    'Yes.\n\nSource: Pat said so, but it is not confirmed.',
+    'Yes.\n\nSource: Pat said so, but it is not confirmed.',
+    LOOKED,
+  ],
+  ['Funding.\n\nSources:\n- Tickets: 12,000', 'Funding.\n\nSources:\n- Tickets: 12,000', LOOKED],
+])('the sources of %j', (text, markdown, footer) => {
+  const draft = { text, cutShort: false, late: false, gaps: [], evidence, admitted: evidence, entries: [] };
+  expect(replyOf(draft)).toMatchObject({ markdown, footer });
+});
+
+test.each([
+  ['<thinking>Use `x`.\n```\ny\n```</thinking>\nAt four.', 'At four.'],
+  ['At four.<think>never closed', 'At four.'],
+  ['<answer>At four.</answer>', 'At four.'],
+  ['At four.\n\nNO_REPLY', 'At four.'],
+  ['[SILENT]', ''],
+  ['stay_silent()', ''],
+  ['Set `NO_REPLY` and use `<thinking>` tags.', 'Set `NO_REPLY` and use `<thinking>` tags.'],
+  ['The NO_REPLY_ADDRESS is silent.', 'The NO_REPLY_ADDRESS is silent.'],
+])('of %j, people read %j', (text, read) => {
+  expect(forReaders(text)).toBe(read);
+});

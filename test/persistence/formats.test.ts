@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { WORK_STATES } from '../../src/machines/work-protocol.js';
+import { STORE_FORMAT } from '../../src/persistence/store.js';
+import { PEOPLE, PRICE, startWorld } from '../support/world.js';
+
+const FORMATS = Array.from({ length: STORE_FORMAT }, (_, index) => index + 1);
+
+test.each(FORMATS)(
+  'a store of format %i opens whole, and its Work in every state goes on, with nothing posted twice',
+  async (format) => {
+    const fixture = `test/fixtures/store-${format}`;
+    const { threads, conversations } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
+    const w = await startWorld({
+      start: false,
+      files: { 'data/store.mdb': gunzipSync(readFileSync(`${fixture}.mdb.gz`)) },
+    });
+    for (const conversation of conversations) w.slack.conversations.set(conversation.id, conversation);
+    // Slack's clock must not be behind the fixture's, whatever this machine's says.
+    w.slack.nextTs(
+      conversations
+        .flatMap(({ messages }) => messages.map(({ ts }) => ts))
+        .toSorted((a, b) => a.localeCompare(b))
+        .at(-1),
+    );
+    for (const state of WORK_STATES) expect(await w.work(threads[state])).toMatchObject({ state });
+    await w.closeView();
+
+    await w.restart();
+    for (const state of WORK_STATES.filter((other) => other !== 'idle')) {
+      const { receipts } = await w.atRest(threads[state]);
+      expect(w.replies(threads[state])).toEqual([
+        expect.stringContaining('16:00'),
+        expect.stringContaining(PRICE.team),
+      ]);
+      expect(receipts.map(({ outcome }) => outcome)).toEqual(['sent', 'sent']);
+    }
+    expect(w.replies(threads.held_for_audience).join()).not.toContain(PRICE.finance);
+
+    const { work } = await w.exchange(threads.idle.conversation, PEOPLE.crew, 'again', threads.idle);
+    expect(work.inputs.map(({ kind }) => kind)).toEqual(['request', 'handled', 'deleted', 'request', 'request']);
+    expect(w.model.requests.at(-1)!.prompt).toMatch(/sound check\?.*16:00.*fireworks.*again/s);
+  },
+);
