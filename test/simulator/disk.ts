@@ -1,0 +1,61 @@
+import { ThreadworkError } from '../../src/errors.js';
+import { createTables, type Key, type Rows, type Store } from '../../src/persistence/store.js';
+import type { Life } from './timeline.js';
+
+export type CommitFate = 'written' | 'disk_full' | 'killed_before' | 'killed_after';
+
+const pathOf = (key: Key) =>
+  key.map((part) => `${typeof part === 'number' ? String(part).padStart(9, '0') : part}\0`).join('');
+
+/** The real tables and schemas, over JSON in memory that outlives each life of the runtime. */
+export class Disk {
+  commits = 0;
+  readonly #files = new Map<string, Map<string, string>>();
+  readonly tables = createTables((name) => this.#rows(name));
+
+  /** `fateOf` decides each commit, by its number. */
+  open(life: Life, fateOf: (commit: number) => CommitFate, kill: () => void): Store {
+    return {
+      ...this.tables,
+      close: () => Promise.resolve(),
+      commit: async (writes) => {
+        await life.wait(2);
+        const fate = fateOf((this.commits += 1));
+        if (fate === 'disk_full') throw new ThreadworkError('store_unwritable', 'The disk is full.');
+        // Only a bug makes `writes` throw, and that fails the run, so there is nothing to roll back.
+        if (fate !== 'killed_before') writes(this.tables);
+        if (fate === 'written') return;
+        kill();
+        await life.wait(0);
+      },
+    };
+  }
+
+  dump() {
+    return [...this.#files.values()].flatMap((rows) => [...rows.values()]).join('\n');
+  }
+
+  raw(table: string, key: Key) {
+    return this.#files.get(table)!.get(pathOf(key));
+  }
+
+  isEmpty(table: string) {
+    return this.#files.get(table)!.size === 0;
+  }
+
+  #rows(name: string): Rows {
+    const rows = new Map<string, string>();
+    this.#files.set(name, rows);
+    return {
+      has: (key) => rows.has(pathOf(key)),
+      get: (key) => (rows.has(pathOf(key)) ? JSON.parse(rows.get(pathOf(key))!) : undefined),
+      put: (key, value) => void rows.set(pathOf(key), JSON.stringify(value)),
+      remove: (key) => void rows.delete(pathOf(key)),
+      range(prefix, { newestFirst, limit }) {
+        const start = pathOf(prefix);
+        const paths = [...rows.keys()].filter((path) => path.startsWith(start)).toSorted();
+        return (newestFirst ? paths.toReversed() : paths).slice(0, limit).map((path) => JSON.parse(rows.get(path)!));
+      },
+    };
+  }
+}
