@@ -1,7 +1,8 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { open, type Database, type RootDatabase } from 'lmdb';
-import { codeOf, ThreadworkError } from '../errors.js';
+import { ThreadworkError } from '../errors.js';
 import { takeOwnership } from './owner-lock.js';
 import { createTables, STORE_FORMAT, type Key, type ReadTables, type Rows, type Store } from './store.js';
 
@@ -11,6 +12,8 @@ const OPTIONS = {
   maxDbs: 64,
   // By default readers see a commit before it is synced, and a repeated event could be acknowledged on that evidence.
   overlappingSync: false,
+  // Each such batch has a promise that nobody is given, so on a full disk its rejection would end the process.
+  eventTurnBatching: false,
   permissionsMode: 0o600,
 } as const;
 
@@ -96,8 +99,9 @@ function rowsOf(db: Database<unknown, Key>): Rows {
 /** LMDB puts the cause in a second promise, which ends the process if nobody catches it. */
 async function explainCommitFailure(error: unknown, directory: string): Promise<unknown> {
   if (!(error instanceof Error && 'commitError' in error)) return error;
-  const cause = await Promise.resolve(error.commitError).catch((reason: unknown) => reason);
-  const why = cause instanceof Error ? cause.message : codeOf(error);
+  // It is not certain ever to settle.
+  const cause = await Promise.race([error.commitError, setImmediate()]).catch((reason: unknown) => reason);
+  const why = cause instanceof Error ? cause.message.replace(/:.*/, '') : 'the commit failed';
   return new ThreadworkError(
     'store_unwritable',
     `The store in ${directory} cannot be written (${why}). If the disk is full, make room: nothing is acknowledged until then.`,

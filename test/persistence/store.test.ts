@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { open } from 'lmdb';
@@ -66,6 +67,27 @@ test('a store from a newer version is refused untouched', async () => {
   const before = readFileSync(join(dir, 'store.mdb'));
   await expect(openStore(dir)).rejects.toThrow('has format 99');
   expect(readFileSync(join(dir, 'store.mdb')).equals(before)).toBe(true);
+});
+
+test('a write that the disk refuses is an error that says so, and the next that fits succeeds', () => {
+  const script = `
+    import { openStore } from './dist/persistence/lmdb.js';
+    const store = await openStore(process.argv[1]);
+    const put = (size) => store.commit(({ unfinished }) => unfinished.put(['w'], 'x'.repeat(size))).then(() => 'ok', (error) => error.code);
+    console.log(await put(1), ...new Set(await Promise.all([put(5e6), put(5e6)])), await put(5e6), await put(2));
+    await store.close();`;
+  // A limit on file size stands in for a full disk. An unhandled rejection would show in the exit status.
+  const command = [
+    '-c',
+    'ulimit -f 2000; exec "$0" --input-type=module -e "$1" "$2"',
+    process.execPath,
+    script,
+    tempDir(),
+  ];
+  expect(spawnSync('sh', command, { encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stdout: 'ok store_unwritable store_unwritable ok\n',
+  });
 });
 
 test('it has one owner at a time', async () => {

@@ -87,9 +87,10 @@ test('status, help and stop are answered with no model while every turn is taken
   expect(await replyTo(w, thread, crew, 'help')).toMatch(/`stop`.*`status`.*`mute`.*`help`/s);
   expect(await replyTo(w, thread, crew, '*STOP*')).toBe('Stopped. I have dropped 2 messages.');
   const work = await w.atRest(thread);
-  expect(work.receipts.map(({ outcome, reason }) => [outcome, reason])).toEqual(
-    Array(2).fill(['withdrawn', 'stopped']),
-  );
+  expect(work.receipts.map(({ outcome, reason }) => [outcome, reason])).toEqual([
+    ['withdrawn', 'stopped'],
+    ['withdrawn', 'stopped'],
+  ]);
   expect([w.model.requests.length, w.replies(thread).length]).toEqual([1, 3]);
   await w.sandbox.until(() => w.slack.statuses.size === 0);
 });
