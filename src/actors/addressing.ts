@@ -33,7 +33,9 @@ export function linkAfter(message: Message, link: Link): Link {
   const { author, fromApp, opensWithOtherMention, startsThread, at } = message;
   return {
     ...link,
-    ...(startsThread && isAddressed(message) && { origin: 'addressed', unread: false }),
+    ...(startsThread &&
+      isAddressed(message) &&
+      (message.direct || !message.mentionAdded) && { origin: 'addressed', unread: false }),
     asked: link.asked === author && !opensWithOtherMention ? undefined : link.asked,
     soleSpeaker: fromApp || link.soleSpeaker === author ? link.soleSpeaker : undefined,
     activeAt: Math.max(link.activeAt, at),

@@ -1,14 +1,14 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
-import { pendingInputs } from '../machines/work-protocol.js';
-import { wantsTurn, type HandledInput, type Input, type Link } from '../persistence/records.js';
+import { wantsTurn, type HandledInput, type Input, type Link, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
-import { commandIn } from '../tools/commands.js';
+import { digest } from '../text.js';
+import { commandIn, type CommandContext, type CommandResult } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
 import { inputOf, isAddressed, kindOf, linkAfter, MAX_INPUT_CHARS, mayBeCommand, newLink } from './addressing.js';
 import type { Channel, Incoming, Message, Reply } from './channel.js';
 import { noticeText } from './effects.js';
-import { edit, erase, withdraw, type Standing } from './revisions.js';
+import { edit, erase, eraseAnswer, isPending, isSameText, withdraw, type Standing } from './revisions.js';
 import type { Change } from './supervisor.js';
 
 /** Far more than people type in one thread, and it bounds a snapshot. */
@@ -21,8 +21,15 @@ export interface AdmissionParts {
   policy: () => Policy;
 }
 
-/** Whether the author may write where they did. Only a DM can be refused. */
-export type Right = 'allowed' | 'redirected' | 'unverified';
+/** What is known of a message from outside its Work. */
+export interface Circumstances {
+  /** Set if the author may not write where they did, which only a DM can be. */
+  barred?: 'redirected' | 'unverified';
+  /** For a command at the top of a DM: the unanswered messages in that DM's other threads. */
+  elsewhere?: readonly SpokenInput[];
+}
+
+export type Arrival = Exclude<Incoming, { type: 'deleted' }>;
 
 /** Decides what one arrival changes in its Work. It runs in the Work's mailbox, so what it reads stays true. */
 export class Admission {
@@ -34,74 +41,119 @@ export class Admission {
     work: string,
   ) {
     const snapshot = parts.store.works.get([work]);
-    const context = snapshot?.context ?? { input: null, queue: [], waiting: null };
-    this.#standing = { work, now: parts.clock.now(), pending: pendingInputs(context), queued: context.queue };
-    this.#delayed = context.waiting !== null || snapshot?.value === 'uncertain_delivery';
+    const { input: current = null, queue = [], waiting = null } = snapshot?.context ?? {};
+    this.#standing = { work, now: parts.clock.now(), current, queue };
+    this.#delayed = waiting !== null || snapshot?.value === 'uncertain_delivery';
   }
 
   /** `stray`: it is not addressed, and its thread has no Work. */
-  decide(incoming: Incoming, right: Right): Change | 'stray' | undefined {
+  decide(incoming: Incoming, circumstances: Circumstances): Change | 'stray' | undefined {
     const { store } = this.parts;
     const id = incoming.type === 'deleted' ? incoming.id : incoming.message.id;
     const known = store.inputs.get([this.#standing.work, id]);
-    if (known?.kind === 'deleted' || known?.kind === 'handled') return undefined;
-    if (incoming.type === 'deleted') return erase(this.#standing, known, { id, kind: 'deleted' });
+    if (known?.kind === 'deleted') return undefined;
+    if (incoming.type === 'deleted') {
+      if (incoming.post !== undefined) return eraseAnswer(store, this.#standing, incoming.post);
+      return erase(this.#standing, known, { id, kind: 'deleted' });
+    }
 
     const { message } = incoming;
-    const link = store.links.get([message.thread.conversation, message.thread.thread]);
-    // A change or a read can turn up any old message. What came before the first start is never answered.
-    const predates = incoming.type === 'seen' && message.at < store.times.require(['first_start']);
-    if (!link && (predates || !isAddressed(message))) return predates ? undefined : 'stray';
-    // A mention that was read as history before its own event came has still to be answered.
-    const isOwed = known?.kind === 'history' && !predates && isAddressed(message) && message.revision >= known.revision;
-    if (known && !isOwed) {
-      if (message.revision <= known.revision) return undefined;
-      const isTooLong =
-        message.text.length > MAX_INPUT_CHARS && (isAddressed(message) || this.#standing.pending.includes(id));
-      if (isTooLong) return erase(this.#standing, known, this.#refusal(message, 'too_long'));
-      return edit(store, this.#standing, known, message);
-    }
-    const arrival = this.#arrive(incoming, link ?? newLink(this.#standing.work, message), right, predates);
-    if (known) return together(edit(store, this.#standing, { ...known, kind: 'request' }, message), arrival);
-    // A first turn holds the thread's history before any of it is stored, and may hold an older version of this.
-    const mayBeHeld = incoming.type === 'seen' && link?.unread && this.#standing.pending.some((other) => id < other);
-    return mayBeHeld ? together({ events: [{ type: 'revised' }] }, arrival) : arrival;
+    if (circumstances.barred && message.fromApp) return undefined;
+    if (!known) return this.#arrive(incoming, circumstances);
+    if (known.kind !== 'handled') return this.#revise(known, incoming, circumstances);
+    // "Too long" is often answered by an edit, and so is a command that was meant as a question.
+    const isEdited =
+      known.digest !== undefined && message.revision > known.revision && digest(message.text) !== known.digest;
+    return isEdited ? this.#arrive(incoming, circumstances) : undefined;
   }
 
-  #arrive(incoming: Exclude<Incoming, { type: 'deleted' }>, before: Link, right: Right, predates: boolean): Change {
-    const { message } = incoming;
-    const link = linkAfter(message, before);
+  /** Applies a command that was given in another thread of the same DM. Returns what was unanswered here. */
+  obey(message: Message): { change: Change; pending: readonly SpokenInput[] } {
+    const context = this.#commandContext(message, []);
+    return { change: this.#withdrawal(commandIn(message.words)?.(context)), pending: context.pending };
+  }
+
+  /** A message that is stored already. It is heard anew only if it is addressed and has never been answered. */
+  #revise(known: SpokenInput, arrival: Arrival, circumstances: Circumstances): Change | undefined {
+    const { message } = arrival;
+    const isNewer = message.revision > known.revision;
+    // History was only read. Its own event, when it comes, is as good as new.
+    const isFirstEvent = known.kind === 'history' && message.revision === known.revision;
+    if (!isNewer && !isFirstEvent) return undefined;
+
+    const pending = isPending(this.#standing, known.id);
+    const asks = isAddressed(message) && !this.#predates(arrival);
+    const next = { ...known, ...inputOf(message, pending && asks && known.kind === 'reply' ? 'request' : known.kind) };
+    const isNews = known.kind === 'history' || !isSameText(known, next);
+    const refusal =
+      circumstances.barred ?? (message.text.length > MAX_INPUT_CHARS && (asks || pending) ? 'too_long' : undefined);
+    if (refusal && isNews) return erase(this.#standing, known, this.#refusal(message, refusal));
+
+    const revision = edit(this.#standing, known, next);
+    const again = asks && isNews && !pending && !this.#wasAnswered(known) && this.#arrive(arrival, circumstances);
+    if (again && again !== 'stray') return together(revision, again);
+    return isNewer ? revision : undefined;
+  }
+
+  #arrive(arrival: Arrival, { barred, elsewhere = [] }: Circumstances): Change | 'stray' | undefined {
+    const { message } = arrival;
+    const { work, current, queue } = this.#standing;
+    const { conversation, thread } = message.thread;
+    const stored = this.parts.store.links.get([conversation, thread]);
+    const predates = this.#predates(arrival);
+    if (predates && (!stored || message.direct)) return undefined;
+    if (!stored && !isAddressed(message)) return 'stray';
+
+    const before = stored ?? newLink(work, message);
+    const link = predates ? before : linkAfter(message, before);
     const save = (input: Input, changes?: Partial<Link>): Change => ({
       events: wantsTurn(input) ? [{ type: 'input', input: input.id }] : [],
-      writes: (tables) => {
-        tables.inputs.put([link.work, input.id], input);
-        tables.links.put([message.thread.conversation, link.thread], { ...link, ...changes });
+      writes(tables) {
+        tables.inputs.put([work, input.id], input);
+        tables.links.put([conversation, thread], { ...link, ...changes });
       },
     });
-    if (predates) return message.direct ? {} : save(inputOf(message, 'context'));
-    if (right !== 'allowed') return save(this.#refusal(message, right));
+    if (predates) return save(inputOf(message, 'context'));
+    if (barred) return save(this.#refusal(message, barred));
 
-    const command = mayBeCommand(message, link) ? commandIn(message.words) : undefined;
-    if (command) {
-      const result = command(this.#commandContext(message));
+    const result = mayBeCommand(message, link) && commandIn(message.words)?.(this.#commandContext(message, elsewhere));
+    if (result) {
       const handled = handledInput(this.parts.channel, message, 'command', { markdown: result.reply });
-      return together(withdraw(this.#standing, result.withdraw ?? [], 'stopped'), save(handled, result.link));
+      const mutes = result.muted !== undefined && message.id >= (link.mutedBy ?? '');
+      return together(
+        this.#withdrawal(result),
+        save(handled, mutes ? { muted: result.muted, mutedBy: message.id } : {}),
+      );
     }
-    const input = { ...inputOf(message, kindOf(message, before)), missed: incoming.type === 'seen' && incoming.missed };
+    const input = { ...inputOf(message, kindOf(message, before)), missed: arrival.type === 'seen' && arrival.missed };
     if (!wantsTurn(input)) return save(input);
     if (message.text.length > MAX_INPUT_CHARS) return save(this.#refusal(message, 'too_long'));
-    return save(this.#standing.pending.length >= MAX_PENDING ? this.#refusal(message, 'queue_full') : input);
+    return save(queue.length + (current ? 1 : 0) >= MAX_PENDING ? this.#refusal(message, 'queue_full') : input);
   }
 
-  #commandContext({ id, author, direct }: Message) {
+  /** A change or a read can turn up any old message. What came before the first start is never answered. */
+  #predates({ type, message }: Arrival): boolean {
+    return type === 'seen' && message.at < this.parts.store.times.require(['first_start']);
+  }
+
+  #wasAnswered({ id }: SpokenInput): boolean {
+    return this.parts.store.receipts.list([this.#standing.work, id]).some(({ outcome }) => outcome !== 'withdrawn');
+  }
+
+  #commandContext({ id, author, direct }: Message, elsewhere: readonly SpokenInput[]): CommandContext {
     const { store, policy } = this.parts;
-    const { work, pending } = this.#standing;
-    const earlier = pending.filter((other) => other < id).map((other) => store.inputs.require([work, other]));
-    const isOwner = author === policy().owner.account;
-    return { author, direct, isOwner, pending: earlier.filter(wantsTurn), delayed: this.#delayed };
+    const { work, current, queue } = this.#standing;
+    const earlier = [current ?? id, ...queue].filter((other) => other < id);
+    const pending = [...earlier.map((other) => store.inputs.require([work, other])).filter(wantsTurn), ...elsewhere];
+    return { author, direct, pending, isOwner: author === policy().owner.account, delayed: this.#delayed };
   }
 
-  #refusal(message: Message, reason: Exclude<Right, 'allowed'> | 'too_long' | 'queue_full'): HandledInput {
+  #withdrawal(result: CommandResult | undefined): Change {
+    const own = result?.withdraw?.filter(({ id }) => isPending(this.#standing, id)) ?? [];
+    return withdraw(this.#standing, own, 'stopped');
+  }
+
+  #refusal(message: Message, reason: 'redirected' | 'unverified' | 'too_long' | 'queue_full'): HandledInput {
     const notices = {
       redirected: NOTICES.redirect(this.parts.policy().directMessages.forum),
       unverified: { markdown: NOTICES.unverified },
@@ -114,11 +166,14 @@ export class Admission {
 
 export function handledInput(
   channel: Channel,
-  { id, author, at, thread }: Message,
+  message: Message,
   reason: HandledInput['reason'],
   notice: Reply,
 ): HandledInput {
-  return { id, author, at, destination: thread, kind: 'handled', reason, notice: noticeText(channel, notice) };
+  const { id, author, at, revision, thread: destination, text } = message;
+  const mayBeEdited = reason === 'command' || reason === 'too_long' || reason === 'queue_full';
+  const handled = { id, author, at, revision, destination, reason, notice: noticeText(channel, notice) };
+  return { ...handled, kind: 'handled', digest: mayBeEdited ? digest(text) : undefined };
 }
 
 function together(first: Change, second: Change): Change {

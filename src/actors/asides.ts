@@ -27,8 +27,9 @@ export class Asides {
   /** Resolves once the notice is on record. Posting the same one again does nothing. */
   post(input: HandledInput): Promise<void> {
     const { store, supervisor } = this.parts;
-    const work = PREFIX + digest(`${input.id} ${input.reason}`);
-    const effect = noticeEffect(causeOf(input), input.reason, input.notice);
+    const name = [input.reason, input.digest].filter(Boolean).join('-');
+    const work = PREFIX + digest(`${input.id} ${name}`);
+    const effect = noticeEffect(causeOf(input), name, input.notice);
     return supervisor.change(work, () => {
       if (store.works.get([work])) return undefined;
       return {
@@ -51,6 +52,7 @@ export class Asides {
         author,
         destination,
         at: clock.now(),
+        revision: 0,
         kind: 'handled',
         reason: 'set_aside',
         notice: noticeText(channel, { markdown }),

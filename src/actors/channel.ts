@@ -27,7 +27,7 @@ export interface Message {
   thread: Thread;
   author: string;
   at: number;
-  /** Higher for a later version of its text. */
+  /** When this version of its text was written, in microseconds. */
   revision: number;
   /** In the channel's own markup. Someone else's words in it are on lines that begin with `>`. */
   text: string;
@@ -37,6 +37,8 @@ export interface Message {
   direct: boolean;
   fromApp: boolean;
   mentionsAssistant: boolean;
+  /** The mention was edited in, so the thread did not begin with it. */
+  mentionAdded?: boolean;
   opensWithOtherMention: boolean;
 }
 
@@ -45,7 +47,8 @@ export type Incoming =
   | { type: 'posted'; message: Message }
   /** As it stands now, from a change or a read. It may be unchanged, or never seen before. */
   | { type: 'seen'; message: Message; missed?: boolean }
-  | { type: 'deleted'; id: string; thread: Thread };
+  /** `post` is set if it was the assistant's own, and is what `send` gave for it. */
+  | { type: 'deleted'; id: string; thread: Thread; post?: string };
 
 export interface Reply {
   markdown: string;
@@ -69,7 +72,7 @@ export type SendOutcome =
   | { type: 'sent'; message: string }
   | { type: 'refused'; code: string }
   /** Certainly not sent. */
-  | { type: 'retry_later'; retryAfterMs?: number }
+  | { type: 'retry_later'; cause: Unreadable }
   | { type: 'unknown' };
 
 export type FindOutcome =
@@ -81,8 +84,8 @@ export interface Channel {
   audience(conversation: string): Promise<Read<Room>>;
   /** May be a few minutes old. */
   profile(account: string): Promise<Read<Profile>>;
-  /** What others said in a thread, oldest first. */
-  history(thread: Thread): Promise<Read<Message[]>>;
+  /** What others said in a thread, oldest first. It may wait a minute for a rate limit, unless the signal aborts. */
+  history(thread: Thread, signal: AbortSignal): Promise<Read<Message[]>>;
   /** The channel's markup as plain words. */
   plain(text: string): Promise<string>;
   /** A reply in the channel's markup, in parts that each fit one message. */

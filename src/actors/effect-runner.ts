@@ -1,7 +1,7 @@
 import { Gate } from '../access/gate.js';
 import { PUBLIC, type Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import { backoffMs, type Clock } from '../clock.js';
+import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
 import { wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
@@ -50,13 +50,13 @@ export class EffectRunner {
         };
       case 'retry_later':
         return {
-          result: { type: 'retry_later', waitMs: backoffMs(job.context.waits, sent.retryAfterMs), counted: false },
+          result: { type: 'retry_later', ...waitAfter(sent.cause, job.context.waits) },
         };
       case 'unknown':
         return { result: { type: 'unknown' } };
       case 'refused': {
         this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
-        // A refused DM has no other way to go, and only the log tells of it.
+        // If the DM that says so is refused too, only the log tells of it.
         const notices =
           'thread' in effect.destination
             ? [this.#notice(effect, 'refused', NOTICES.refused(sent.code), effect.requester)]
@@ -93,7 +93,7 @@ export class EffectRunner {
     const input = store.inputs.require([job.work, job.input]);
     // Nobody is waiting for an answer to a message that was deleted or stopped.
     if (input.kind !== 'handled' && !wantsTurn(input)) return this.#end('gave_up', job, ending, []);
-    const owner = policy().owner.account;
+    const owner = input.kind === 'reply' ? undefined : policy().owner.account;
     return this.#end('gave_up', job, ending, [
       this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason]),
       ...(owner ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)] : []),

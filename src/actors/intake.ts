@@ -1,11 +1,12 @@
 import { TEAM } from '../access/labels.js';
 import { labelsHeldBy } from '../access/policy.js';
 import { hasCode } from '../errors.js';
-import type { Thread } from '../persistence/records.js';
+import type { SpokenInput, Thread } from '../persistence/records.js';
 import { digest } from '../text.js';
+import { commandIn } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
 import { isAddressed } from './addressing.js';
-import { Admission, handledInput, type AdmissionParts, type Right } from './admission.js';
+import { Admission, handledInput, type AdmissionParts, type Arrival, type Circumstances } from './admission.js';
 import type { Asides } from './asides.js';
 import type { Incoming, Message } from './channel.js';
 import type { Supervisor } from './supervisor.js';
@@ -14,8 +15,6 @@ interface IntakeParts extends AdmissionParts {
   supervisor: Supervisor;
   asides: Asides;
 }
-
-type Arrival = Exclude<Incoming, { type: 'deleted' }>;
 
 /** Enough to outlast a retried first event in a busy workspace. */
 const STRAYS_KEPT = 1000;
@@ -35,43 +34,68 @@ export class Intake {
   }
 
   /** Resolves once it is on disk, or is known to be no concern of ours. Only then may it be acknowledged. */
-  async accept(incoming: Incoming): Promise<void> {
+  async accept(incoming: Incoming): Promise<boolean> {
     const { store, asides, channel } = this.parts;
     const { id, thread } = incoming.type === 'deleted' ? incoming : incoming.message;
     let work = workIdOf(thread);
     try {
       work = store.links.get([thread.conversation, thread.thread])?.work ?? work;
-      await this.#admit(work, incoming);
+      const changed = await this.#admit(work, incoming);
       // A second commit. If it is lost, the message was not acknowledged, and comes this way again.
       const input = store.inputs.get([work, id]);
       if (input?.kind === 'handled') await asides.post(input);
+      return changed;
     } catch (error) {
       if (!hasCode(error, 'store_unreadable')) throw error;
-      if (incoming.type === 'deleted' || !isAddressed(incoming.message) || store.inputs.has([work, id])) return;
+      if (incoming.type === 'deleted' || !isAddressed(incoming.message) || store.inputs.has([work, id])) return false;
       await asides.post(handledInput(channel, incoming.message, 'set_aside', { markdown: NOTICES.setAside }));
+      return false;
     }
   }
 
-  async #admit(work: string, incoming: Incoming): Promise<void> {
-    const message = incoming.type === 'deleted' ? undefined : incoming.message;
-    const right = message?.direct && !message.fromApp ? await this.#directRight(message) : 'allowed';
+  async #admit(work: string, incoming: Incoming): Promise<boolean> {
+    const isDirect = incoming.type !== 'deleted' && incoming.message.direct;
+    const circumstances = isDirect ? await this.#inDirect(work, incoming.message) : {};
+    let changed = false;
     await this.parts.supervisor.change(work, () => {
-      const decision = new Admission(this.parts, work).decide(incoming, right);
-      if (decision !== 'stray') return decision;
-      if (incoming.type !== 'deleted') this.#keepStray(incoming);
-      return undefined;
+      const decision = new Admission(this.parts, work).decide(incoming, circumstances);
+      if (decision === 'stray' && incoming.type !== 'deleted') this.#keepStray(incoming);
+      changed = typeof decision === 'object';
+      return typeof decision === 'object' ? decision : undefined;
     });
     if (incoming.type === 'deleted') this.#strays.delete(incoming.id);
     else if (isAddressed(incoming.message)) await this.#adoptStrays(incoming.message);
+    return changed;
   }
 
-  async #directRight({ author }: Message): Promise<Right> {
+  async #inDirect(work: string, message: Message): Promise<Circumstances> {
+    const { store, supervisor } = this.parts;
+    const barred = await this.#barOn(message.author);
+    const isCommand = !message.fromApp && message.startsThread && commandIn(message.words);
+    if (barred || !isCommand || store.inputs.has([work, message.id])) return { barred };
+    // Each DM starts a thread of its own, and nobody goes into one to say "stop".
+    const elsewhere: SpokenInput[] = [];
+    for (const { work: other } of store.links.listIntact([message.thread.conversation])) {
+      if (!store.unfinished.has([other])) continue;
+      const obey = () => {
+        const { change, pending } = new Admission(this.parts, other).obey(message);
+        elsewhere.push(...pending);
+        return change.events?.length ? change : undefined;
+      };
+      await supervisor.change(other, obey).catch((error: unknown) => {
+        if (!hasCode(error, 'store_unreadable')) throw error;
+      });
+    }
+    return { elsewhere };
+  }
+
+  async #barOn(author: string): Promise<Circumstances['barred']> {
     const policy = this.parts.policy();
     const { allow } = policy.directMessages;
-    if (allow !== TEAM) return allow.some((person) => person.account === author) ? 'allowed' : 'redirected';
+    if (allow !== TEAM) return allow.some((person) => person.account === author) ? undefined : 'redirected';
     const profile = await this.parts.channel.profile(author);
     if (!profile.ok) return 'unverified';
-    return labelsHeldBy(policy, profile.value).includes(TEAM) ? 'allowed' : 'redirected';
+    return labelsHeldBy(policy, profile.value).includes(TEAM) ? undefined : 'redirected';
   }
 
   #keepStray(arrival: Arrival): void {
@@ -88,7 +112,7 @@ export class Intake {
       ([id, { message }]) =>
         message.thread.thread === thread &&
         message.thread.conversation === conversation &&
-        id >= mention.id &&
+        (id === mention.id || (id > mention.id && message.at >= Math.floor(mention.revision / 1000))) &&
         message.at >= this.#gapEnd,
     );
     for (const [id, stray] of own.toSorted(([a], [b]) => (a < b ? -1 : 1))) {

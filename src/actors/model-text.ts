@@ -1,8 +1,13 @@
 const CODE = /(```[^]*?(?:```|$)|`[^`\n]+`)/;
-const REASONING = /<(think|thinking|thought|reasoning|scratchpad)>[^]*?(?:<\/\1>|$)/gi;
-/** Words that other agents use to mean "post nothing", and that models have learnt. Here only the tool means that. */
+const TAG = '<(think|thinking|thought|reasoning|scratchpad)>';
+/** A tag that is never closed is reasoning only where it opens a line. Elsewhere it is being talked about. */
+const REASONING = new RegExp(String.raw`${TAG}[^]*?</\1>|(?<=^|\n)${TAG}[^]*`, 'gi');
+/**
+ * Words that other agents use to mean "post nothing", and that models have learnt. Here only the tool means that.
+ * They count on a line of their own or after the last sentence, since a source may use them as plain words.
+ */
 const CONTROL_WORD =
-  /[[<(]?\b(?:NO_REPLY|NO_RESPONSE|HEARTBEAT_OK|stay_silent(?:\(\))?)(?!\w)[\]>)]?\.?|\[(?:SILENT|NO REPLY)\]/g;
+  /(?<=^|\n|[.!?] )[[<(]?(?:NO_REPLY|NO_RESPONSE|HEARTBEAT_OK|stay_silent(?:\(\))?|\[SILENT\]|\[NO REPLY\])[\]>)]?\.?[ \t]*(?=\n|$)/g;
 const OUR_TAGS = /<\/?(?:your_earlier_answer|answer|final)>/gi;
 
 /** A model's text without what was not meant for the thread: reasoning, control words and wrapping tags. */

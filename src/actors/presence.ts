@@ -1,5 +1,5 @@
 import type { Clock } from '../clock.js';
-import type { SpokenInput, Thread } from '../persistence/records.js';
+import type { Destination, SpokenInput, Thread } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Channel } from './channel.js';
 import { Mailboxes } from './mailboxes.js';
@@ -10,6 +10,8 @@ const RENEW_MS = 90_000;
 /** Shows that the assistant is working in a thread for as long as a request there is pending. */
 export class Presence {
   readonly #shown = new Map<string, { request: SpokenInput; cancelRenewal: () => void }>();
+  /** Where each notice that is under way will be posted. */
+  readonly #notices = new Map<string, Destination>();
   /** A "done" must not overtake the "working" before it. */
   readonly #calls = new Mailboxes();
 
@@ -17,6 +19,7 @@ export class Presence {
 
   observe(work: string, pending: readonly string[]): void {
     const shown = this.#shown.get(work);
+    if (!shown && pending.length === 0) this.#restoreAfterNotice(work);
     if (shown && pending.includes(shown.request.id)) return;
     shown?.cancelRenewal();
     this.#shown.delete(work);
@@ -31,11 +34,22 @@ export class Presence {
     await this.#calls.drained();
   }
 
+  /** A command's reply clears the thread's status, like any post, although the work goes on. */
+  #restoreAfterNotice(work: string): void {
+    const notice = this.#notices.get(work);
+    this.#notices.delete(work);
+    for (const [other, { request }] of this.#shown) {
+      if (notice && 'thread' in notice && notice.thread === request.destination.thread)
+        this.#call(other, request.destination, true);
+    }
+  }
+
   /** An untagged reply may end in silence, so it promises nothing. */
   #firstRequest(work: string, pending: readonly string[]): SpokenInput | undefined {
     for (const id of pending) {
       const input = this.parts.store.inputs.get([work, id]);
       if (input?.kind === 'request') return input;
+      if (input?.kind === 'handled') this.#notices.set(work, input.destination);
     }
     return undefined;
   }

@@ -1,6 +1,6 @@
 import type { Effect, Session, SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
-import type { Said } from '../wording/prompts.js';
+import type { Said, TurnPrompt } from '../wording/prompts.js';
 import type { Channel } from './channel.js';
 import { postedParts } from './effects.js';
 import type { Job } from './job.js';
@@ -27,16 +27,16 @@ export class Recap {
     private readonly session: OpenSession,
   ) {}
 
-  /** Earlier messages and the answers to them, oldest first. `unsaved` were read from the thread in this turn. */
-  async missed(unsaved: readonly SpokenInput[]): Promise<{ said: Said[]; shortened: boolean }> {
+  /** Earlier messages and the answers to them, oldest first. */
+  async missed(): Promise<{ said: Said[]; shortened: boolean }> {
     const exchanges: Said[][] = [];
     let room = this.session.recapChars;
-    for (const input of this.#unheard(unsaved)) {
+    for (const input of this.#unheard()) {
       if (room <= 0 || exchanges.length === RECAP_MESSAGES) {
         this.session.note({ after: input.id });
         return { said: exchanges.flat(), shortened: true };
       }
-      const exchange = [await this.message(input), await this.answerTo(input.id)].filter((said) => said !== undefined);
+      const exchange = [await this.message(input), await this.#answerTo(input.id)].filter((said) => said !== undefined);
       room -= exchange.reduce((sum, said) => sum + said.text.length, 0);
       exchanges.unshift(exchange);
     }
@@ -52,8 +52,19 @@ export class Recap {
     return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text) };
   }
 
+  /** What went out of an answer to this very input before its draft was held. */
+  async partlyAnswered(): Promise<TurnPrompt['posted']> {
+    const { store } = this.parts;
+    const { work, input } = this.job;
+    const parts = postedParts(store, work, input);
+    const last = parts.at(-1);
+    if (!last) return undefined;
+    const outdated = Boolean(store.turns.require([work, last.turn ?? -1]).stale);
+    return { parts: parts.length, outdated, said: await this.#answerTo(input) };
+  }
+
   /** What was posted in answer to an input, if everything that it was made from is unchanged and permitted. */
-  async answerTo(input: string): Promise<Said | undefined> {
+  async #answerTo(input: string): Promise<Said | undefined> {
     const texts: string[] = [];
     for (const part of postedParts(this.parts.store, this.job.work, input)) {
       const evidence = await this.#intactEvidence(part);
@@ -66,16 +77,16 @@ export class Recap {
   }
 
   /** Newest first. Inputs that still wait for their turn are left out, and so is talk from after this input. */
-  #unheard(unsaved: readonly SpokenInput[]): SpokenInput[] {
+  #unheard(): SpokenInput[] {
     const { work, input: current } = this.job;
     // Not the job's own copy of the queue, which lacks whatever has arrived since the claim.
     const { context } = this.parts.store.works.require([work]);
     const limit = RECAP_MESSAGES + context.queue.length + 2;
     const stored = this.parts.store.inputs.list([work], { newestFirst: true, limit });
-    return [...stored.filter((input) => 'text' in input), ...unsaved]
+    return stored
+      .filter((input) => 'text' in input)
       .filter(({ id }) => id !== current && !context.queue.includes(id) && !this.session.isPast(id))
-      .filter(({ id, kind }) => id < current || kind === 'request' || kind === 'reply')
-      .toSorted((a, b) => (a.id < b.id ? 1 : -1));
+      .filter(({ id, kind }) => id < current || kind !== 'context');
   }
 
   async #intactEvidence(part: Effect): Promise<Session['evidence'] | undefined> {

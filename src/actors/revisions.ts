@@ -2,8 +2,6 @@ import { Gate, Labelled } from '../access/gate.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Input, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
-import { inputOf, isAddressed } from './addressing.js';
-import type { Message } from './channel.js';
 import { retireSession } from './session.js';
 import type { Change } from './supervisor.js';
 
@@ -11,49 +9,64 @@ import type { Change } from './supervisor.js';
 export interface Standing {
   work: string;
   now: number;
-  /** The input under way, then those that wait. */
-  pending: string[];
-  /** Those that wait, which no turn has seen. */
-  queued: string[];
+  /** The input under way, if any. */
+  current: string | null;
+  queue: string[];
 }
 
-/** A later version of a message replaces the stored one. It is not answered anew, unless it has only now been addressed. */
-export function edit(store: ReadTables, standing: Standing, known: SpokenInput, message: Message): Change {
-  const { work, pending, queued } = standing;
-  const next = { ...known, ...inputOf(message, known.kind) };
-  const isChanged = textOf(next) !== textOf(known);
-  const isUnanswered = () => store.receipts.list([work, known.id]).length === 0;
-  const isNowAsked = isChanged && known.kind !== 'request' && isAddressed(message) && isUnanswered();
+export function isPending({ current, queue }: Standing, input: string): boolean {
+  return input === current || queue.includes(input);
+}
 
-  const events: WorkEvent[] = [];
-  if (isChanged && !queued.includes(known.id)) events.push({ type: 'revised' });
-  if (isNowAsked && !pending.includes(known.id)) events.push({ type: 'input', input: known.id });
+export function isSameText(a: SpokenInput, b: SpokenInput): boolean {
+  return textOf(a) === textOf(b);
+}
+
+/** Puts a later version of a message in its place, and outdates whatever was built on the earlier one. */
+export function edit(standing: Standing, known: SpokenInput, next: SpokenInput): Change {
+  const isChanged = !isSameText(known, next);
   return {
-    events,
+    events: isChanged ? restartIfSeen(standing, known.id) : [],
     writes(tables) {
       // Even with the same text the revision moves on, or an older edit that is still on its way would win.
-      tables.inputs.put([work, known.id], isNowAsked ? { ...next, kind: 'request' } : next);
-      if (isChanged) invalidate(tables, work, known.id);
+      tables.inputs.put([standing.work, known.id], next);
+      if (isChanged) invalidate(tables, standing.work, (turn) => turn.heard.includes(known.id));
     },
   };
 }
 
 /** Puts a row with no text in a message's place, and erases everything that was built on it. */
 export function erase(standing: Standing, known: Input | undefined, replacement: Exclude<Input, SpokenInput>): Change {
-  const { work, pending, queued, now } = standing;
+  const { work, now } = standing;
   const { id } = replacement;
-  const events: WorkEvent[] = [];
-  if (pending.includes(id)) events.push({ type: 'withdrawn', inputs: [id] });
-  else if (pending.length > queued.length) events.push({ type: 'revised' });
+  const withdrawal: WorkEvent[] = isPending(standing, id) ? [{ type: 'withdrawn', inputs: [id] }] : [];
   return {
-    events,
+    events: known ? [...withdrawal, ...restartIfSeen(standing, id)] : [],
     writes(tables) {
       tables.inputs.put([work, id], replacement);
       if (!known) return;
       recordWithdrawal(tables, work, id, replacement.kind === 'deleted' ? 'deleted' : replacement.reason, now);
-      for (const turn of invalidate(tables, work, id)) eraseTurn(tables, work, turn);
+      for (const turn of invalidate(tables, work, ({ heard }) => heard.includes(id))) eraseTurn(tables, work, turn);
     },
   };
+}
+
+/** Someone has deleted one of the assistant's own posts. If it was an answer, it goes the way of a deleted message. */
+export function eraseAnswer(store: ReadTables, { work }: Standing, post: string): Change | undefined {
+  const receipt = store.receipts.list([work]).find(({ message }) => message === post);
+  const number = receipt && store.effects.get([work, receipt.input, receipt.key])?.turn;
+  if (number === undefined) return undefined;
+  return {
+    events: [{ type: 'revised' }],
+    writes(tables) {
+      for (const turn of invalidate(tables, work, (one) => one.number === number)) eraseTurn(tables, work, turn);
+    },
+  };
+}
+
+/** A turn is not shown what waits behind it. But an older message may have been shown as history before it was queued. */
+function restartIfSeen({ current, queue }: Standing, input: string): WorkEvent[] {
+  return current !== null && (input < current || !queue.includes(input)) ? [{ type: 'revised' }] : [];
 }
 
 /** Pending inputs get no answer after all. Their words stay, as context. */
@@ -69,10 +82,10 @@ export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[]
   };
 }
 
-/** Marks the first turn that was told a message as stale, and every later one, since each built on those before. */
-function invalidate(tables: Tables, work: string, input: string): Turn[] {
+/** Marks the first such turn as stale, and every later one, since each built on those before. */
+function invalidate(tables: Tables, work: string, isAffected: (turn: Turn) => boolean): Turn[] {
   const turns = tables.turns.list([work]);
-  const first = turns.findIndex((turn) => turn.heard.includes(input));
+  const first = turns.findIndex(isAffected);
   if (first < 0) return [];
   retireSession(tables, work, 'input_changed');
   const stale = turns.slice(first).map((turn) => ({ ...turn, stale: true }));

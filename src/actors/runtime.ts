@@ -36,8 +36,8 @@ export interface RuntimeParts {
 
 export interface Runtime {
   start(): Promise<void>;
-  /** Resolves once it may be acknowledged. */
-  accept(incoming: Incoming): Promise<void>;
+  /** Resolves once it may be acknowledged, with whether it changed anything. */
+  accept(incoming: Incoming): Promise<boolean>;
   /** With no conversation: any audience may have changed. */
   audienceChanged(conversation?: string): void;
   /** Events may have been missed, up to now. */
@@ -48,7 +48,11 @@ export interface Runtime {
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
 export function createRuntime(parts: RuntimeParts): Runtime {
   const scopes = new Scopes(parts);
-  const turns = new TurnRunner({ ...parts, scopes });
+  const turns = new TurnRunner({
+    ...parts,
+    scopes,
+    save: (work, writes) => supervisor.change(work, () => ({ writes })),
+  });
   const effects = new EffectRunner({ ...parts, scopes });
   const runner: Runner = async (order, job) => {
     switch (order.type) {

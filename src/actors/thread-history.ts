@@ -1,44 +1,44 @@
 import type { Log } from '../log.js';
 import type { SpokenInput } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
-import { ANSWER } from '../wording/notices.js';
 import { inputOf } from './addressing.js';
 import type { Channel } from './channel.js';
+import type { Job } from './job.js';
 import { RECAP_MESSAGES } from './recap.js';
 
-export interface ThreadHistory {
-  inputs: SpokenInput[];
-  failed: boolean;
-  gaps: string[];
-  save: Writes;
+export interface HistoryParts {
+  store: ReadTables;
+  channel: Channel;
+  log: Log;
+  /** Commits rows in a Work's mailbox order. */
+  save: (work: string, writes: Writes) => Promise<void>;
 }
 
-const NOTHING: ThreadHistory = { inputs: [], failed: false, gaps: [], save: () => {} };
-
-/** What was said in a thread before the assistant was tagged in. A failed read is a gap, and is tried again next turn. */
-export async function readThreadHistory(
-  { store, channel, log }: { store: ReadTables; channel: Channel; log: Log },
-  work: string,
+/**
+ * Stores what was said in a thread before the assistant was tagged in. It is stored before any turn sees it, so that
+ * an edit or a deletion finds it like any other message. Returns false if the read failed; the next turn tries again.
+ */
+export async function storeThreadHistory(
+  { store, channel, log, save }: HistoryParts,
+  { work, signal }: Job,
   input: SpokenInput,
-): Promise<ThreadHistory> {
+): Promise<boolean> {
   const { conversation, thread } = input.destination;
-  if (!store.links.require([conversation, thread]).unread) return NOTHING;
-  const read = await channel.history(input.destination);
+  if (!store.links.require([conversation, thread]).unread) return true;
+  const read = await channel.history(input.destination, signal);
   if (!read.ok) {
     log.warn({ work, code: read.code }, 'The earlier messages of a thread cannot be read');
-    return { ...NOTHING, failed: true, gaps: [ANSWER.threadUnreadable] };
+    return false;
   }
   // In a DM, only what was accepted may be heard: an earlier message there may have been turned away.
-  const inputs = read.value
-    .filter((message) => message.id < input.id && !message.direct && !store.inputs.get([work, message.id]))
-    .slice(-RECAP_MESSAGES - 1)
-    .map((message) => inputOf(message, 'history'));
-  const save: Writes = (tables) => {
-    // A message's own event may have arrived since the read, and may have made it a request.
-    for (const earlier of inputs) {
-      if (!tables.inputs.get([work, earlier.id])) tables.inputs.put([work, earlier.id], earlier);
+  const earlier = read.value
+    .filter(({ id, at, direct }) => !direct && (id < input.id || at < Math.floor(input.revision / 1000)))
+    .slice(-RECAP_MESSAGES - 2);
+  await save(work, ({ inputs, links }) => {
+    for (const message of earlier) {
+      if (!inputs.has([work, message.id])) inputs.put([work, message.id], inputOf(message, 'history'));
     }
-    tables.links.put([conversation, thread], { ...tables.links.require([conversation, thread]), unread: false });
-  };
-  return { ...NOTHING, inputs, save };
+    links.put([conversation, thread], { ...links.require([conversation, thread]), unread: false });
+  });
+  return true;
 }

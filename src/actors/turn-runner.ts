@@ -1,14 +1,13 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
-import type { Log } from '../log.js';
 import { wantsTurn, type Retirement, type SpokenInput, type Turn } from '../persistence/records.js';
-import type { ReadTables, Tables, Writes } from '../persistence/store.js';
+import type { Tables, Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
 import type { Tool, ToolContext } from '../tools/tool.js';
-import { NOTICES } from '../wording/notices.js';
+import { ANSWER, NOTICES } from '../wording/notices.js';
 import { systemPrompt, turnPrompt } from '../wording/prompts.js';
 import { asksQuestion, replyOf } from './answer.js';
-import type { Channel, Reply, Unreadable } from './channel.js';
+import type { Reply, Unreadable } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
 import type { Job, Outcome } from './job.js';
 import type { ModelRequest, Provider } from './provider.js';
@@ -17,7 +16,7 @@ import { ScopeWatch } from './scope-watch.js';
 import { waitAfter, type Scope, type Scopes } from './scope.js';
 import { OpenSession, retireSession } from './session.js';
 import type { Sources } from './sources.js';
-import { readThreadHistory, type ThreadHistory } from './thread-history.js';
+import { storeThreadHistory, type HistoryParts } from './thread-history.js';
 import { runToolLoop, type LoopEnd } from './tool-loop.js';
 
 /** How many passages go with an input before the model asks for any. */
@@ -25,15 +24,12 @@ const FIRST_PASSAGES = 8;
 /** After this long, the asker has moved on, and the answer says that it is late. */
 const LATE_MS = 2 * 60_000;
 
-interface TurnParts {
-  store: ReadTables;
-  channel: Channel;
+interface TurnParts extends HistoryParts {
   sources: Sources;
   scopes: Scopes;
   provider: Provider;
   tools: readonly Tool[];
   clock: Clock;
-  log: Log;
   policy: () => Policy;
   assistantName: string;
 }
@@ -43,7 +39,8 @@ interface Run {
   job: Job;
   input: SpokenInput;
   scope: Scope;
-  history: ThreadHistory;
+  /** Whether the thread's earlier messages are known. */
+  hasHistory: boolean;
   session: OpenSession;
   notes: ToolContext['notes'];
 }
@@ -57,7 +54,7 @@ export class TurnRunner {
     const input = store.inputs.require([job.work, job.input]);
     if (!wantsTurn(input)) return { result: { type: 'silent' } };
 
-    const history = await readThreadHistory(this.parts, job.work, input);
+    const hasHistory = await storeThreadHistory(this.parts, job, input);
     const read = await scopes.readForTurn(input, job.context.waits);
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
@@ -66,7 +63,7 @@ export class TurnRunner {
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
     const { conversation } = input.destination;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
-    const run: Run = { job, input, scope: read.value, history, session, notes: { gaps: [], silent: false } };
+    const run: Run = { job, input, scope: read.value, hasHistory, session, notes: { gaps: [], silent: false } };
     const brief = await this.#brief(run);
 
     const watch = new ScopeWatch(this.parts, input, session, job.signal);
@@ -102,11 +99,10 @@ export class TurnRunner {
   }
 
   /** Adds the input to the session, after what it has missed of the thread and the best passages for it. */
-  async #brief({ job, input, scope, history, session }: Run): Promise<ModelRequest['brief']> {
+  async #brief({ job, input, scope, hasHistory, session }: Run): Promise<ModelRequest['brief']> {
     const recap = new Recap(this.parts, job, session);
-    const missed = await recap.missed(history.inputs);
-    const parts = postedParts(this.parts.store, job.work, input.id).length;
-    const posted = parts > 0 ? { parts, said: await recap.answerTo(input.id) } : undefined;
+    const missed = await recap.missed();
+    const posted = await recap.partlyAnswered();
     const message = await recap.message(input);
     if (!message) throw new Error('An input is not readable in its own conversation');
 
@@ -117,7 +113,7 @@ export class TurnRunner {
     const mayStaySilent = input.kind === 'reply';
     const text = turnPrompt({
       missed,
-      historyUnreadable: history.failed,
+      historyUnreadable: !hasHistory,
       passages: session.gate.admitAll(unseen),
       posted,
       message: { text: message.text, by: scope.requester, at: input.at, room: scope.room.name, mayStaySilent },
@@ -130,7 +126,7 @@ export class TurnRunner {
     const { job, input, session } = run;
     if (end.type === 'answer') {
       const { evidence, entries, gate } = session;
-      const late = Boolean(input.missed) || this.parts.clock.now() - input.at > LATE_MS;
+      const late = Boolean(input.missed) || this.parts.clock.now() - input.revision / 1000 > LATE_MS;
       return this.#draft(
         run,
         replyOf({ ...end, late, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries }),
@@ -148,12 +144,17 @@ export class TurnRunner {
       const writes = this.#record(run, { outcome: 'failed' }, 'too_long');
       return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
     }
+    const writes = this.#record(run, { outcome: 'failed' }, 'turn_failed');
+    // Talk that goes on while the model is down gets one notice, not one a line.
+    const previous = this.parts.store.turns.last([job.work]);
+    if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)
+      return { result: { type: 'silent' }, writes };
     const notice = noticeEffect(
       causeOf(input),
       'failed',
       noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
     );
-    return deliver('failed', job.work, [notice], this.#record(run, { outcome: 'failed' }, 'turn_failed'));
+    return deliver('failed', job.work, [notice], writes);
   }
 
   #draft(run: Run, reply: Reply): Outcome {
@@ -173,10 +174,9 @@ export class TurnRunner {
   }
 
   #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
-    const { job, input, scope, history, session, notes } = run;
+    const { job, input, scope, hasHistory, session, notes } = run;
     const number = job.context.attempt;
     return (tables) => {
-      history.save(tables);
       session.save(tables, number, retired);
       tables.turns.put([job.work, number], {
         ...ending,
@@ -189,7 +189,7 @@ export class TurnRunner {
         heard: session.heard,
         evidence: session.gate.evidence,
         restsOn: session.evidence.length,
-        gaps: [...history.gaps, ...notes.gaps].map((gap) => session.gate.derive(gap)),
+        gaps: [...(hasHistory ? [] : [ANSWER.threadUnreadable]), ...notes.gaps].map((gap) => session.gate.derive(gap)),
       });
     };
   }

@@ -169,7 +169,13 @@ export const workMachine = work.createMachine({
         refused: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
         scope_changed: { guard: 'isLatestAttempt', target: 'held_for_audience' },
         unknown: { guard: 'isLatestAttempt', target: 'uncertain_delivery' },
-        retry_later: { guard: 'isLatestAttempt', actions: 'wait' },
+        retry_later: [
+          {
+            guard: and(['isLatestAttempt', 'isOutOfPatience']),
+            actions: order({ type: 'give_up', reason: 'undeliverable' }),
+          },
+          { guard: 'isLatestAttempt', actions: 'wait' },
+        ],
         audience_unreadable: [
           {
             guard: and(['isLatestAttempt', 'isOutOfPatience']),

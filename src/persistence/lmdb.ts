@@ -91,6 +91,8 @@ function rowsOf(db: Database<unknown, Key>): Rows {
       const [start, end] = newestFirst ? ends.toReversed() : ends;
       return Array.from(db.getRange({ start, end, reverse: newestFirst, limit }), (row) => row.value);
     },
+    // LMDB gives a key of one part as that part.
+    keys: (prefix) => Array.from(db.getKeys({ start: prefix, end: [...prefix, LAST] }), (key) => [key].flat()),
     put: (key, value) => db.putSync(key, value),
     remove: (key) => db.removeSync(key),
   };

@@ -23,8 +23,9 @@ export const Link = z.object({
   asked: z.string().optional(),
   /** The one person who has spoken in it, for as long as there is only one. */
   soleSpeaker: z.string().optional(),
-  /** Untagged replies get no turn. */
+  /** Untagged replies get no turn. The message that last said so, or unsaid it, outranks any older one. */
   muted: z.boolean().optional(),
+  mutedBy: z.string().optional(),
   /** The time of its latest message. */
   activeAt: z.number(),
 });
@@ -55,6 +56,9 @@ export const HandledInput = z.object({
   destination: Destination,
   reason: z.enum(['command', 'redirected', 'unverified', 'too_long', 'queue_full', 'set_aside']),
   notice: Text,
+  revision: z.number(),
+  /** Tells an edit from a repeat. Left out for a DM that was turned away, since a short text can be guessed from it. */
+  digest: z.string().optional(),
 });
 export type HandledInput = z.infer<typeof HandledInput>;
 

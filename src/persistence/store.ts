@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ThreadworkError } from '../errors.js';
+import { hasCode, ThreadworkError } from '../errors.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn } from './records.js';
 
@@ -19,6 +19,7 @@ export interface Rows {
   has(key: Key): boolean;
   /** The values whose keys begin with `prefix`. */
   range(prefix: Key, range: Range): unknown[];
+  keys(prefix: Key): Key[];
   put(key: Key, value: unknown): void;
   remove(key: Key): void;
 }
@@ -54,7 +55,14 @@ class Table<K extends Key, V> {
 
   /** Leaves out damaged rows, for a caller that serves many Works and must not be stopped by one. */
   listIntact(prefix: Key): V[] {
-    return this.rows.range(prefix, {}).flatMap((row) => this.schema.safeParse(row).data ?? []);
+    return this.rows.keys(prefix).flatMap((key) => {
+      try {
+        return [this.#reading(key, () => this.schema.parse(this.rows.get(key)))];
+      } catch (error) {
+        if (hasCode(error, 'store_unreadable')) return [];
+        throw error;
+      }
+    });
   }
 
   last(prefix: Key): V | undefined {

@@ -61,6 +61,11 @@ export function isBadToken({ code }: Unreadable): boolean {
   return BAD_TOKEN.has(code);
 }
 
+export interface Patience {
+  signal: AbortSignal;
+  forMs?: number;
+}
+
 /** Makes one request, and throws the SDK's errors. */
 export type Transport = (method: string, args: Record<string, unknown>) => Promise<unknown>;
 
@@ -103,22 +108,25 @@ export class SlackApi {
     }
   }
 
-  /** Every page, or a failure: never a part. With `patience`, it waits out rate limits until that signal aborts. */
+  /** Every page, or a failure: never a part. With `patience`, it waits out rate limits. */
   async pages<T>(
     method: string,
     args: Record<string, unknown>,
     schema: z.ZodType<T>,
-    patience?: AbortSignal,
+    patience?: Patience,
   ): Promise<Read<T[]>> {
     const pages: T[] = [];
     const both = z.unknown().transform((body) => ({ ...Page.parse(body), content: schema.parse(body) }));
     let cursor: string | undefined;
+    let waitedMs = 0;
     while (pages.length < MAX_PAGES) {
       const page = await this.call(method, { limit: 999, ...args, cursor }, both);
       if (!page.ok) {
-        if (page.code !== RATE_LIMITED || !patience) return page;
-        await pause(this.clock, backoffMs(0, page.retryAfterMs), patience);
-        if (patience.aborted) return page;
+        const waitMs = backoffMs(0, page.retryAfterMs);
+        waitedMs += waitMs;
+        if (page.code !== RATE_LIMITED || !patience || waitedMs > (patience.forMs ?? Infinity)) return page;
+        await pause(this.clock, waitMs, patience.signal);
+        if (patience.signal.aborted) return page;
         continue;
       }
       pages.push(page.value.content);

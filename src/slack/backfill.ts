@@ -18,7 +18,7 @@ export interface BackfillParts {
   api: SlackApi;
   self: Identity;
   store: Store;
-  accept: (incoming: Incoming) => Promise<void>;
+  accept: (incoming: Incoming) => Promise<unknown>;
 }
 
 /** One reading of one conversation for what its events may have missed. */
@@ -108,7 +108,7 @@ export class Backfill {
     const stored = new Set(
       work ? store.inputs.listIntact([work]).flatMap((input) => ('text' in input ? input.id : [])) : [],
     );
-    const read = await readThread(api, thread, this.signal);
+    const read = await readThread(api, thread, { signal: this.signal });
     const messages = !read.ok && read.code === 'thread_not_found' ? [] : this.#valueOf(read);
     if (!messages) return;
     const present = new Set(messages.map((message) => messageOf(this.conversation, message, self)?.id));
@@ -126,12 +126,9 @@ export class Backfill {
   }
 
   #history(range: Record<string, unknown>): Promise<Read<SlackMessage[][]>> {
-    return this.parts.api.pages(
-      'conversations.history',
-      { channel: this.conversation, ...range },
-      MessagePage,
-      this.signal,
-    );
+    return this.parts.api.pages('conversations.history', { channel: this.conversation, ...range }, MessagePage, {
+      signal: this.signal,
+    });
   }
 
   /** A conversation that the assistant has been removed from has nothing more to give. Any other failure is retried. */

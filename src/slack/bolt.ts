@@ -26,8 +26,7 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
     self,
     log,
     async save(incoming) {
-      await runtime.accept(incoming);
-      catchUp.afterEvent(incoming);
+      if (await runtime.accept(incoming)) catchUp.afterEvent(incoming);
     },
     onGap: () => catchUp.gap(),
     onRateLimited: () => catchUp.rateLimited(),
@@ -43,6 +42,10 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
   for (const type of ['member_joined_channel', 'member_left_channel', 'channel_shared', 'channel_unshared'] as const) {
     app.event(type, async ({ event }) => runtime.audienceChanged(event.channel));
   }
+  // People mention the assistant first and invite it afterwards.
+  app.event('member_joined_channel', async ({ event }) => {
+    if (event.user === self.user) catchUp.gap();
+  });
   app.event('message', async ({ event }) => {
     if (event.subtype?.startsWith('channel_convert_to_')) runtime.audienceChanged(event.channel);
   });

@@ -48,7 +48,7 @@ export class CatchUp {
 
   /**
    * Slack's retry of an event can arrive after its conversation was caught up, while the event that took it back
-   * never does. So a conversation is read once more after each event from before the gap.
+   * never does. So a conversation is read once more after an event from before the gap changes it.
    */
   afterEvent(incoming: Incoming): void {
     if (incoming.type === 'deleted' || incoming.message.revision / 1000 >= this.#latest.end) return;
@@ -106,7 +106,7 @@ export class CatchUp {
     const { api, store } = this.parts;
     const { signal } = this.#stopped;
     const args = { types: 'public_channel,private_channel,mpim,im', exclude_archived: true };
-    const listed = await api.pages('users.conversations', args, Conversations, signal);
+    const listed = await api.pages('users.conversations', args, Conversations, { signal });
     if (!listed.ok) return false;
     const ids = listed.value.flatMap((page) => page.channels.map(({ id }) => id));
     const backfills = new Map(

@@ -17,6 +17,9 @@ interface SlackParts {
   assistantName: string;
 }
 
+/** Catching up shares this method's limit, which resets each minute. A late answer is better than a blind one. */
+const HISTORY_PATIENCE_MS = 65_000;
+
 export function slackChannel({ api, directory, self, assistantName }: SlackParts): Channel {
   async function nameOf(account: string): Promise<string> {
     if (account === self.user) return assistantName;
@@ -31,8 +34,8 @@ export function slackChannel({ api, directory, self, assistantName }: SlackParts
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
-    async history(thread) {
-      const read = await readThread(api, thread);
+    async history(thread, signal) {
+      const read = await readThread(api, thread, { signal, forMs: HISTORY_PATIENCE_MS });
       return read.ok
         ? { ok: true, value: read.value.flatMap((message) => messageOf(thread.conversation, message, self) ?? []) }
         : read;

@@ -23,17 +23,17 @@ export function incomingOf(body: unknown, self: Identity): Incoming | undefined 
   if (event.subtype === 'message_changed') return changeOf(Changed.parse(event), self);
   if (event.subtype === 'message_deleted') {
     const { channel, deleted_ts, previous_message } = Deleted.parse(event);
-    return isOwn(previous_message ?? {}, self)
-      ? undefined
-      : deletionOf(channel, deleted_ts, previous_message?.thread_ts);
+    const deletion = deletionOf(channel, deleted_ts, previous_message?.thread_ts);
+    return isOwn(previous_message ?? {}, self) ? { ...deletion, post: deleted_ts } : deletion;
   }
   const posted = Posted.parse(event);
   const message = messageOf(posted.channel, posted, self);
-  return message && { type: 'posted', message };
+  // An edit that adds a mention is announced as an `app_mention` too.
+  return message && { type: 'posted', message: posted.edited ? { ...message, mentionAdded: true } : message };
 }
 
-export function deletionOf(conversation: string, ts: string, thread?: string | null): Incoming {
-  return { type: 'deleted', id: inputId(conversation, ts), thread: { conversation, thread: thread ?? ts } };
+function deletionOf(conversation: string, ts: string, thread?: string | null) {
+  return { type: 'deleted' as const, id: inputId(conversation, ts), thread: { conversation, thread: thread ?? ts } };
 }
 
 function changeOf(
@@ -48,8 +48,10 @@ function changeOf(
   if (!message) return undefined;
   // Link previews and reply counts arrive as changes too, and make no new version of the text.
   const isEdit = previous ? contentOf(previous) !== message.text : Boolean(changed.edited);
+  if (!isEdit) return { type: 'seen', message };
+  const mentionAdded = Boolean(previous && !messageOf(channel, { ...previous, ts }, self)?.mentionsAssistant);
   return {
     type: 'seen',
-    message: isEdit ? { ...message, revision: Math.max(message.revision, micros(event_ts)) } : message,
+    message: { ...message, mentionAdded, revision: Math.max(message.revision, micros(event_ts)) },
   };
 }

@@ -23,7 +23,7 @@ const Posted = z.object({
 /** Slack has no idempotency key, so each post is marked, twice over, with an opaque name that a read can find. */
 export async function sendPost(api: SlackApi, post: Post, text: string): Promise<SendOutcome> {
   const place = await placeOf(api, post.destination);
-  if (!place.ok) return notSent(place) ?? { type: 'retry_later' };
+  if (!place.ok) return notSent(place) ?? { type: 'retry_later', cause: place };
   const mark = markOf(post);
   const message = {
     channel: place.value.channel,
@@ -76,7 +76,7 @@ function marksOn({ blocks, metadata }: z.infer<typeof Posted>): unknown[] {
 function notSent(failure: Unreadable): SendOutcome | undefined {
   if (REFUSED.test(failure.code)) return { type: 'refused', code: failure.code };
   const isPassing = failure.code === RATE_LIMITED || failure.code === UNREACHABLE || isBadToken(failure);
-  return isPassing ? { type: 'retry_later', retryAfterMs: failure.retryAfterMs } : undefined;
+  return isPassing ? { type: 'retry_later', cause: failure } : undefined;
 }
 
 async function placeOf(api: SlackApi, destination: Destination): Promise<Read<{ channel: string; thread?: string }>> {

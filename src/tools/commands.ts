@@ -1,4 +1,4 @@
-import type { Link, SpokenInput } from '../persistence/records.js';
+import type { SpokenInput } from '../persistence/records.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
@@ -16,7 +16,7 @@ export interface CommandResult {
   /** Fixed wording: it is posted with no audience check. */
   reply: string;
   withdraw?: readonly SpokenInput[];
-  link?: Partial<Pick<Link, 'muted'>>;
+  muted?: boolean;
 }
 
 interface Command {
@@ -50,11 +50,11 @@ const COMMANDS: readonly Command[] = [
     who: inChannels,
     run: ({ pending }) => ({
       reply: SAY.muted,
-      link: { muted: true },
+      muted: true,
       withdraw: pending.filter(({ kind }) => kind === 'reply'),
     }),
   },
-  { words: ['unmute'], who: inChannels, run: () => ({ reply: SAY.unmuted, link: { muted: false } }) },
+  { words: ['unmute'], who: inChannels, run: () => ({ reply: SAY.unmuted, muted: false }) },
   {
     words: ['help'],
     who: anyone,

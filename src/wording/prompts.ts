@@ -14,7 +14,7 @@ export interface TurnPrompt {
   historyUnreadable: boolean;
   passages: readonly Passage[];
   /** Parts of an answer to this very message that went out before its draft was held. */
-  posted?: { parts: number; said?: Said };
+  posted?: { parts: number; outdated: boolean; said?: Said };
   message: { text: string; by: Profile; at: number; room: string; mayStaySilent: boolean };
 }
 
@@ -58,7 +58,9 @@ export function turnPrompt({ missed, historyUnreadable, passages, posted, messag
     ...missed.said.map(earlier),
     ...passages.map(passage),
     posted &&
-      `You had begun to answer the message below: ${posted.parts} part(s) are already posted. Do not repeat them.`,
+      `You had begun to answer the message below: ${posted.parts} part(s) are already posted. ${
+        posted.outdated ? 'A message has changed since, so give a whole new answer.' : 'Do not repeat them.'
+      }`,
     posted?.said && earlier(posted.said),
     mayStaySilent &&
       'This message does not mention you. If it is not meant for you, or needs no reply, call stay_silent.',

@@ -24,7 +24,10 @@ test.each([
 
 test.each([
   ['<thinking>Use `x`.\n```\ny\n```</thinking>\nAt four.', 'At four.'],
-  ['At four.<think>never closed', 'At four.'],
+  ['At four.\n<think>never closed', 'At four.'],
+  ['At four. NO_REPLY', 'At four.'],
+  ['Put it in a <thinking> tag, by Friday.', 'Put it in a <thinking> tag, by Friday.'],
+  ['Write to NO_REPLY@example.org. Acme: NO_RESPONSE', 'Write to NO_REPLY@example.org. Acme: NO_RESPONSE'],
   ['<answer>At four.</answer>', 'At four.'],
   ['At four.\n\nNO_REPLY', 'At four.'],
   ['[SILENT]', ''],

@@ -147,6 +147,7 @@ describe('every wait ends', () => {
   test.each([
     ['uncertain_delivery', 'cannot_tell', ['due'], 'outcome_unknown'],
     ['uncertain_delivery', 'absent', ['due'], 'undeliverable'],
+    ['delivering', 'retry_later', ['due'], 'undeliverable'],
     ['delivering', 'audience_unreadable', ['due'], 'audience_unreadable'],
     ['in_turn', 'audience_unreadable', ['due', 'claim'], 'audience_unreadable'],
   ])('in %s, after ten minutes of %s', (state, type, resume, reason) => {

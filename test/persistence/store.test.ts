@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { open } from 'lmdb';
+import { asBinary, open } from 'lmdb';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { tempDir } from '../support/basics.js';
@@ -60,6 +60,14 @@ test('a range holds one Work’s rows, in order, either way round', async () => 
 test('a damaged row is refused by name, without its content', async () => {
   const { store } = await opened(await tampered('works', 'w1', { status: 'active', value: 'marzipan' }));
   expect(() => store.works.get(['w1'])).toThrow(/^A stored row is missing or damaged: works w1, field value\.$/);
+});
+
+test('a row that is not even JSON does not hide the rows beside it from those who can do without it', async () => {
+  const dir = await tampered('receipts', ['w', 'i', 'a'], asBinary(Buffer.from('{"key":')));
+  const { store } = await opened(dir);
+  await store.commit(({ receipts }) => receipts.put(['w', 'i', 'b'], receipt('b')));
+  expect(store.receipts.listIntact(['w'])).toEqual([receipt('b')]);
+  expect(() => store.receipts.list(['w'])).toThrow('damaged: receipts w');
 });
 
 test('a store from a newer version is refused untouched', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { MAX_INPUT_CHARS } from '../../src/actors/addressing.js';
 import { MAX_PENDING } from '../../src/actors/admission.js';
 import { BOT_USER } from '../../src/sandbox/workspace.js';
-import { say } from '../support/messages-api.js';
+import { fail, say } from '../support/messages-api.js';
 import { PEOPLE, ROOMS, startWorld } from '../support/world.js';
 
 const { founder, producer, crew } = PEOPLE;
@@ -138,4 +138,45 @@ test('a message that is too long, or one too many, is refused at once and not st
   expect(await replyTo(w, thread, crew, 'marzipan')).toContain('200 messages are already waiting');
   expect(await w.stored()).not.toContain('marzipan');
   expect(await replyTo(w, thread, crew, 'stop')).toContain('dropped 200 messages');
+});
+
+test('stop, sent as a new DM, stops the question in the DM before it', async () => {
+  const w = await startWorld();
+  const direct = w.slack.directWith(founder);
+  const slow = w.model.hold('slow');
+  const question = w.say(direct, founder, 'slow');
+  await slow.reached;
+  const stop = w.say(direct, founder, 'stop');
+  await w.atRest(stop);
+  expect([w.replies(stop), (await w.atRest(question)).receipts]).toMatchObject([
+    ['Stopped. I have dropped 1 message.'],
+    [{ outcome: 'withdrawn' }],
+  ]);
+});
+
+test('a mute that arrives after the unmute that followed it does not count', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(general, crew, 'hello');
+  const mute = w.say(general, crew, 'mute', { ...thread, events: [] });
+  await replyTo(w, thread, crew, 'unmute');
+  w.slack.announce(general, mute.ts, 'message');
+  await w.atRest(thread);
+  expect(await replyTo(w, thread, crew, 'untagged')).toBe('Re: untagged');
+});
+
+test('the status comes back after a command’s reply has cleared it', async () => {
+  const w = await startWorld();
+  const slow = w.model.hold('slow');
+  const thread = w.ask(general, crew, 'slow');
+  await Promise.all([slow.reached, w.sandbox.until(() => w.slack.statuses.size === 1)]);
+  await replyTo(w, thread, crew, 'status');
+  await expect.poll(() => [...w.slack.statuses.keys()]).toEqual([thread.thread]);
+});
+
+test('while the model fails, talk in a thread gets one notice, and each mention its own', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(general, crew, 'hello');
+  w.model.script = () => fail(400, 'invalid_request_error');
+  for (const text of ['thanks', 'ha', 'bye']) w.say(general, producer, text, thread);
+  expect((await w.exchange(general, crew, 'again', thread)).replies).toHaveLength(3);
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { open } from 'lmdb';
 import { expect, test } from 'vitest';
+import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { say, use } from '../support/messages-api.js';
 import { PEOPLE, ROOMS, startWorld } from '../support/world.js';
 
@@ -43,8 +44,10 @@ test('nothing from before the first start is answered, even when it changes', as
   const old = w.ask(general, crew, 'old', LOST);
   await w.restart();
   w.slack.change(general, old.ts);
-  await w.exchange(general, crew, 'new');
-  expect([await w.work(old), w.slack.posts(general).length]).toEqual([undefined, 1]);
+  await w.exchange(general, crew, 'new', old);
+  w.slack.change(general, old.ts, `<@${BOT_USER}> older`);
+  await w.atRest(old);
+  expect(w.slack.posts(general).map(({ text }) => text)).toEqual(['Re: @JR new']);
 });
 
 test('a dropped link is caught up, and a live message does not wait for that or hide what was missed', async () => {
@@ -162,4 +165,31 @@ test.each([
     { text: expect.stringContaining(damaged.work.id) },
   ]);
   expect(await w.stored()).toContain('marzipan');
+});
+
+test('a rate limit on reading the thread is waited out, so the answer is not blind', async () => {
+  const w = await startWorld();
+  w.sandbox.intercept('conversations.replies', ({ respond }) => respond({}, 429, { 'retry-after': '1' }));
+  await w.exchange(general, crew, 'sum up', w.say(general, producer, 'marzipan'));
+  expect(w.model.requests[0]!.prompt).toContain('marzipan');
+});
+
+test('a change to an old message that stores nothing starts no catch-up', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(general, crew, 'hello');
+  await w.restart();
+  const before = w.sandbox.calls.length;
+  w.slack.change(general, thread.ts);
+  await w.exchange(general, crew, 'again', thread);
+  expect(w.sandbox.calls.slice(before).map(({ method }) => method)).not.toContain('users.conversations');
+});
+
+test('a mention from just before the assistant was invited is answered when it joins', async () => {
+  const w = await startWorld();
+  const room = w.slack.open('private', [crew]);
+  w.slack.conversation(room).members.pop();
+  const thread = w.ask(room, crew, 'hello');
+  w.slack.join(room, BOT_USER);
+  await w.atRest(thread);
+  expect(w.replies(thread)).toEqual([late('@JR hello')]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { BOT_USER } from '../../src/sandbox/workspace.js';
+import { say } from '../support/messages-api.js';
 import { PEOPLE, ROOMS, startWorld } from '../support/world.js';
 
 const { producer, crew } = PEOPLE;
@@ -128,4 +129,80 @@ test('changes that arrive backwards, before their original, come out right', asy
   await w.atRest(edited);
   expect(w.slack.posts(general).map((post) => post.text)).toEqual(['Re: @JR friday']);
   expect(await w.stored()).not.toMatch(/monday|tuesday|marzipan/);
+});
+
+test('a mention edited into a first message is answered with the replies so far, and they get no turns', async () => {
+  const w = await startWorld();
+  const thread = w.say(general, crew, 'keys?');
+  w.say(general, producer, 'not me', thread);
+  await w.acknowledged();
+  w.slack.change(general, thread.ts, mention('keys?'));
+  expect((await w.atRest(thread)).origin).toBe('joined');
+  expect(w.model.requests.map(({ prompt }) => prompt)).toEqual([expect.stringMatching(/not me.*keys\?/s)]);
+});
+
+test.each([
+  ['was too long', 'la '.repeat(7000)],
+  ['was a command', 'help'],
+])('a message that %s is answered once it is edited into a question', async (_, text) => {
+  const w = await startWorld();
+  const thread = await w.exchange(general, crew, text);
+  w.slack.change(general, thread.ts, mention('help me'));
+  await w.atRest(thread);
+  expect(w.replies(thread).slice(1)).toEqual(['Re: @JR help me']);
+});
+
+test('a message that a turn read as history is erased, though it was queued in the meantime', async () => {
+  const w = await startWorld();
+  const root = w.say(general, producer, 'root');
+  const delayed = w.ask(general, producer, 'marzipan', { ...root, events: [] });
+  const slow = w.model.hold('later');
+  w.ask(general, crew, 'later', root);
+  await slow.reached;
+  w.slack.announce(general, delayed.ts, 'app_mention');
+  w.slack.remove(general, delayed.ts);
+  await w.acknowledged();
+  slow.release();
+  await w.atRest(root);
+  expect(w.model.requests.map(({ raw }) => raw.includes('marzipan'))).toEqual([true, false]);
+  expect(await w.stored()).not.toContain('marzipan');
+});
+
+test('an answer that someone deletes is erased, and kept out of later turns', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(general, crew, 'hello');
+  w.slack.remove(general, w.slack.posts(general)[0]!.ts);
+  await w.exchange(general, crew, 'again', thread);
+  expect(w.model.requests[1]!.raw + (await w.stored())).not.toContain('Re: @JR hello');
+});
+
+test('a question that is edited after part of its answer went out gets a whole new one', async () => {
+  const w = await startWorld();
+  w.model.script = ({ question }) =>
+    say(question.includes('tuesday') ? `${'la '.repeat(900)}\n\n${'la '.repeat(900)}` : 'New.');
+  const thread = w.ask(general, crew, 'tuesday', { events: [] });
+  w.sandbox.intercept('chat.postMessage', ({ apply, respond }) => {
+    const sent = apply();
+    w.slack.change(general, thread.ts, mention('thursday'));
+    void w.acknowledged().then(() => respond(sent));
+  });
+  w.slack.announce(general, thread.ts, 'message');
+  await w.atRest(thread);
+  expect(w.replies(thread).slice(1)).toEqual(['New.']);
+  expect(w.model.requests[1]!.prompt).toContain('give a whole new answer');
+});
+
+test('someone who may no longer DM gets no text stored by an edit, or through an app', async () => {
+  const w = await startWorld();
+  const direct = w.slack.directWith(PEOPLE.treasurer);
+  const thread = await w.exchange(direct, PEOPLE.treasurer, 'hello');
+  w.configure({ direct_messages: { allow: ['founder'] } });
+  w.slack.change(direct, thread.ts, 'marzipan');
+  w.say(direct, PEOPLE.treasurer, 'marzipan', { ...thread, extra: { bot_id: 'B0OTHERAPP' } });
+  await w.atRest(thread);
+  expect(w.replies(thread)).toEqual([
+    'Re: @JR hello',
+    expect.stringContaining("don't take requests by direct message"),
+  ]);
+  expect(await w.stored()).not.toContain('marzipan');
 });

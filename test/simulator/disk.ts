@@ -49,6 +49,11 @@ export class Disk {
     return {
       has: (key) => rows.has(pathOf(key)),
       get: (key) => (rows.has(pathOf(key)) ? JSON.parse(rows.get(pathOf(key))!) : undefined),
+      keys: (prefix) =>
+        [...rows.keys()]
+          .filter((path) => path.startsWith(pathOf(prefix)))
+          .toSorted()
+          .map((path) => path.split('\0').slice(0, -1)),
       put: (key, value) => void rows.set(pathOf(key), JSON.stringify(value)),
       remove: (key) => void rows.delete(pathOf(key)),
       range(prefix, { newestFirst, limit }) {

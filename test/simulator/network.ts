@@ -47,9 +47,11 @@ export class Network {
   connect(life: Life): Connect {
     return async (events, signal) => {
       await life.wait(Math.max(100, this.#offlineUntil - life.now()));
+      if (signal.aborted) return;
       this.#link = { life, events };
       events.onConnected();
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
+      this.#link = undefined;
     };
   }
 
@@ -80,6 +82,10 @@ export class Network {
       );
       const isPost = method === 'chat.postMessage';
       if (isPost) this.onPost(args);
+      if (isPost && args.text?.includes('ask') && timeline.chance(this.faultRate / 10)) {
+        timeline.note(`refused: ${args.text.slice(0, 70)}`);
+        throw new WebAPIPlatformError({ ok: false, error: 'restricted_action' });
+      }
       const isOffline = timeline.now < this.#offlineUntil;
       const fault = timeline.chance(this.faultRate * (isPost ? 2 : 0.4)) ? timeline.pick(FAULTS) : undefined;
       if (isPost || fault)

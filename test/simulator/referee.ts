@@ -33,10 +33,20 @@ export class Referee {
   }
 
   acknowledged({ event }) {
+    if (event?.previous_message) return this.#changeAcknowledged(event);
     const said = this.people.said.find(({ ts }) => ts === event?.ts);
     if (!said || !['request', 'command', 'forbidden_dm'].includes(said.kind)) return;
     this.require(this.#stored(said), `1: ask${said.number} was acknowledged and is not on disk`);
     if (!this.#ackedAt.has(said.ts)) this.#ackedAt.set(said.ts, this.timeline.now);
+  }
+
+  #changeAcknowledged({ previous_message, message }) {
+    const said = this.people.said.find(({ ts }) => ts === previous_message.ts)!;
+    const stored = this.disk.raw('inputs', this.#keyOf(said)) ?? '';
+    const versionIn = (text) => Number(/word\d+v(\d+)/.exec(text)?.[1] ?? Infinity);
+    const isDeletion = !message || message.subtype === 'tombstone';
+    const isSaved = isDeletion ? stored.includes('"deleted"') : versionIn(stored) >= versionIn(message.text);
+    this.require(isSaved, `1: a change to ask${said.number} was acknowledged and is not on disk`);
   }
 
   modelRequest({ entries, brief }) {
@@ -74,12 +84,11 @@ export class Referee {
       ({ kind, deleted, stopped }) => kind === 'request' && !deleted && !stopped,
     );
     const dump = this.disk.dump();
+    const posted = this.disk.tables.effects.list([]).filter(({ key }) => marks.includes(`threadwork_${digest(key)}`));
     for (const said of this.people.said) {
       const name = `ask${said.number}`;
       const answers = this.#answersTo(said);
-      const notices = ['failed', 'gave-up', 'command', 'redirected'].filter((notice) =>
-        marks.includes(`threadwork_${digest(`${idOf(said)}#${notice}`)}`),
-      );
+      const notices = posted.filter(({ input, turn }) => input === idOf(said) && turn === undefined);
       const isOwed =
         standing.includes(said) || (!said.deleted && (said.kind === 'command' || said.kind === 'forbidden_dm'));
       this.require(answers.length <= 1, `3: ${name} was answered ${answers.length} times`);
@@ -91,6 +100,12 @@ export class Referee {
       this.require(
         answers.length === 0 || said.kind === 'request' || said.kind === 'reply',
         `5: ${name} was not for the assistant`,
+      );
+      // The model pads a first part when a second follows. A held second part is replaced by the rest of the answer.
+      const hasMore = posts.some(({ text }) => new RegExp(`(?:MORE|REST) ${name} `).test(text));
+      this.require(
+        !isOwed || !answers[0]?.text.endsWith(' la') || hasMore || notices.length > 0,
+        `2: ${name} got half an answer`,
       );
       const mustBeGone = said.deleted || said.kind === 'forbidden_dm';
       this.require(!mustBeGone || !dump.includes(`word${said.number}v`), `the text of ${name} is still stored`);
@@ -126,11 +141,14 @@ export class Referee {
       text.includes(SECRET) === this.#mayReadFinance(said.conversation, 0),
       `${name} is wrong about finance`,
     );
+    // A session that the model found too long starts again from the thread's latest messages.
+    const { after } = this.disk.tables.sessions.last([this.#keyOf(said)[0]]) ?? { after: '' };
     const expected = this.people.said.filter(
-      ({ thread, kind, deleted }) => thread === said.thread && kind !== 'command' && !deleted,
+      (other) => other.thread === said.thread && other.kind !== 'command' && !other.deleted && idOf(other) > after,
     );
     const words = expected.map(({ number, version }) => `word${number}v${version}`).toSorted();
-    const heard = [...new Set(text.match(/word\d+v\d+/g))].toSorted();
+    const isRecent = (word) => idOf(this.people.said[Number(/\d+/.exec(word))]!) > after;
+    const heard = [...new Set(text.match(/word\d+v\d+/g))].filter(isRecent).toSorted();
     this.require(heard.join() === words.join(), `${name} knows ${heard.join()} and should know ${words.join()}`);
   }
 

@@ -30,6 +30,7 @@ export class Simulation {
   readonly #people: People;
   readonly #referee: Referee;
   #life?: Life;
+  #stop = new AbortController();
   #killRate = 0;
   #diskFullUntil = 0;
   #lastLog = '';
@@ -79,6 +80,7 @@ export class Simulation {
     const { timeline } = this;
     const isQuiet = () =>
       this.#network.isSteady &&
+      !this.#stop.signal.aborted &&
       this.#network.undelivered.size === 0 &&
       this.disk.isEmpty('unfinished') &&
       timeline.now >= this.#diskFullUntil;
@@ -97,6 +99,7 @@ export class Simulation {
     const ms = timeline.pick([2000, MINUTE, 12 * MINUTE]);
     const disturbances = {
       kill: () => this.#kill(),
+      sigterm: () => this.#stop.abort(),
       offline: () => this.#network.goOffline(ms),
       disk_full: () => (this.#diskFullUntil = timeline.now + ms),
       events_rate_limited: () => this.#network.rateLimitEvents(),
@@ -135,6 +138,7 @@ export class Simulation {
       this.#referee.require(!error || hasCode(error, 'store_unwritable'), `the runtime threw: ${error?.stack}`);
       this.#referee.require(!/word\d|FACT/.test(JSON.stringify(parts)), '4: the log holds text');
     };
+    const { signal } = (this.#stop = new AbortController());
     timeline.note('started');
     const running = serve(
       {
@@ -160,8 +164,10 @@ export class Simulation {
         concurrentTurns: 2,
         settleMs: 20_000,
       },
-      new AbortController().signal,
+      signal,
     );
-    running.catch((error) => this.#referee.require(false, `the runtime stopped: ${error.stack}`));
+    void running
+      .catch((error) => this.#referee.require(error === signal.reason, `the runtime stopped: ${error.stack}`))
+      .then(() => life.alive && this.#kill());
   }
 }

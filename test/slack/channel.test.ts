@@ -99,7 +99,11 @@ describe('a send', () => {
     ['HTTP 400', ({ respond }) => respond({}, 400), { type: 'unknown' }],
     ['fatal_error', ({ respond }) => respond({ ok: false, error: 'fatal_error' }), { type: 'unknown' }],
     ['a success with no timestamp', ({ respond }) => respond({ ok: true }), { type: 'unknown' }],
-    ['a 429', ({ respond }) => respond({}, 429, { 'retry-after': '3' }), { type: 'retry_later', retryAfterMs: 3000 }],
+    [
+      'a 429',
+      ({ respond }) => respond({}, 429, { 'retry-after': '3' }),
+      { type: 'retry_later', cause: { retryAfterMs: 3000 } },
+    ],
     ['a 429 with no Retry-After', ({ respond }) => respond({}, 429), { type: 'retry_later' }],
     ['a revoked token', ({ respond }) => respond({ ok: false, error: 'token_revoked' }), { type: 'retry_later' }],
     [
@@ -126,7 +130,7 @@ describe('a send', () => {
     await channel.send(post, 'a');
     clock.advance(2000);
     expect([await channel.send(post, 'b'), calls('chat.postMessage')]).toEqual([
-      { type: 'retry_later', retryAfterMs: 1000 },
+      { type: 'retry_later', cause: { ok: false, why: 'failing', code: 'ratelimited', retryAfterMs: 1000 } },
       1,
     ]);
   });
