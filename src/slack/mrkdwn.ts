@@ -10,11 +10,11 @@ const WRAPPERS: Partial<Record<string, string>> = { strong: '*', em: '_', s: '~'
 
 /** With these escaped, no text can ping anyone or make a link. Nor can it open a code block. */
 export function escape(text: string): string {
-  return text
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;')
-    .replace(/`(?=`)/g, '`\u200b');
+  return unfenced(text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'));
+}
+
+function unfenced(text: string): string {
+  return text.replace(/`(?=`)/g, '`\u200b');
 }
 
 /** Markdown as Slack's mrkdwn. Only `knownUrls` become links; any other address is shown as code. */
@@ -27,7 +27,7 @@ export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new 
       const isInWord = WRAPPERS[node.type] && /[\p{L}\p{N}]$/u.test(nodes[index - 1]?.token.content ?? '');
       return isInWord ? node.token.markup + inline(node.children) + node.token.markup : render(node);
     });
-    return rendered.join('');
+    return unfenced(rendered.join(''));
   }
 
   function link(node: MarkdownNode): string {

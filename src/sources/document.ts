@@ -33,7 +33,7 @@ export function parseDocument(
   bytes: Uint8Array,
   { labels, bankLabel, defined }: Labelling,
 ): SourceDocument {
-  const text = decode(bytes).replace(/\r\n?/g, '\n');
+  const text = decode(bytes).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const matter = readFrontMatter(text);
   // The name and the title are shown with every passage.
   const base = union(labels, matter.labels, holdsBankDetails(name) ? [bankLabel] : []);

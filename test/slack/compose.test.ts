@@ -16,6 +16,7 @@ test.each([
     '![x](https://example.org/?leak) <https://example.org/b>',
     'x (`https://example.org/?leak`) `https://example.org/b`',
   ],
+  ['<https://example.org/b>`<https://example.org/b>', '`https://example.org/b`\u200b`\u200b`https://example.org/b`'],
   ['2*3*4\n\n[Note]: tentative', '2*3*4\n\n[Note]: tentative'],
   ['See docs/venue.md and [the page](/venue)', 'See docs/venue.md and the page'],
   ['&lt;!here&gt; <!subteam^S1> <b>', '&lt;!here&gt; &lt;!subteam^S1&gt; &lt;b&gt;'],

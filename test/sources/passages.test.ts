@@ -23,7 +23,7 @@ const shown = (text, clearance = TEAM) =>
 const fenced = (text, label = 'finance') => `<!-- audience: ${label} -->${text}<!-- /audience -->`;
 
 test('a passage has its title and headings, and a heading with nothing under it is kept', () => {
-  const passages = cut('---\ntitle: Venue\n---\n# Venue\n\n## *Dock*\n\nNoon.\n\n## Doors at seven\n', TEAM);
+  const passages = cut('---\ntitle: Venue\n---\n# Venue\n\n##\u00a0*Dock*\n\nNoon.\n\n## Doors at seven\n', TEAM);
   expect(passages.map(({ heading, text }) => [heading, text])).toEqual([
     ['Venue > Dock', 'Noon.'],
     ['Venue > Doors at seven', '## Doors at seven'],
