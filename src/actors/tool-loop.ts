@@ -5,7 +5,7 @@ import { forReaders } from './model-text.js';
 import type { ModelFailure, ModelRequest, Provider } from './provider.js';
 
 export const MAX_TOOL_ROUNDS = 12;
-export const MAX_CALLS_PER_ROUND = 8;
+const MAX_CALLS_PER_ROUND = 8;
 
 export type LoopEnd =
   { type: 'answer'; text: string; cutShort: boolean } | { type: 'silent' } | { type: 'out_of_rounds' } | ModelFailure;

@@ -114,14 +114,15 @@ export class Backfill {
     const present = new Set(messages.map((message) => messageOf(this.conversation, message, self)?.id));
     // Deletions first, so that no new turn is built on a message that has gone.
     for (const id of stored) if (!present.has(id)) await accept({ type: 'deleted', id, thread });
-    for (const message of messages) await this.#offer(message, stored);
+    // All of a linked thread is offered: it may have been passed over once, before a late event gave it a Work.
+    for (const message of messages) await this.#offer(message, work !== undefined);
   }
 
-  async #offer(slack: SlackMessage, stored?: ReadonlySet<string>): Promise<void> {
+  async #offer(slack: SlackMessage, evenIfOld = false): Promise<void> {
     const message = messageOf(this.conversation, slack, this.parts.self);
     // An edit's time is rounded down to the second.
     const isNew = message && message.revision + (slack.edited ? 1e6 : 0) > this.#cursor;
-    if (!message || !(isNew || stored?.has(message.id))) return;
+    if (!message || !(isNew || evenIfOld)) return;
     await this.parts.accept({ type: 'seen', message, missed: message.at < this.gapEnd });
   }
 

@@ -82,7 +82,7 @@ export class Network {
       );
       const isPost = method === 'chat.postMessage';
       if (isPost) this.onPost(args);
-      if (isPost && args.text?.includes('ask') && timeline.chance(this.faultRate / 10)) {
+      if (isPost && /ask\d/.test(args.text ?? '') && timeline.chance(this.faultRate / 10)) {
         timeline.note(`refused: ${args.text.slice(0, 70)}`);
         throw new WebAPIPlatformError({ ok: false, error: 'restricted_action' });
       }

@@ -90,7 +90,7 @@ test('after a sleep, an unlinked thread is looked into for seven days before the
   await h.timeline.run(10_000);
   for (const [name, thread] of Object.entries({ linked, forgotten, recent })) h.say(`in ${name}`, thread);
   await h.timeline.run(30 * DAY);
-  expect(h.offered).toEqual(['in recent', 'in linked']);
+  expect(h.offered).toEqual(['in recent', 'linked', 'in linked']);
 });
 
 test('the cursor stays put until every read has succeeded', async () => {
