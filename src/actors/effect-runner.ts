@@ -32,7 +32,7 @@ export class EffectRunner {
 
   async send(job: Job): Promise<Outcome> {
     const { effect, post } = this.#load(job);
-    const clearance = await this.#recheck(job.work, effect);
+    const clearance = await this.#recheck(job, effect);
     if (!clearance.ok) {
       this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
       return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
@@ -101,7 +101,8 @@ export class EffectRunner {
   }
 
   /** The clearance that the effect may be sent under now: none, if what it was drafted from has changed. */
-  async #recheck(work: string, effect: Effect): Promise<Read<Clearance>> {
+  async #recheck(job: Job, effect: Effect): Promise<Read<Clearance>> {
+    const { work } = job;
     const { store, scopes } = this.parts;
     const { turn: number, destination, payload } = effect;
     if (number === undefined || !('thread' in destination)) return { ok: true, value: [PUBLIC] };
@@ -112,6 +113,7 @@ export class EffectRunner {
     const holds = await scopes.recheck(
       { author: effect.requester, destination },
       { clearance, evidence, labels: payload.labels },
+      job,
     );
     // An edit may have been committed while the audience was being read.
     return holds.ok ? { ok: true, value: holds.value && isWanted() ? clearance : [] } : holds;

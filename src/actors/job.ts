@@ -1,4 +1,5 @@
 import type { WorkContext, WorkOrder, WorkResult } from '../machines/work-protocol.js';
+import type { Check } from '../persistence/history-records.js';
 import type { Writes } from '../persistence/store.js';
 
 /** One order being carried out, with the Work as it stood when the order was committed. */
@@ -8,6 +9,8 @@ export interface Job {
   context: WorkContext;
   /** Aborts when the order is replaced or the runtime stops. */
   signal: AbortSignal;
+  /** What it has checked so far. These go into the Work's history with its result. */
+  checks: Check[];
 }
 
 /** A result, and the rows that are committed with it. If the chart ignores the result, they are not written. */

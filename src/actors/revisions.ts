@@ -70,7 +70,7 @@ function restartIfSeen({ current, queue }: Standing, input: string): WorkEvent[]
 }
 
 /** Pending inputs get no answer after all. Their words stay, as context. */
-export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[], reason: string): Required<Change> {
+export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[], reason: string): Change {
   return {
     events: inputs.length > 0 ? [{ type: 'withdrawn', inputs: inputs.map((input) => input.id) }] : [],
     writes(tables) {

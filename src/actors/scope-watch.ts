@@ -2,6 +2,7 @@ import { evidenceId } from '../access/gate.js';
 import { conversationsIn, PUBLIC } from '../access/labels.js';
 import { backoffMs, pause, type Clock } from '../clock.js';
 import type { Unreadable } from './channel.js';
+import type { Job } from './job.js';
 import type { Asker, Scopes } from './scope.js';
 import type { OpenSession } from './session.js';
 
@@ -21,9 +22,9 @@ export class ScopeWatch {
     private readonly parts: { scopes: Scopes; clock: Clock },
     private readonly input: Asker,
     private readonly session: OpenSession,
-    signal: AbortSignal,
+    private readonly job: Job,
   ) {
-    this.signal = AbortSignal.any([signal, this.#ended.signal]);
+    this.signal = AbortSignal.any([job.signal, this.#ended.signal]);
     this.#checked = new Set(session.evidence.map(evidenceId));
     this.#unwatch = parts.scopes.watch((conversation) => {
       const concerned = conversation === undefined || conversationsIn(session.gate.labels).includes(conversation);
@@ -49,11 +50,8 @@ export class ScopeWatch {
   async #check(reads: number): Promise<Unreadable | undefined> {
     const { gate, evidence } = this.session;
     for (let read = 1; !this.signal.aborted; read += 1) {
-      const holds = await this.parts.scopes.recheck(this.input, {
-        clearance: gate.clearance,
-        labels: gate.labels,
-        evidence,
-      });
+      const basis = { clearance: gate.clearance, labels: gate.labels, evidence };
+      const holds = await this.parts.scopes.recheck(this.input, basis, this.job);
       if (holds.ok && !holds.value) this.#end('changed');
       if (holds.ok) break;
       if (read === reads) return holds;

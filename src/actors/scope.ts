@@ -4,8 +4,10 @@ import { conversationsIn, sameLabels, type Clearance, type Label } from '../acce
 import type { Policy } from '../access/policy.js';
 import { backoffMs, type Clock } from '../clock.js';
 import type { Wait } from '../machines/work-protocol.js';
+import type { Check } from '../persistence/history-records.js';
 import type { SpokenInput } from '../persistence/records.js';
 import type { Channel, Profile, Read, Room, Unreadable } from './channel.js';
+import type { Job } from './job.js';
 import type { Sources } from './sources.js';
 
 /** A read that took longer, as one does across a sleep, says who was there and not who is. */
@@ -42,8 +44,10 @@ export class Scopes {
   constructor(private readonly parts: ScopeParts) {}
 
   /** After a few `waits`, another conversation that will not load stops holding up this one, and grants nothing. */
-  readForTurn(input: Asker, waits: number): Promise<Read<Scope>> {
-    return this.#read(input, this.parts.sources.conversations(), waits < WAITS_FOR_OTHERS);
+  async readForTurn(input: Asker, { context, checks }: Job): Promise<Read<Scope>> {
+    const read = await this.#read(input, this.parts.sources.conversations(), context.waits < WAITS_FOR_OTHERS);
+    checks.push(this.#checkOf(read, { changed: false }));
+    return read;
   }
 
   async #read(input: Asker, elsewhere: readonly string[], needsAll: boolean): Promise<Read<Scope>> {
@@ -67,14 +71,25 @@ export class Scopes {
   }
 
   /** Whether the basis still holds. The audience is read last, so that it is as fresh as it can be. */
-  async recheck(input: Asker, { clearance, labels, evidence }: Basis): Promise<Read<boolean>> {
-    if ((await this.parts.sources.countIntact(clearance, evidence)) < evidence.length)
+  async recheck(input: Asker, { clearance, labels, evidence }: Basis, { checks }: Job): Promise<Read<boolean>> {
+    if ((await this.parts.sources.countIntact(clearance, evidence)) < evidence.length) {
+      checks.push({ type: 'evidence_changed', at: this.parts.clock.now() });
       return { ok: true, value: false };
+    }
     const named = [input.destination.conversation, ...conversationsIn(labels)];
-    const now = await this.#read(input, named, true);
-    if (!now.ok) return now;
-    const wasReread = (label: Label) => conversationsIn([label]).every((other) => named.includes(other));
-    return { ok: true, value: sameLabels(now.value.clearance, clearance.filter(wasReread)) };
+    const read = await this.#read(input, named, true);
+    const then = clearance.filter((label) => conversationsIn([label]).every((other) => named.includes(other)));
+    const now = read.ok ? read.value.clearance : [];
+    const changed = !sameLabels(now, then);
+    checks.push(this.#checkOf(read, { changed, lost: then.filter((label) => !now.includes(label)) }));
+    return read.ok ? { ok: true, value: !changed } : read;
+  }
+
+  #checkOf(read: Read<Scope>, verdict: { changed: boolean; lost?: Label[] }): Check {
+    const at = this.parts.clock.now();
+    if (!read.ok) return { type: 'audience_unreadable', at, code: read.code };
+    const { readers, open, shared } = read.value.room.audience;
+    return { type: 'audience', at, readers: readers.length, open, shared, clearance: read.value.clearance, ...verdict };
   }
 
   /** Says that a conversation's audience may have changed; with no conversation, that any may have. */

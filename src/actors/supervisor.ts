@@ -3,6 +3,8 @@ import { backoffMs, pause, type Clock } from '../clock.js';
 import { hasCode, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { WorkContext, WorkEvent, WorkSnapshot } from '../machines/work-protocol.js';
+import type { Check } from '../persistence/history-records.js';
+import { journal } from '../persistence/journal.js';
 import type { Store, Tables, Writes } from '../persistence/store.js';
 import type { Outcome, Runner, RunOrder } from './job.js';
 import { Mailboxes } from './mailboxes.js';
@@ -24,6 +26,7 @@ export interface SupervisorOptions {
 export interface Change {
   events?: WorkEvent[];
   writes?: Writes;
+  checks?: Check[];
 }
 
 /** Hosts every Work: commit, then act. It knows that there are orders, and not what any of them does. */
@@ -105,28 +108,30 @@ export class Supervisor {
     this.#act(
       work,
       actor,
-      recovery ?? { snapshot: stored, order: { type: 'wait', ms: this.#remainingWait(work, stored) } },
+      recovery ?? { snapshot: stored, moves: [], order: { type: 'wait', ms: this.#remainingWait(work, stored) } },
     );
     return actor;
   }
 
-  async #commit(work: string, actor: WorkActor, { events = [], writes }: Change): Promise<void> {
+  async #commit(work: string, actor: WorkActor, { events = [], writes, checks }: Change): Promise<void> {
     const step = actor.step(...events);
     // The rows of a result are as stale as the result.
     if (!step && events.some((event) => 'attempt' in event)) return;
     await this.#options.store.commit((tables) => {
       writes?.(tables);
-      if (step) this.#save(tables, work, step);
+      if (step) this.#save(tables, work, step, checks);
     });
     if (step) this.#act(work, actor, step);
   }
 
-  #save(tables: Tables, work: string, { snapshot, order }: Step): void {
+  #save(tables: Tables, work: string, { snapshot, order, moves }: Step, checks?: Check[]): void {
+    const now = this.#options.clock.now();
     tables.works.put([work], snapshot);
+    journal(tables, work, now, moves, checks);
     if (snapshot.value === 'idle') tables.unfinished.remove([work]);
     else tables.unfinished.put([work], work);
     if (!snapshot.context.waiting) tables.deadlines.remove([work]);
-    if (order?.type === 'wait') tables.deadlines.put([work], { dueAt: this.#options.clock.now() + order.ms });
+    if (order?.type === 'wait') tables.deadlines.put([work], { dueAt: now + order.ms });
   }
 
   #remainingWait(work: string, { context }: WorkSnapshot): number {
@@ -168,16 +173,17 @@ export class Supervisor {
     if (signal.aborted) return;
     try {
       if (context.input === null) throw new Error('An order was given with no input');
-      const outcome = await this.#options.runner(order, { work, input: context.input, context, signal });
-      await this.#report(work, context.attempt, outcome);
+      const checks: Check[] = [];
+      const outcome = await this.#options.runner(order, { work, input: context.input, context, signal, checks });
+      await this.#report(work, context.attempt, outcome, checks);
     } catch (error) {
       await this.#mailboxes.run(work, () => Promise.resolve(signal.aborted || this.#crash(work, error)));
     }
   }
 
-  #report(work: string, attempt: number, { result, writes }: Outcome): Promise<void> {
+  #report(work: string, attempt: number, { result, writes }: Outcome, checks?: Check[]): Promise<void> {
     // The result of an actor that was thrown away must not bring it back before its backoff is over.
-    const decide = () => (this.#actors.has(work) ? { events: [{ ...result, attempt }], writes } : undefined);
+    const decide = () => (this.#actors.has(work) ? { events: [{ ...result, attempt }], writes, checks } : undefined);
     return this.change(work, decide).catch(alreadyReported);
   }
 

@@ -55,7 +55,7 @@ export class TurnRunner {
     if (!wantsTurn(input)) return { result: { type: 'silent' } };
 
     const hasHistory = await storeThreadHistory(this.parts, job, input);
-    const read = await scopes.readForTurn(input, job.context.waits);
+    const read = await scopes.readForTurn(input, job);
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
 
@@ -66,7 +66,7 @@ export class TurnRunner {
     const run: Run = { job, input, scope: read.value, hasHistory, session, notes: { gaps: [], silent: false } };
     const brief = await this.#brief(run);
 
-    const watch = new ScopeWatch(this.parts, input, session, job.signal);
+    const watch = new ScopeWatch(this.parts, input, session, job);
     try {
       const context = { gate: session.gate, sources, mayStaySilent: brief.mayStaySilent, notes: run.notes };
       const beforeResults = () => watch.beforeNewEvidence();
@@ -178,6 +178,9 @@ export class TurnRunner {
     const number = job.context.attempt;
     return (tables) => {
       session.save(tables, number, retired);
+      const { conversation } = input.destination;
+      tables.names.put(['conversation', conversation], { id: conversation, name: scope.room.name });
+      tables.names.put(['person', input.author], { id: input.author, name: scope.requester.name });
       tables.turns.put([job.work, number], {
         ...ending,
         number,

@@ -71,6 +71,16 @@ export type WorkOrder =
   | { type: 'find' }
   | { type: 'give_up'; reason: GiveUpReason };
 
+/** One event that the chart took, and all that came of it. */
+export interface Move {
+  event: WorkEvent;
+  before: WorkSnapshot;
+  after: WorkSnapshot;
+  /** The IDs of the transitions taken, in order. */
+  via: string[];
+  order?: WorkOrder;
+}
+
 /** The input being handled, then those that wait. Any other input of the Work is done. */
 export function pendingInputs({ input, queue }: Pick<WorkContext, 'input' | 'queue'>): string[] {
   return input === null ? queue : [input, ...queue];

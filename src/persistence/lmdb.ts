@@ -1,10 +1,16 @@
-import { chmodSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { open, type Database, type RootDatabase } from 'lmdb';
+import { open, type Database, type RangeOptions, type RootDatabase } from 'lmdb';
+import { z } from 'zod';
 import { ThreadworkError } from '../errors.js';
+import { MIGRATIONS } from './migrations.js';
 import { takeOwnership } from './owner-lock.js';
-import { createTables, STORE_FORMAT, type Key, type ReadTables, type Rows, type Store } from './store.js';
+import { createTables, STORE_FORMAT, type Key, type Range, type ReadTables, type Rows, type Store } from './store.js';
+
+const FILE = 'store.mdb';
+
+const Stats = z.object({ lastTxnId: z.number() });
 
 const OPTIONS = {
   encoding: 'json',
@@ -21,7 +27,7 @@ const OPTIONS = {
 const LAST = '\uffff';
 
 /** Opens the store in `directory`, or creates it, as its only owner. */
-export async function openStore(directory: string): Promise<Store> {
+export async function openStore(directory: string): Promise<Store & StoreView> {
   const release = await opening(directory, () => {
     mkdirSync(directory, { recursive: true, mode: 0o700 });
     chmodSync(directory, 0o700);
@@ -34,6 +40,7 @@ export async function openStore(directory: string): Promise<Store> {
   const tables = tablesOf(root);
   return {
     ...tables,
+    version: () => versionOf(root),
     async commit(writes) {
       try {
         // A plain transaction() keeps what was written before a throw. A child one rolls back.
@@ -49,24 +56,47 @@ export async function openStore(directory: string): Promise<Store> {
   };
 }
 
+/** A store as someone who only looks sees it. */
+export interface StoreView extends ReadTables, Pick<Store, 'close'> {
+  /** Changes with every commit, whichever process made it. */
+  version(): number;
+}
+
 /** Reads a store that another process may be running on. */
-export async function viewStore(directory: string): Promise<ReadTables & Pick<Store, 'close'>> {
+export async function viewStore(directory: string): Promise<StoreView> {
+  if (!existsSync(join(directory, FILE))) {
+    throw new ThreadworkError('store_unreadable', `There is no store in ${directory}. The first start makes one.`);
+  }
   const root = await opening(directory, () => openRoot(directory, true));
-  return { ...tablesOf(root), close: () => root.close() };
+  return { ...tablesOf(root), version: () => versionOf(root), close: () => root.close() };
 }
 
 async function openRoot(directory: string, readOnly: boolean): Promise<RootDatabase> {
-  const root = open({ ...OPTIONS, path: join(directory, 'store.mdb'), readOnly });
+  const root = open({ ...OPTIONS, path: join(directory, FILE), readOnly });
   const meta = root.openDB<unknown, string>({ name: 'meta' });
   if (!readOnly && !meta.doesExist('format')) meta.putSync('format', STORE_FORMAT);
   const format = meta.get('format');
   if (format === STORE_FORMAT) return root;
+  const due = typeof format === 'number' && format >= 1 ? MIGRATIONS.slice(format - 1) : [];
+  if (due.length > 0 && !readOnly) {
+    const tables = tablesOf(root);
+    // One transaction, so a kill leaves the old format whole.
+    root.transactionSync(() => {
+      for (const migrate of due) migrate(tables);
+      meta.putSync('format', STORE_FORMAT);
+    });
+    return root;
+  }
   await root.close();
   throw new ThreadworkError(
     'store_version',
     `The store in ${directory} has format ${JSON.stringify(format)}, and this version reads format ${STORE_FORMAT}. ` +
-      'It was left as it is. Upgrade Threadwork.',
+      `It was left as it is. ${due.length > 0 ? 'The next start upgrades it.' : 'Upgrade Threadwork.'}`,
   );
+}
+
+function versionOf(root: RootDatabase): number {
+  return Stats.parse(root.getStats()).lastTxnId;
 }
 
 async function opening<T>(directory: string, action: () => Promise<T>): Promise<T> {
@@ -86,16 +116,18 @@ function rowsOf(db: Database<unknown, Key>): Rows {
   return {
     get: (key) => db.get(key),
     has: (key) => db.doesExist(key),
-    range(prefix, { newestFirst = false, limit }) {
-      const ends = prefix.length > 0 ? [prefix, [...prefix, LAST]] : [];
-      const [start, end] = newestFirst ? ends.toReversed() : ends;
-      return Array.from(db.getRange({ start, end, reverse: newestFirst, limit }), (row) => row.value);
-    },
+    range: (prefix, range) => Array.from(db.getRange(boundsOf(prefix, range)), (row) => row.value),
     // LMDB gives a key of one part as that part.
-    keys: (prefix) => Array.from(db.getKeys({ start: prefix, end: [...prefix, LAST] }), (key) => [key].flat()),
+    keys: (prefix, range) => Array.from(db.getKeys(boundsOf(prefix, range)), (key) => [key].flat()),
     put: (key, value) => db.putSync(key, value),
     remove: (key) => db.removeSync(key),
   };
+}
+
+function boundsOf(prefix: Key, { newestFirst = false, from, limit }: Range): RangeOptions {
+  const ends = prefix.length > 0 ? [prefix, [...prefix, LAST]] : [];
+  const [start, end] = newestFirst ? ends.toReversed() : ends;
+  return { start: from ?? start, end, reverse: newestFirst, limit };
 }
 
 /** LMDB puts the cause in a second promise, which ends the process if nobody catches it. */

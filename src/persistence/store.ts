@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { hasCode, ThreadworkError } from '../errors.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
+import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn } from './records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
-export const STORE_FORMAT = 1;
+export const STORE_FORMAT = 2;
 
 export type Key = (string | number)[];
 
 export interface Range {
   newestFirst?: boolean;
+  /** Starts at this key, or at the next one in that direction. */
+  from?: Key;
   limit?: number;
 }
 
@@ -19,7 +22,7 @@ export interface Rows {
   has(key: Key): boolean;
   /** The values whose keys begin with `prefix`. */
   range(prefix: Key, range: Range): unknown[];
-  keys(prefix: Key): Key[];
+  keys(prefix: Key, range: Range): Key[];
   put(key: Key, value: unknown): void;
   remove(key: Key): void;
 }
@@ -54,8 +57,8 @@ class Table<K extends Key, V> {
   }
 
   /** Leaves out damaged rows, for a caller that serves many Works and must not be stopped by one. */
-  listIntact(prefix: Key): V[] {
-    return this.rows.keys(prefix).flatMap((key) => {
+  listIntact(prefix: Key, range: Range = {}): V[] {
+    return this.rows.keys(prefix, range).flatMap((key) => {
       try {
         return [this.#reading(key, () => this.schema.parse(this.rows.get(key)))];
       } catch (error) {
@@ -63,6 +66,10 @@ class Table<K extends Key, V> {
         throw error;
       }
     });
+  }
+
+  keys(prefix: Key): Key[] {
+    return this.rows.keys(prefix, {});
   }
 
   last(prefix: Key): V | undefined {
@@ -110,6 +117,10 @@ export function createTables(open: (name: string) => Rows) {
     ),
     effects: table<[work: string, input: string, key: string], Effect>('effects', Effect),
     receipts: table<[work: string, input: string, key: string], Receipt>('receipts', Receipt),
+    steps: table<[work: string, step: number], StepRecord>('steps', StepRecord),
+    summaries: table<[work: string], Summary>('summaries', Summary),
+    shelves: table<[shelf: string, at: number, work: string], Shelved>('shelves', Shelved),
+    names: table<[of: 'conversation' | 'person', id: string], Name>('names', Name),
   };
 }
 

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { WORK_STATES } from '../../src/machines/work-protocol.js';
+import { openStore } from '../../src/persistence/lmdb.js';
 import { STORE_FORMAT } from '../../src/persistence/store.js';
 import { PEOPLE, PRICE, startWorld } from '../support/world.js';
 
@@ -24,6 +26,7 @@ test.each(FORMATS)(
         .toSorted((a, b) => a.localeCompare(b))
         .at(-1),
     );
+    await (await openStore(join(w.dir, 'data'))).close();
     for (const state of WORK_STATES) expect(await w.work(threads[state])).toMatchObject({ state });
     await w.closeView();
 

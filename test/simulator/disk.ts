@@ -1,5 +1,5 @@
 import { ThreadworkError } from '../../src/errors.js';
-import { createTables, type Key, type Rows, type Store } from '../../src/persistence/store.js';
+import { createTables, type Key, type Range, type Rows, type Store } from '../../src/persistence/store.js';
 import type { Life } from './timeline.js';
 
 export type CommitFate = 'written' | 'disk_full' | 'killed_before' | 'killed_after';
@@ -46,21 +46,19 @@ export class Disk {
   #rows(name: string): Rows {
     const rows = new Map<string, string>();
     this.#files.set(name, rows);
+    const pathsIn = (prefix: Key, { newestFirst, from, limit }: Range) => {
+      const start = pathOf(prefix);
+      const paths = [...rows.keys()].filter((path) => path.startsWith(start)).toSorted();
+      const isReached = (path) => !from || (newestFirst ? path <= pathOf(from) : path >= pathOf(from));
+      return (newestFirst ? paths.toReversed() : paths).filter(isReached).slice(0, limit);
+    };
     return {
       has: (key) => rows.has(pathOf(key)),
       get: (key) => (rows.has(pathOf(key)) ? JSON.parse(rows.get(pathOf(key))!) : undefined),
-      keys: (prefix) =>
-        [...rows.keys()]
-          .filter((path) => path.startsWith(pathOf(prefix)))
-          .toSorted()
-          .map((path) => path.split('\0').slice(0, -1)),
+      keys: (prefix, range) => pathsIn(prefix, range).map((path) => path.split('\0').slice(0, -1)),
       put: (key, value) => void rows.set(pathOf(key), JSON.stringify(value)),
       remove: (key) => void rows.delete(pathOf(key)),
-      range(prefix, { newestFirst, limit }) {
-        const start = pathOf(prefix);
-        const paths = [...rows.keys()].filter((path) => path.startsWith(start)).toSorted();
-        return (newestFirst ? paths.toReversed() : paths).slice(0, limit).map((path) => JSON.parse(rows.get(path)!));
-      },
+      range: (prefix, range) => pathsIn(prefix, range).map((path) => JSON.parse(rows.get(path)!)),
     };
   }
 }

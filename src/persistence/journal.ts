@@ -1,0 +1,34 @@
+import { pendingInputs, type Move } from '../machines/work-protocol.js';
+import { catalogue, NO_SUMMARY, withInput } from './catalogue.js';
+import { TROUBLES, type Check, type StepRecord } from './history-records.js';
+import type { Tables } from './store.js';
+
+/** Adds moves to a Work's history. It is called in their own commit, so the history is never ahead or behind. */
+export function journal(tables: Tables, work: string, at: number, moves: readonly Move[], checks: Check[] = []): void {
+  const before = tables.summaries.get([work]);
+  let summary = before ?? NO_SUMMARY;
+  for (const move of moves) {
+    const { event } = move;
+    const number = summary.steps + 1;
+    tables.steps.put([work, number], { number, at, checks, ...recordOf(move) });
+    summary = { ...summary, steps: number, steppedAt: at };
+    if ('input' in event) summary = withInput(summary, tables.inputs.get([work, event.input]));
+    const what = TROUBLES.find((trouble) => trouble === event.type);
+    if (what || event.type === 'drafted') summary.trouble = what && { what, at };
+  }
+  catalogue(tables, work, before, summary);
+}
+
+function recordOf({ event, before, after, via, order }: Move): Omit<StepRecord, 'number' | 'at' | 'checks'> {
+  return {
+    event: event.type,
+    attempt: 'attempt' in event ? event.attempt : undefined,
+    input: 'input' in event ? event.input : (before.context.input ?? after.context.input ?? undefined),
+    from: before.value,
+    to: after.value,
+    via,
+    order,
+    pending: pendingInputs(after.context).length,
+    ended: before.context.effects.filter((key) => !after.context.effects.includes(key)),
+  };
+}
