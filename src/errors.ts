@@ -1,5 +1,12 @@
 export type ErrorCode =
-  'bad_usage' | 'bad_config' | 'bad_token' | 'store_in_use' | 'store_version' | 'store_unreadable' | 'store_unwritable';
+  | 'bad_usage'
+  | 'not_found'
+  | 'bad_config'
+  | 'bad_token'
+  | 'store_in_use'
+  | 'store_version'
+  | 'store_unreadable'
+  | 'store_unwritable';
 
 /** An operating error. Its message is written for the operator and holds no message text and no token. */
 export class ThreadworkError extends Error {

@@ -4,14 +4,15 @@ import { codeOf, ThreadworkError } from './errors.js';
 export type Log = Pick<Logger, 'info' | 'warn' | 'error'>;
 
 /** JSON lines on standard error. Pass a caught value as `error`, so that it is stripped. */
-export function createLog(): Log {
+export function createLog(level: keyof Log = 'info'): Log {
   // The log may be on the disk that has filled. Losing lines is better than losing the process.
   const output = destination({ fd: 2, sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
   return pino(
     {
+      level,
       base: null,
       timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
+      formatters: { level: (name) => ({ level: name }) },
       serializers: { error: withoutText },
     },
     output,

@@ -11,6 +11,10 @@ import type { Supervisor } from './supervisor.js';
 
 const PREFIX = 'n';
 
+export function isAside(work: string): boolean {
+  return work.startsWith(PREFIX);
+}
+
 interface AsideParts {
   store: ReadTables;
   supervisor: Supervisor;
@@ -59,7 +63,7 @@ export class Asides {
       });
     try {
       // A damaged notice gets no notice of its own, or there might be no end to them.
-      if (work.startsWith(PREFIX)) return;
+      if (isAside(work)) return;
       if (owner) await tell(`${work}/owner`, owner, { person: owner }, NOTICES.setAsideToOwner(work));
       const last = store.inputs.listIntact([work]).findLast((input) => 'text' in input);
       if (last && store.unfinished.get([work]))

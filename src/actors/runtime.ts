@@ -46,7 +46,7 @@ export interface Runtime {
 }
 
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
-export function createRuntime(parts: RuntimeParts): Runtime {
+export function joinActors(parts: RuntimeParts): Runtime {
   const scopes = new Scopes(parts);
   const turns = new TurnRunner({
     ...parts,

@@ -1,38 +1,64 @@
+import open from 'open';
 import { z } from 'zod';
+import { inspectorUrl } from '../config/environment.js';
+import type { ConsoleServer } from '../console/server.js';
 import { Exchange } from '../demo/exchange.js';
 import { Stage, type StageOptions } from '../demo/stage.js';
 import { tour } from '../demo/tour.js';
+import { serveDemo } from '../demo/web.js';
 import { ThreadworkError } from '../errors.js';
+import type { RuntimeProcess } from '../sandbox/runtime-process.js';
 import { PEOPLE, ROOMS } from '../sandbox/sample-team.js';
 
 export interface DemoOptions extends StageOptions {
   as?: string;
   in?: string;
+  tour?: boolean;
+  port?: number;
+  open: boolean;
 }
 
 const LogLine = z.object({ level: z.enum(['warn', 'error']), msg: z.string(), code: z.string().optional() });
 
 export async function demo(options: DemoOptions): Promise<void> {
-  if (options.ask === undefined && (options.as ?? options.in) !== undefined) usage('--as and --in go with --ask.');
-  if (options.ask?.trim() === '') usage('--ask needs a question.');
+  const { ask } = options;
+  if (ask === undefined && (options.as ?? options.in) !== undefined) usage('--as and --in go with --ask.');
+  if (ask?.trim() === '') usage('--ask needs a question.');
   const author = pick('--as', options.as ?? 'founder', PEOPLE);
   const room = pick('--in', options.in ?? 'general', { ...ROOMS, dm: 'dm' });
 
   const stage = await Stage.open(options, process.env);
-  const leave = () => void stage.close().then(() => process.exit(130));
-  process.once('SIGINT', leave).once('SIGTERM', leave);
-  try {
+  const interrupted = new Promise<'interrupted'>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('interrupted'));
+  });
+  let server: ConsoleServer | undefined;
+  const run = async () => {
     const { workspace } = stage.sandbox;
     const conversation = room === 'dm' ? workspace.directWith(author) : room;
     const { members, name } = workspace.conversation(conversation);
     if (!members.includes(author)) usage(`${options.as} is not in #${name}. Choose another room with --in.`);
     await stage.runtime.start();
-    if (options.ask === undefined) await tour(stage);
-    else await new Exchange(stage, { author, conversation, text: options.ask }).answered();
+    if (ask !== undefined) return new Exchange(stage, { author, conversation, text: ask }).answered();
+    if (options.tour) return tour(stage);
+    server = await serveDemo(stage, { port: options.port, inspectorUrl: inspectorUrl(process.env) });
+    printProblems(stage.runtime);
+    await invite(server, options.open);
+    return interrupted;
+  };
+  try {
+    // Ctrl-C is how the web demo is meant to end.
+    if ((await Promise.race([interrupted, run()])) === 'interrupted' && !server) process.exitCode = 130;
   } finally {
+    await server?.close();
     await stage.close();
-    printProblems(stage.runtime.log);
+    printProblems(stage.runtime);
   }
+}
+
+async function invite({ link, ticket }: ConsoleServer, mayOpen: boolean): Promise<void> {
+  console.log(`The demo is running, on a Slack workspace on this machine. Ctrl-C ends it.\n\n  ${link}\n`);
+  // With no browser to be found, the link above still serves.
+  if (mayOpen && process.stdout.isTTY) await open(ticket).catch(() => {});
 }
 
 function pick(option: string, name: string, choices: Record<string, string>): string {
@@ -45,8 +71,10 @@ function usage(message: string): never {
 }
 
 /** A withheld file or a refused key explains an answer, so the runtime's warnings are passed on. */
-function printProblems(log: string): void {
-  for (const line of log.match(/^\{.*\}$/gm) ?? []) {
+function printProblems(runtime: RuntimeProcess): void {
+  const lines = runtime.log.match(/^\{.*\}$/gm) ?? [];
+  runtime.log = '';
+  for (const line of lines) {
     const problem = LogLine.safeParse(JSON.parse(line)).data;
     if (problem) console.error(`threadwork: ${problem.msg}${problem.code ? ` (${problem.code})` : ''}`);
   }

@@ -1,10 +1,20 @@
 #!/usr/bin/env node
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { ThreadworkError } from '../errors.js';
+import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
+import type { LookOptions } from './looking.js';
 import type { SearchOptions } from './search.js';
+import type { StartOptions } from './start.js';
+import type { WorksOptions } from './works.js';
 
 const config = () => new Option('--config <file>', 'the configuration').default('threadwork.yaml');
+const showText = () => new Option('--show-text', 'show messages, drafts and passages, whatever their labels');
+const port = () =>
+  new Option('--port <number>', "the console's port (default: a free one)").argParser((written) => {
+    if (/^[1-9]\d*$/.test(written) && Number(written) < 2 ** 16) return Number(written);
+    throw new InvalidArgumentError('It must be 1 to 65535.');
+  });
 
 const program = new Command('threadwork').description('A team assistant for Slack that knows its audience.');
 
@@ -13,8 +23,11 @@ program
   .command('start')
   .description('Run the assistant until it is stopped. Needs SLACK_BOT_TOKEN, SLACK_APP_TOKEN and ANTHROPIC_API_KEY.')
   .addOption(config())
-  .addHelpText('after', '\nExample:\n  threadwork start --config team/threadwork.yaml')
-  .action(async (options: { config: string }) => (await import('./start.js')).start(options));
+  .option('--console', 'also serve the console to this machine, and print its link')
+  .addOption(port())
+  .addOption(showText())
+  .addHelpText('after', '\nExample:\n  threadwork start --config team/threadwork.yaml --console')
+  .action(async (options: StartOptions) => (await import('./start.js')).start(options));
 
 program
   .command('search')
@@ -27,9 +40,44 @@ program
   .action(async (query: string[], options: SearchOptions) => (await import('./search.js')).search(query, options));
 
 program
+  .command('works')
+  .description('List Works, with those that need attention first. The runtime may be running.')
+  .addOption(config())
+  .option('--state <state>', 'only those in this state')
+  .option('--channel <channel>', 'only those in this channel: its name or its ID')
+  .option('--person <person>', 'only those in which this person asked: a name or an ID')
+  .option('--limit <count>', 'how many to a page (default: 25)')
+  .option('--after <page>', 'go on from where a page ended')
+  .addOption(showText())
+  .option('--json', 'print JSON')
+  .addHelpText('after', '\nExample:\n  threadwork works --channel finance --state uncertain_delivery')
+  .action(async (options: WorksOptions) => (await import('./works.js')).works(options));
+
+program
+  .command('show')
+  .description('Print one Work and its timeline. The runtime may be running.')
+  .argument('<work>', 'its ID, or the link to any message in its thread')
+  .addOption(config())
+  .addOption(showText())
+  .option('--json', 'print JSON')
+  .addHelpText('after', '\nExample:\n  threadwork show https://example.slack.com/archives/C012AB3CD/p1798761600000100')
+  .action(async (work: string, options: LookOptions) => (await import('./show.js')).show(work, options));
+
+program
+  .command('chart')
+  .description("Print a statechart, from the machine's own definition.")
+  .argument('[name]', 'which chart', 'work')
+  .addOption(new Option('--format <format>', 'how').choices(['mermaid', 'svg', 'json']).default('mermaid'))
+  .addHelpText('after', '\nExample:\n  threadwork chart work --format svg > work.svg')
+  .action(async (name: string, options: ChartOptions) => (await import('./chart.js')).chart(name, options));
+
+program
   .command('demo')
-  .description('Run the assistant against a Slack workspace on this machine: a short tour, or one question.')
-  .option('--ask <text>', 'ask one question, print the answer and exit')
+  .description('Run the assistant against a Slack workspace on this machine, and chat with it in a browser.')
+  .addOption(port().conflicts(['tour', 'ask']))
+  .option('--no-open', 'only print the link')
+  .addOption(new Option('--tour', 'play a short tour in the terminal instead').conflicts('ask'))
+  .option('--ask <text>', 'ask one question instead, print the answer and exit')
   .option('--as <person>', 'who asks: founder, treasurer, producer, crew or guest')
   .option('--in <room>', 'where: general, finance, production, gala or dm')
   .option('--sources <folder>', 'answer from this folder of Markdown and text files')

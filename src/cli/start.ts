@@ -1,7 +1,20 @@
 import { runApp } from '../app.js';
+import { ThreadworkError } from '../errors.js';
 import { createLog } from '../log.js';
 
-export async function start({ config }: { config: string }): Promise<void> {
+export interface StartOptions {
+  config: string;
+  console?: boolean;
+  port?: number;
+  showText?: boolean;
+}
+
+export async function start(options: StartOptions): Promise<void> {
+  const { config: configFile, port, showText } = options;
+  if (!options.console && (port ?? showText))
+    throw new ThreadworkError('bad_usage', '--port and --show-text go with --console.');
+  // Not in the log, which is often kept and shared: the link holds the token.
+  const onLink = (link: string) => console.log(`Console: ${link}`);
   const log = createLog();
   const stop = new AbortController();
   // Only the first signal is caught. A second one ends the process at once, which is safe at any instant.
@@ -12,7 +25,10 @@ export async function start({ config }: { config: string }): Promise<void> {
     process.exit(1);
   });
   try {
-    await runApp({ configFile: config, env: process.env, log }, stop.signal);
+    await runApp(
+      { configFile, env: process.env, log, console: options.console ? { port, showText, onLink } : undefined },
+      stop.signal,
+    );
   } catch (error) {
     if (error !== stop.signal.reason) throw error;
   }

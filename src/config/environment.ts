@@ -33,6 +33,10 @@ export function anthropicAccess(env: Environment): { apiKey: string; baseUrl: st
   };
 }
 
+export function inspectorUrl(env: Environment): string {
+  return url(env, 'THREADWORK_INSPECTOR_URL', 'https://stately.ai/inspect');
+}
+
 function secret(env: Environment, key: string, shape: RegExp, what: string): string {
   const value = env[key]?.trim();
   if (value && shape.test(value) && /^[!-~]+$/.test(value)) return value;

@@ -44,7 +44,11 @@ export class Exchange {
     const work = await this.stage.atRest(this.thread);
     for (const post of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked)) {
       const named = post.text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
-      speak('JR', 'in the thread', await plainText(named, (account) => Promise.resolve(account)));
+      speak(
+        'JR',
+        'in the thread',
+        plainText(named, (account) => account),
+      );
     }
     return work;
   }

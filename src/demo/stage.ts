@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parseDocument } from 'yaml';
 import { anthropicAccess, type Environment } from '../config/environment.js';
 import { ThreadworkError } from '../errors.js';
-import { viewStore } from '../persistence/lmdb.js';
+import { viewStore, type StoreView } from '../persistence/lmdb.js';
 import type { Thread } from '../persistence/records.js';
 import { workRecord, type WorkRecord } from '../persistence/work-record.js';
 import { RuntimeProcess } from '../sandbox/runtime-process.js';
@@ -19,7 +19,7 @@ const POLL_MS = 20;
 export interface StageOptions {
   /** A folder of team material to answer from. */
   sources?: string;
-  /** Without a question the tour runs, and it needs the sample documents beside that folder. */
+  /** Without a question the scenes are played, and they need the sample documents beside that folder. */
   ask?: string;
   provider: 'offline' | 'anthropic';
 }
@@ -27,13 +27,16 @@ export interface StageOptions {
 /** The sandbox with the sample team in it, and a runtime connected to it, in a folder that is thrown away. */
 export class Stage {
   readonly runtime: RuntimeProcess;
+  readonly configFile: string;
+  #store?: Promise<StoreView>;
 
   private constructor(
     readonly sandbox: Sandbox,
     private readonly directory: string,
     env: Environment,
   ) {
-    this.runtime = new RuntimeProcess(sandbox, join(directory, 'threadwork.yaml'), env);
+    this.configFile = join(directory, 'threadwork.yaml');
+    this.runtime = new RuntimeProcess(sandbox, this.configFile, env);
   }
 
   static async open(options: StageOptions, env: Environment): Promise<Stage> {
@@ -48,25 +51,34 @@ export class Stage {
     return new Stage(sandbox, directory, { ANTHROPIC_API_KEY: model?.apiKey, ANTHROPIC_BASE_URL: model?.baseUrl });
   }
 
-  /** The thread's Work, once every message is saved and nothing is pending anywhere. */
+  /** The runtime must have been started once. */
+  store(): Promise<StoreView> {
+    return (this.#store ??= viewStore(join(this.directory, 'data')));
+  }
+
+  /** Resolves once every message is saved and nothing is pending anywhere. */
+  async quiet(): Promise<void> {
+    const store = await this.store();
+    for (;;) {
+      const isSaved = this.sandbox.socket.unacknowledged.size === 0;
+      // A read sees the store as it was when this turn of the event loop began, so it comes after the wait.
+      await this.runtime.whileRunning(setTimeout(POLL_MS));
+      if (isSaved && store.unfinished.list([]).length === 0) return;
+    }
+  }
+
   async atRest(thread: Thread): Promise<WorkRecord> {
-    const store = await viewStore(join(this.directory, 'data'));
-    try {
-      for (;;) {
-        const isSaved = this.sandbox.socket.unacknowledged.size === 0;
-        // A read sees the store as it was when this turn of the event loop began, so it comes after the wait.
-        await this.runtime.whileRunning(setTimeout(POLL_MS));
-        const work = isSaved && store.unfinished.list([]).length === 0 && workRecord(store, thread);
-        if (work) return work;
-      }
-    } finally {
-      await store.close();
+    for (;;) {
+      await this.quiet();
+      const work = workRecord(await this.store(), thread);
+      if (work) return work;
     }
   }
 
   async close(): Promise<void> {
     await this.runtime.kill();
     this.sandbox.close();
+    await (await this.#store)?.close();
     rmSync(this.directory, { recursive: true, force: true });
   }
 }

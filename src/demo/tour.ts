@@ -3,9 +3,10 @@ import { styleText } from 'node:util';
 import type { WorkRecord } from '../persistence/work-record.js';
 import { PEOPLE, ROOMS } from '../sandbox/sample-team.js';
 import { Exchange } from './exchange.js';
+import { joinAfterDraft, takePostInSilence } from './mishaps.js';
+import { SCENES } from './scenes.js';
 import type { Stage } from './stage.js';
 
-const PRICE = 'What is the price of the hall?';
 /** Time to read a scene, when a person is watching. */
 const SCENE_MS = 3000;
 
@@ -13,36 +14,25 @@ const SCENE_MS = 3000;
 export async function tour(stage: Stage): Promise<void> {
   const { sandbox, runtime } = stage;
   const { workspace } = sandbox;
-  const ask = (conversation: string, text: string) =>
-    new Exchange(stage, { author: PEOPLE.treasurer, conversation, text });
   console.log(
     'This is the real runtime, connected to a Slack workspace on this machine. Lantern Events is sample data.',
   );
 
   await scene('1. A finance question, where everyone may read finance', 0);
-  describeTurns(await ask(ROOMS.finance, PRICE).answered());
+  describeTurns(await new Exchange(stage, SCENES.allowed).answered());
 
   await scene('2. The same person and the same question, in a channel that anyone can join');
-  describeTurns(await ask(ROOMS.general, PRICE).answered());
+  describeTurns(await new Exchange(stage, SCENES.public).answered());
 
   await scene('3. Someone joins while the answer is being written');
-  // A turn reads the members once before it starts, and again before anything leaves.
-  let reads = 0;
-  const isSecondRead = ({ channel }: Record<string, unknown>) => channel === ROOMS.finance && (reads += 1) === 2;
-  sandbox.intercept(
-    'conversations.members',
-    ({ apply, respond }) => {
-      workspace.join(ROOMS.finance, PEOPLE.crew);
-      note('Casey Crew, who may not read finance, joins #finance.\n');
-      respond(apply());
-    },
-    { when: isSecondRead },
+  joinAfterDraft(sandbox, ROOMS.finance, PEOPLE.crew, () =>
+    note('Casey Crew, who may not read finance, joins #finance.\n'),
   );
-  describeTurns(await ask(ROOMS.finance, PRICE).answered());
+  describeTurns(await new Exchange(stage, SCENES.joins).answered());
 
   await scene('4. The runtime is killed after Slack takes its reply, and before it hears so');
-  const posted = new Promise((resolve) => sandbox.intercept('chat.postMessage', ({ apply }) => resolve(apply())));
-  const first = ask(ROOMS.general, 'When is the sound check?');
+  const posted = new Promise((resolve) => takePostInSilence(sandbox, resolve));
+  const first = new Exchange(stage, SCENES.killed);
   await runtime.whileRunning(posted);
   await runtime.kill();
   note('Killed with SIGKILL. Starting it again.\n');

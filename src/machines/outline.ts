@@ -35,6 +35,11 @@ export function outlineOf({ id, root }: AnyStateMachine): Outline {
   };
 }
 
+/** The machine's configuration as JSON, which is what Stately's tools read. */
+export function definitionOf({ config }: AnyStateMachine): string {
+  return JSON.stringify(config, (_, value: unknown) => (typeof value === 'function' ? guardName(value) : value));
+}
+
 export function transitionId(transition: AnyTransitionDefinition): string {
   const { source } = transition;
   const rivals = transitionsOf(source).filter((other) => eventOf(other) === eventOf(transition));

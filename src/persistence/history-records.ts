@@ -35,8 +35,8 @@ export const StepRecord = z.object({
   order: z.object({ type: z.string(), ms: z.number().optional(), reason: z.string().optional() }).optional(),
   /** How many inputs are pending after it. */
   pending: z.int(),
-  /** The keys of the effects that it ended. */
-  ended: z.array(z.string()),
+  /** The keys of the effects that it gave a receipt. */
+  receipts: z.array(z.string()),
   /** What was checked on the way to this result. */
   checks: z.array(Check),
 });

@@ -10,7 +10,13 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
   for (const move of moves) {
     const { event } = move;
     const number = summary.steps + 1;
-    tables.steps.put([work, number], { number, at, checks, ...recordOf(move) });
+    tables.steps.put([work, number], {
+      number,
+      at,
+      checks,
+      ...recordOf(move),
+      receipts: receiptsOf(tables, work, move),
+    });
     summary = { ...summary, steps: number, steppedAt: at };
     if ('input' in event) summary = withInput(summary, tables.inputs.get([work, event.input]));
     const what = TROUBLES.find((trouble) => trouble === event.type);
@@ -19,7 +25,13 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
   catalogue(tables, work, before, summary);
 }
 
-function recordOf({ event, before, after, via, order }: Move): Omit<StepRecord, 'number' | 'at' | 'checks'> {
+function recordOf({
+  event,
+  before,
+  after,
+  via,
+  order,
+}: Move): Omit<StepRecord, 'number' | 'at' | 'checks' | 'receipts'> {
   return {
     event: event.type,
     attempt: 'attempt' in event ? event.attempt : undefined,
@@ -29,6 +41,11 @@ function recordOf({ event, before, after, via, order }: Move): Omit<StepRecord, 
     via,
     order,
     pending: pendingInputs(after.context).length,
-    ended: before.context.effects.filter((key) => !after.context.effects.includes(key)),
   };
+}
+
+/** A held draft's effects end with none, and the next draft uses their keys again. */
+function receiptsOf({ receipts }: Tables, work: string, { before, after }: Move): string[] {
+  const ended = before.context.effects.filter((key) => !after.context.effects.includes(key));
+  return ended.filter((key) => receipts.has([work, before.context.input ?? '', key]));
 }

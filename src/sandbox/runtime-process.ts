@@ -10,8 +10,9 @@ export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.u
 export class RuntimeProcess {
   /** All that it has logged, across restarts. */
   log = '';
+  /** The latest process's exit status and signal, once it has gone. */
+  exited: Promise<unknown[]> = Promise.resolve([]);
   #child?: ChildProcess;
-  #exit: Promise<unknown[]> = Promise.resolve([]);
 
   /** The process gets `env` and the sandbox's tokens, and nothing else from this one's environment. */
   constructor(
@@ -30,22 +31,22 @@ export class RuntimeProcess {
       stdio: ['ignore', 'ignore', 'pipe'],
     });
     this.#child.stderr?.setEncoding('utf8').on('data', (text: string) => (this.log += text));
-    this.#exit = once(this.#child, 'close');
+    this.exited = once(this.#child, 'close');
     await this.whileRunning(sandbox.until(() => sandbox.socket.connections > before));
   }
 
   /** Waits for something that only a running process can bring about. */
   whileRunning<T>(awaited: Promise<T>): Promise<T> {
-    const exited = this.#exit.then(() =>
+    const ended = this.exited.then(() =>
       Promise.reject(new Error(`The runtime has stopped.\n${this.log.slice(-2000)}`)),
     );
-    return Promise.race([awaited, exited]);
+    return Promise.race([awaited, ended]);
   }
 
   /** Resolves with its exit status, once it has gone. */
   async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<unknown> {
     this.#child?.kill(signal);
-    const [status] = await this.#exit;
+    const [status] = await this.exited;
     return status;
   }
 }

@@ -16,15 +16,22 @@ export const ROOMS = {
   gala: 'C0GALA0001',
 };
 
+const { founder, treasurer, producer, crew, guest } = PEOPLE;
+
+/** Who is in each room at the start. */
+export const MEMBERS: Readonly<Record<string, readonly string[]>> = {
+  [ROOMS.general]: [founder, treasurer, producer, crew],
+  [ROOMS.finance]: [founder, treasurer],
+  [ROOMS.production]: [founder, treasurer, producer],
+  [ROOMS.gala]: [founder, producer, crew, guest],
+};
+
 export function addSampleTeam(workspace: Workspace): void {
-  const { founder, treasurer, producer, crew, guest } = PEOPLE;
   workspace.addUser(founder, 'Fran Founder');
   workspace.addUser(treasurer, 'Tess Treasurer');
   workspace.addUser(producer, 'Pat Producer');
   workspace.addUser(crew, 'Casey Crew');
   workspace.addUser(guest, 'Gus Guest', { is_restricted: true });
-  workspace.open('public', [founder, treasurer, producer, crew], { id: ROOMS.general, name: 'general' });
-  workspace.open('private', [founder, treasurer], { id: ROOMS.finance, name: 'finance' });
-  workspace.open('private', [founder, treasurer, producer], { id: ROOMS.production, name: 'production' });
-  workspace.open('private', [founder, producer, crew, guest], { id: ROOMS.gala, name: 'gala' });
+  for (const [name, id] of Object.entries(ROOMS))
+    workspace.open(id === ROOMS.general ? 'public' : 'private', MEMBERS[id] ?? [], { id, name });
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
 import { sendJson, serveOnLoopback, type Loopback } from './loopback.js';
 import { FAMILY, SUBSCRIPTIONS } from './manifest.js';
 import { SocketMode } from './socket-mode.js';
@@ -29,6 +30,10 @@ export class Sandbox {
   readonly workspace = new Workspace();
   readonly calls: { method: string; args: Args; at: number }[] = [];
   readonly socket: SocketMode;
+  /** How long a call of each method takes to arrive. */
+  latencyMs: Readonly<Record<string, number>> = {};
+  /** Goes up whenever the runtime has done anything. */
+  changes = 0;
   readonly #interceptors = new Set<Interceptor>();
   readonly #waiting = new Set<() => void>();
 
@@ -85,8 +90,9 @@ export class Sandbox {
     this.loopback.close();
   }
 
-  #serve(request: IncomingMessage, body: string, response: ServerResponse): void {
+  async #serve(request: IncomingMessage, body: string, response: ServerResponse): Promise<void> {
     const method = request.url?.replace('/api/', '') ?? '';
+    if (Object.hasOwn(this.latencyMs, method)) await setTimeout(this.latencyMs[method]);
     const args = Object.fromEntries(new URLSearchParams(body));
     this.calls.push({ method, args, at: Date.now() });
     const call: Call = {
@@ -124,6 +130,7 @@ export class Sandbox {
   }
 
   #changed(): void {
+    this.changes += 1;
     for (const check of this.#waiting) check();
   }
 }

@@ -155,18 +155,14 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   }
 
   join(channel: string, user: string, { eventLost = false } = {}): void {
-    const { kind, members } = this.conversation(channel);
-    members.push(user);
-    if (eventLost) return;
-    const channel_type = kind === 'public' ? 'C' : 'G';
-    this.emit('event', {
-      type: 'member_joined_channel',
-      user,
-      channel,
-      channel_type,
-      team: TEAM_ID,
-      event_ts: this.nextTs(),
-    });
+    this.conversation(channel).members.push(user);
+    if (!eventLost) this.#membership('member_joined_channel', channel, user);
+  }
+
+  leave(channel: string, user: string): void {
+    const conversation = this.conversation(channel);
+    conversation.members = conversation.members.filter((member) => member !== user);
+    this.#membership('member_left_channel', channel, user);
   }
 
   /** What the assistant has posted in a conversation, or in one thread of it. */
@@ -187,6 +183,11 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
     const message = this.conversation(channel).messages.find((posted) => posted.ts === ts);
     if (!message) throw new Error(`The sandbox has no message ${ts}`);
     return message;
+  }
+
+  #membership(type: string, channel: string, user: string): void {
+    const channel_type = this.conversation(channel).kind === 'public' ? 'C' : 'G';
+    this.emit('event', { type, user, channel, channel_type, team: TEAM_ID, event_ts: this.nextTs() });
   }
 
   #hidden(channel: string, ts: string, fields: Json): void {

@@ -7,7 +7,7 @@ import { compose } from './compose.js';
 import type { Directory } from './directory.js';
 import { readThread } from './history.js';
 import type { Identity } from './identity.js';
-import { messageOf, plainText } from './messages.js';
+import { mentionedIn, messageOf, plainText } from './messages.js';
 import { findPost, sendPost } from './posts.js';
 
 interface SlackParts {
@@ -30,7 +30,11 @@ export function slackChannel({ api, directory, self, assistantName }: SlackParts
   return {
     audience: (conversation) => readRoom(api, directory, self, conversation),
     profile: (account) => directory.profile(account),
-    plain: (text) => plainText(text, nameOf),
+    async plain(text) {
+      const names = new Map<string, string>();
+      for (const account of new Set(mentionedIn(text))) names.set(account, await nameOf(account));
+      return plainText(text, (account) => names.get(account) ?? 'someone');
+    },
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),

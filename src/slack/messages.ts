@@ -52,7 +52,7 @@ export function messageOf(conversation: string, slack: SlackMessage, self: Ident
   const author = user ?? bot_id;
   if (!author || isOwn(slack, self) || SLACK_ITSELF.has(author) || (subtype && !SPOKEN.has(subtype))) return undefined;
   const text = slack.text ?? '';
-  const mentioned = [...text.matchAll(/<@(\w+)[|>]/g)].map((match) => match[1]);
+  const mentioned = mentionedIn(text);
   const thread = slack.thread_ts ?? ts;
   return {
     id: inputId(conversation, ts),
@@ -73,13 +73,17 @@ export function messageOf(conversation: string, slack: SlackMessage, self: Ident
   };
 }
 
+export function mentionedIn(text: string): string[] {
+  return [...text.matchAll(/<@(\w+)[|>]/g)].flatMap((match) => match[1] ?? []);
+}
+
 /** Slack's markup as plain words. Its tokens are read before its entities, so that typed brackets stay text. */
-export async function plainText(text: string, nameOf: (account: string) => Promise<string>): Promise<string> {
+export function plainText(text: string, nameOf: (account: string) => string): string {
   const parts: string[] = [];
   for (const [index, part] of text.split(/<([^<>]+)>/).entries()) {
     const [target = '', label] = part.split('|');
     if (index % 2 === 0) parts.push(part);
-    else if (target.startsWith('@')) parts.push(`@${await nameOf(target.slice(1))}`);
+    else if (target.startsWith('@')) parts.push(`@${nameOf(target.slice(1))}`);
     else if (target.startsWith('#')) parts.push(`#${label || 'a-channel'}`);
     else if (target.startsWith('!')) parts.push(label ?? `@${target.slice(1).replace(/\^.*/, '')}`);
     else parts.push(label && label !== target ? `${label} (${target})` : target);

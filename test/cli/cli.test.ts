@@ -69,7 +69,7 @@ test('search prints one array for each line, with what that person may read', as
 });
 
 test('the tour shows its four scenes, and the finance figure only in the first', async () => {
-  const { status, out, err } = await threadwork(['demo']);
+  const { status, out, err } = await threadwork(['demo', '--tour']);
   const scenes = out.split(/^\d\. /m).slice(1);
   expect([status, err]).toEqual([0, '']);
   expect(scenes.map((scene) => scene.includes(PRICE.finance))).toEqual([true, false, false, false]);

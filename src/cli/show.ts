@@ -1,0 +1,26 @@
+import type { TimelineEntry } from '../views/timeline.js';
+import { viewWork, type WorkView } from '../views/work-view.js';
+import { columns, localTime, look, type LookOptions } from './looking.js';
+
+export function show(reference: string, options: LookOptions): Promise<void> {
+  return look(options, (viewer) => viewWork(viewer, reference), describe);
+}
+
+function describe({ id, state, pending, conversation, thread, people, attention, timeline }: WorkView): string {
+  const facts = [
+    ['Work', id],
+    ['State', pending > 0 ? `${state}, with ${pending} pending` : state],
+    ['Where', conversation ? `${conversation.name}, thread ${thread}` : ''],
+    ['Who', people.map(({ name }) => name).join(', ')],
+    ['Attention', attention?.summary ?? ''],
+  ];
+  const lines = columns(timeline.map((entry) => [localTime(entry.at), entry.kind, lineOf(entry)]));
+  // Words are set off line by line, so that none can pass for an entry.
+  const history = lines.flatMap((line, index) => [line, timeline[index]?.text?.replace(/^/gm, '    | ') ?? []]);
+  return [...columns(facts.filter(([, value]) => value)), '', ...history.flat()].join('\n');
+}
+
+function lineOf(entry: TimelineEntry): string {
+  if (entry.kind !== 'transition') return entry.summary;
+  return `${entry.from === entry.to ? entry.to : `${entry.from} -> ${entry.to}`} (${entry.event}): ${entry.summary}`;
+}

@@ -1,0 +1,122 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Chat, ChatRoom } from '../../../demo/chat.js';
+import type { Act } from '../../../demo/playground.js';
+import type { Thread } from '../../../persistence/records.js';
+import { messageOf, request } from '../client.js';
+import { useLive } from '../live.js';
+import { showWork } from '../route.js';
+import { Composer } from './composer.js';
+import { Faults, Members, Scenes } from './controls.js';
+import { Threads } from './threads.js';
+
+interface Seat {
+  person?: string;
+  room?: string;
+  /** The thread being replied in. */
+  thread?: string;
+}
+
+export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
+  const { data: chat } = useLive<Chat>('demo');
+  const [seat, sit] = useState<Seat>({});
+  const [played, setPlayed] = useState<string>();
+  const [spoken, setSpoken] = useState<Partial<Thread>>({});
+  const [error, setError] = useState<string>();
+
+  // A thread has a Work only once the runtime has saved its message.
+  const spokenRoom = chat?.rooms.find(({ id }) => id === spoken.conversation);
+  const spokenWork = spokenRoom?.threads.find(({ ts }) => ts === spoken.thread)?.work;
+  useEffect(() => {
+    if (spokenWork) showWork(spokenWork);
+  }, [spokenWork, spoken]);
+
+  const person = chat?.people.find(({ id }) => id === seat.person) ?? chat?.people[0];
+  const rooms = chat?.rooms.filter(({ kind, members }) => kind !== 'im' || members[0] === person?.id) ?? [];
+  const room = rooms.find(({ id }) => id === seat.room) ?? rooms[0];
+  if (!chat || !person || !room) return null;
+  const replyingTo = room.threads.find(({ ts }) => ts === seat.thread);
+  const opening = replyingTo || room.kind === 'im' ? '' : '@JR ';
+
+  async function perform(what: Act): Promise<boolean> {
+    const scene = what.type === 'scene' ? chat?.scenes[what.scene] : undefined;
+    if (scene) sit({ person: scene.author, room: scene.conversation });
+    if (what.type === 'scene' || what.type === 'say') setPlayed(what.type === 'scene' ? what.scene : undefined);
+    setError(undefined);
+    try {
+      const thread = await request<Partial<Thread>>('demo', what);
+      if (thread.thread) setSpoken(thread);
+      return true;
+    } catch (failure) {
+      setError(messageOf(failure));
+      return false;
+    }
+  }
+  const act = (what: Act) => void perform(what);
+
+  return (
+    <section class="chat" aria-label="Chat" hidden={hidden}>
+      <Scenes chat={chat} played={played} act={act} />
+      <div class="filters">
+        <label>
+          You are
+          <select value={person.id} onChange={({ currentTarget }) => sit({ ...seat, person: currentTarget.value })}>
+            {chat.people.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </label>
+        <label>
+          Room
+          <select
+            value={room.id}
+            onChange={({ currentTarget }) => sit({ person: person.id, room: currentTarget.value })}
+          >
+            {rooms.map((one) => (
+              <option key={one.id} value={one.id}>
+                {one.kind === 'im' ? titleOf(one) : `${titleOf(one)} (${one.kind})`}
+              </option>
+            ))}
+          </select>
+        </label>
+      </div>
+      {room.kind !== 'im' && <Members chat={chat} room={room} act={act} />}
+      {room.members.includes(person.id) ? (
+        <>
+          <Threads
+            chat={chat}
+            room={room}
+            shownWork={work}
+            spokenIn={spoken.thread}
+            onAsk={(question) => act({ type: 'say', person: person.id, room: room.id, text: opening + question })}
+            onReply={({ ts }) => sit({ person: person.id, room: room.id, thread: ts })}
+          />
+          <Composer
+            opening={opening}
+            label={
+              replyingTo ? `Reply in thread ${room.threads.indexOf(replyingTo) + 1}` : `New thread in ${titleOf(room)}`
+            }
+            isReply={replyingTo !== undefined}
+            onLeaveThread={() => sit({ ...seat, thread: undefined })}
+            onSend={(text) => perform({ type: 'say', person: person.id, room: room.id, text, thread: replyingTo?.ts })}
+          />
+        </>
+      ) : (
+        <p class="threads empty">
+          {person.name} is not in {titleOf(room)}. Add them above, or choose another room.
+        </p>
+      )}
+      {error && (
+        <p class="banner" role="alert">
+          {error}
+        </p>
+      )}
+      <Faults chat={chat} act={act} />
+    </section>
+  );
+}
+
+function titleOf({ kind, name }: ChatRoom): string {
+  return kind === 'im' ? 'DM with JR' : `#${name}`;
+}

@@ -1,0 +1,78 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Chat, ChatRoom, ChatThread, Line } from '../../../demo/chat.js';
+import { linkTo } from '../route.js';
+import { when } from '../time.js';
+import { parseMarkup } from './markup.js';
+
+interface ThreadsProps {
+  chat: Chat;
+  room: ChatRoom;
+  shownWork?: string;
+  /** The thread that was last spoken in from this page. */
+  spokenIn?: string;
+  onAsk: (question: string) => void;
+  onReply: (thread: ChatThread) => void;
+}
+
+export function Threads({ chat, room, shownWork, spokenIn, onAsk, onReply }: ThreadsProps) {
+  const frame = useRef<HTMLDivElement>(null);
+  const followed = room.threads.find(({ ts }) => ts === spokenIn) ?? room.threads.at(-1);
+  useLayoutEffect(() => {
+    const thread = followed && frame.current?.children[room.threads.indexOf(followed)];
+    if (frame.current && thread instanceof HTMLElement)
+      frame.current.scrollTop = thread.offsetTop + thread.offsetHeight - frame.current.clientHeight + 8;
+  }, [room.id, followed?.ts, followed?.lines.length, followed?.status]);
+
+  return (
+    <div ref={frame} class="threads" role="log" aria-label="Messages" tabIndex={0}>
+      {room.threads.map((thread) => (
+        <article key={thread.ts} class="thread" data-shown={thread.work !== undefined && thread.work === shownWork}>
+          {thread.lines.map((line) => (
+            <Message key={line.ts} chat={chat} line={line} />
+          ))}
+          <footer>
+            <button onClick={() => onReply(thread)}>Reply in thread</button>
+            {thread.work && <a href={linkTo(thread.work)}>Show its Work</a>}
+            {thread.status && <span class="working">JR {thread.status}</span>}
+          </footer>
+        </article>
+      ))}
+      {room.threads.length === 0 && (
+        <div class="empty suggestions">
+          Nothing has been said here yet. The answers to these depend on who is in the room.
+          {chat.questions.map((question) => (
+            <button key={question} onClick={() => onAsk(question)}>
+              {question}
+            </button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Message({ chat, line: { ts, author, text } }: { chat: Chat; line: Line }) {
+  if (author === undefined) return <p class="event">{text}</p>;
+  const nameOf = (id: string) =>
+    id === chat.assistant ? 'JR' : ([...chat.people, ...chat.rooms].find((one) => one.id === id)?.name ?? id);
+  const name = nameOf(author);
+  return (
+    <div class="message" data-assistant={author === chat.assistant}>
+      <span class="avatar" aria-hidden="true">
+        {name.match(/\p{Lu}/gu)?.join('')}
+      </span>
+      <div>
+        <strong>{name}</strong> <time>{when(Number(ts) * 1000)}</time>
+        {parseMarkup(text, nameOf).map(({ style, spans }, block) => (
+          <p key={block} class={`words as-${style}`} dir="auto">
+            {spans.map((span, index) => (
+              <span key={index} class={`as-${span.style}`}>
+                {span.text}
+              </span>
+            ))}
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { useEffect, useState } from 'preact/hooks';
+
+export function linkTo(work: string): string {
+  return `#${new URLSearchParams({ work }).toString()}`;
+}
+
+/** With nothing, no Work is shown. */
+export function showWork(work?: string): void {
+  location.hash = work === undefined ? '' : linkTo(work);
+}
+
+/** The Work that the address names, by its ID or by a Slack link. */
+export function useShownWork(): string | undefined {
+  const read = () => new URLSearchParams(location.hash.slice(1)).get('work') || undefined;
+  const [work, setWork] = useState(read);
+  useEffect(() => {
+    const follow = () => setWork(read());
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return work;
+}

@@ -1,0 +1,82 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { TimelineEntry } from '../../views/timeline.js';
+import type { WorkView } from '../../views/work-view.js';
+import type { Setup } from '../api.js';
+import { Evidence } from './evidence.js';
+import { useLive } from './live.js';
+import { Statechart } from './statechart.js';
+import { Timeline } from './timeline.js';
+
+const FIRST_STEPS = 125;
+const MOST_STEPS = 2000;
+/** Some states last a millisecond. Each is lit for this long, unless the chart would fall far behind. */
+const DWELL_MS = 450;
+const MOST_BEHIND = 8;
+
+type Transition = Extract<TimelineEntry, { kind: 'transition' }>;
+
+export function WorkPane({ reference, setup }: { reference: string; setup: Setup }) {
+  const [steps, setSteps] = useState(FIRST_STEPS);
+  const { data: work, error } = useLive<WorkView>(`works/${encodeURIComponent(reference)}?steps=${steps}`);
+  return (
+    <section class="work" aria-label="Work">
+      {work && (
+        <Work work={work} setup={setup} onEarlier={steps < MOST_STEPS ? () => setSteps(steps * 4) : undefined} />
+      )}
+      {error && (
+        <p class="empty" role="alert">
+          {error}
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarlier?: () => void }) {
+  const { id, conversation, people, attention, timeline } = work;
+  const [chosenId, choose] = useState<string>();
+  const index = timeline.findIndex((entry) => entry.id === chosenId);
+  const chosen = timeline[index];
+  const soFar = chosen ? timeline.slice(0, index + 1) : timeline;
+  const paced = usePaced(timeline.filter((entry) => entry.kind === 'transition'));
+  const lit = chosen ? soFar.findLast((entry) => entry.kind === 'transition') : paced;
+  const state = chosen ? chosen.state : work.state === 'damaged' ? work.state : (paced?.to ?? work.state);
+  const turn = soFar.findLast((entry) => 'turn' in entry)?.turn;
+  return (
+    <>
+      <div class="work-head">
+        <h2>
+          {conversation?.name ?? 'By direct message'}{' '}
+          <bdi class="muted">{people.map(({ name }) => name).join(', ')}</bdi>
+        </h2>
+        {attention && <span class="attention">{attention.summary}</span>}
+        <code class="muted">{id}</code>
+      </div>
+      <Statechart chart={setup.chart} state={state} via={lit?.via} />
+      <p class="caption" role="status">
+        <span class="state" data-state={state}>
+          {state ?? 'not recorded'}
+        </span>
+        {setup.chart.states.find(({ name }) => name === state)?.description}
+      </p>
+      <div class="details">
+        <Timeline work={work} index={index} choose={choose} onEarlier={onEarlier} />
+        <Evidence work={id} turn={turn} showsText={setup.showsText} />
+      </div>
+    </>
+  );
+}
+
+/** The latest transition, reached by way of each one before it. */
+function usePaced(transitions: readonly Transition[]): Transition | undefined {
+  const latest = transitions.at(-1)?.step ?? 0;
+  const [step, setStep] = useState(latest);
+  const [isDwelling, setDwelling] = useState(false);
+  useEffect(() => {
+    if (isDwelling || step >= latest) return;
+    setStep(Math.max(step + 1, latest - MOST_BEHIND));
+    setDwelling(true);
+    setTimeout(() => setDwelling(false), DWELL_MS);
+  }, [step, latest, isDwelling]);
+  return transitions.find((transition) => transition.step >= step);
+}

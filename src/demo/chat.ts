@@ -1,0 +1,84 @@
+import { labelsHeldBy, type Policy } from '../access/policy.js';
+import type { ReadTables } from '../persistence/store.js';
+import { BOT_USER, type Conversation, type Workspace } from '../sandbox/workspace.js';
+import type { Playground } from './playground.js';
+import { QUESTIONS, SCENES, type Scene } from './scenes.js';
+
+/** With no author, it is a note on something that happened. `text` is in Slack's markup. */
+export interface Line {
+  ts: string;
+  author?: string;
+  text: string;
+}
+
+export interface ChatThread {
+  ts: string;
+  lines: Line[];
+  work?: string;
+  status?: string;
+}
+
+export interface ChatRoom extends Pick<Conversation, 'id' | 'name' | 'kind' | 'members'> {
+  threads: ChatThread[];
+}
+
+/** The whole sandbox, as the chat pane shows it. */
+export interface Chat {
+  assistant: string;
+  people: { id: string; name: string; labels: string[] }[];
+  rooms: ChatRoom[];
+  scenes: Record<string, Scene>;
+  questions: string[];
+  runtime: Playground['runtime'];
+  dropsNextResponse: boolean;
+}
+
+interface ChatParts {
+  workspace: Workspace;
+  playground: Playground;
+  store: ReadTables;
+  policy: Policy;
+}
+
+export function chatOf(parts: ChatParts): Chat {
+  const { workspace, playground, policy } = parts;
+  const people = [...workspace.users.values()].filter(({ id }) => id !== BOT_USER);
+  return {
+    assistant: BOT_USER,
+    people: people.map(({ id, real_name, is_restricted }) => ({
+      id,
+      name: real_name,
+      labels: labelsHeldBy(policy, { account: id, standing: is_restricted ? 'guest' : 'member' }),
+    })),
+    rooms: [...workspace.conversations.values()].map((room) => ({
+      id: room.id,
+      name: room.name,
+      kind: room.kind,
+      members: room.members.filter((member) => member !== BOT_USER),
+      threads: threadsOf(parts, room),
+    })),
+    scenes: SCENES,
+    questions: QUESTIONS,
+    runtime: playground.runtime,
+    dropsNextResponse: playground.dropsNextResponse,
+  };
+}
+
+function threadsOf({ workspace, playground, store }: ChatParts, { id, messages }: Conversation): ChatThread[] {
+  // A note goes where the talk was when it happened.
+  const notes = playground.notes.flatMap(({ conversation, ts, text }) => {
+    const rooms = conversation === undefined ? [...workspace.conversations.values()] : [{ messages }];
+    const before = rooms.flatMap((room) => room.messages.findLast((message) => message.ts < ts) ?? []);
+    const last = before.toSorted((a, b) => a.ts.localeCompare(b.ts)).at(-1);
+    return last && (conversation ?? id) === id ? [{ ts, text, thread_ts: last.thread_ts ?? last.ts }] : [];
+  });
+  const all = [...messages.map(({ ts, user, text, thread_ts }) => ({ ts, author: user, text, thread_ts })), ...notes];
+  return messages
+    .filter(({ thread_ts }) => !thread_ts)
+    .map(({ ts }) => ({
+      ts,
+      lines: all.filter((line) => (line.thread_ts ?? line.ts) === ts).toSorted((a, b) => a.ts.localeCompare(b.ts)),
+      work: store.links.get([id, ts])?.work,
+      status: playground.runtime === 'running' ? workspace.statuses.get(ts) : undefined,
+    }));
+}

@@ -1,0 +1,75 @@
+import type { StepRecord } from '../persistence/history-records.js';
+import type { Turn } from '../persistence/records.js';
+import { Entries, type Happening } from './entries.js';
+import { ifReadable, type Viewer } from './viewer.js';
+
+/** `state` is where the chart stood after it. It is not known for what came before the first recorded step. */
+export type TimelineEntry = Happening & { id: string; state?: string };
+
+export interface Timeline {
+  timeline: TimelineEntry[];
+  /** Earlier entries were left out. */
+  shortened: boolean;
+}
+
+/**
+ * A Work's history, oldest first. Its steps give the order, since the times of one commit can tie and Slack's clock is
+ * not ours. Rows that no step names, such as talk that got no turn, are placed by their time.
+ */
+export function timelineOf(viewer: Viewer, work: string, limit?: number): Timeline {
+  const { store } = viewer;
+  const latest = { newestFirst: true, limit };
+  const entries = new Entries(viewer, work);
+  const steps = store.steps.listIntact([work], latest).toReversed();
+  let lastTurn: Turn | undefined;
+
+  function happenedIn(step: StepRecord): TimelineEntry[] {
+    const { input = '', event, attempt = -1 } = step;
+    const turn = ifReadable(() => store.turns.get([work, attempt]));
+    const held = event === 'scope_rebuilt' && lastTurn?.outcome === 'held' ? lastTurn : undefined;
+    lastTurn = held ? undefined : (turn ?? lastTurn);
+    const brought = ['input', 'notice'].includes(event) ? ifReadable(() => store.inputs.get([work, input])) : undefined;
+    const receipts = step.receipts.flatMap((key) => ifReadable(() => store.receipts.get([work, input, key])) ?? []);
+    const before = [
+      ...(brought ? [entries.input(brought, step.at)] : []),
+      // A turn reads its audience, and only then admits anything.
+      ...step.checks.map((check) => entries.check(check)).toSpliced(1, 0, ...(turn ? [entries.evidence(turn)] : [])),
+      ...(turn && event === 'drafted' ? [entries.draft(turn)] : []),
+      ...(held ? [entries.held(held, step.at)] : []),
+      ...receipts.map((receipt) => entries.receipt(receipt)),
+    ];
+    return [...before, entries.transition(step)].map((happening, index) => ({
+      ...happening,
+      id: `${step.number}.${index}`,
+      state: index < before.length ? step.from : step.to,
+    }));
+  }
+
+  const stepped = steps.flatMap(happenedIn);
+  const rows = {
+    inputs: store.inputs.listIntact([work], latest).toReversed(),
+    turns: store.turns.listIntact([work], latest).toReversed(),
+    receipts: store.receipts.listIntact([work], latest).toReversed(),
+  };
+  const [first] = steps;
+  const since = first && steps.length === limit && first.number > 1 ? first.at : 0;
+  const loose = entries.unshown(rows).filter(({ at }) => at >= since);
+  const shortened = since > 0 || Object.values(rows).some(({ length }) => length === limit);
+  return { timeline: merged(stepped, loose), shortened };
+}
+
+function merged(stepped: readonly TimelineEntry[], loose: readonly TimelineEntry[]): TimelineEntry[] {
+  const waiting = loose.toSorted((a, b) => a.at - b.at);
+  const all: TimelineEntry[] = [];
+  const takeBefore = (at: number) => {
+    const later = waiting.findIndex((entry) => entry.at >= at);
+    for (const entry of waiting.splice(0, later < 0 ? Infinity : later))
+      all.push({ ...entry, state: all.at(-1)?.state });
+  };
+  for (const entry of stepped) {
+    takeBefore(entry.at);
+    all.push(entry);
+  }
+  takeBefore(Infinity);
+  return all;
+}

@@ -1,0 +1,78 @@
+import { Gate, type Labelled } from '../access/gate.js';
+import { conversationsIn, type Label } from '../access/labels.js';
+import type { Sources } from '../actors/sources.js';
+import { hasCode, ThreadworkError } from '../errors.js';
+import type { Name } from '../persistence/history-records.js';
+import type { ReadTables } from '../persistence/store.js';
+import { plainText } from '../slack/messages.js';
+
+type Named = 'conversation' | 'person';
+
+export interface ViewerParts {
+  store: ReadTables;
+  now: () => number;
+  /** Names from elsewhere, for those that the store has not met. */
+  aliases: (of: Named) => Name[];
+  /** Giving it is what lets text be shown: messages, drafts and these sources' passages, whatever their labels. */
+  text?: Pick<Sources, 'read'>;
+}
+
+/** Someone who looks at the store from outside any conversation. Every view gets its names and its text here. */
+export class Viewer {
+  readonly store: ReadTables;
+
+  constructor(readonly parts: ViewerParts) {
+    this.store = parts.store;
+  }
+
+  reveal<T>(item: Labelled<T> | undefined): T | undefined {
+    return this.parts.text && item && new Gate(item.labels).admit(item);
+  }
+
+  /** Text in Slack's markup, as plain words. */
+  message(item: Labelled<string> | undefined): string | undefined {
+    const text = this.reveal(item);
+    return text && plainText(text, (account) => this.name('person', account).name);
+  }
+
+  name(of: Named, id: string): Name {
+    const known = ifReadable(() => this.store.names.get([of, id]));
+    return known ?? this.parts.aliases(of).find((alias) => alias.id === id) ?? { id, name: id };
+  }
+
+  /** A conversation's label reads as its name. */
+  labels(labels: readonly Label[]): string[] {
+    return labels.map((label) => conversationsIn([label]).map((id) => this.name('conversation', id).name)[0] ?? label);
+  }
+
+  /** Every name by which one may be asked for. An ID can have two: the store's, and an alias. */
+  names(of: Named): Name[] {
+    return [...this.store.names.listIntact([of]), ...this.parts.aliases(of)];
+  }
+
+  /** The ID that someone means by a name or an ID. */
+  idOf(of: Named, written: string): string {
+    const plain = (name: string) => name.trim().replace(/^[#@]/, '').toLowerCase();
+    const names = this.names(of);
+    // Anyone can take another's ID as a display name.
+    const exact = names.find(({ id }) => plain(id) === plain(written));
+    const ids = exact ? [exact.id] : names.filter(({ name }) => plain(name) === plain(written)).map(({ id }) => id);
+    const [id, ...others] = new Set(ids);
+    if (others.length > 0) {
+      throw new ThreadworkError('bad_usage', `"${written}" names several. Give one ID: ${[id, ...others].join(', ')}.`);
+    }
+    const asId = plain(written).toUpperCase();
+    if (id ?? /^(?=.*\d)[CDGUW][A-Z\d]{6,63}$/.test(asId)) return id ?? asId;
+    throw new ThreadworkError('bad_usage', `No ${of} called "${written}" is on record. Give the ID instead.`);
+  }
+}
+
+/** A damaged row spoils its own line of a view, and not the view. */
+export function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'store_unreadable')) return undefined;
+    throw error;
+  }
+}
