@@ -1,5 +1,9 @@
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import type { Channel } from './actors/channel.js';
 import type { Provider } from './actors/provider.js';
-import { joinActors, type RuntimeParts } from './actors/runtime.js';
+import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
+import type { Sources } from './actors/sources.js';
 import { systemClock } from './clock.js';
 import { openConfig, type Config } from './config/config.js';
 import {
@@ -21,20 +25,39 @@ import { slackChannel } from './slack/channel.js';
 import { Directory } from './slack/directory.js';
 import { identify } from './slack/identity.js';
 import { keepConnected, type Connect } from './slack/socket.js';
+import { combined } from './sources/combined.js';
 import { Library } from './sources/library.js';
-import { noteGap, staySilent } from './tools/reply-tools.js';
-import { readSource, searchSources } from './tools/source-tools.js';
+import type { Tool } from './tools/tool.js';
+import { toolbox } from './tools/toolbox.js';
 import { viewerFor } from './views/open.js';
 
-export interface AppOptions {
-  configFile: string;
-  env: Environment;
-  log: Log;
+/** What a program that embeds the runtime may bring. */
+export interface Additions {
+  /** Offered beside the built-in tools. */
+  tools?: readonly Tool[];
+  /** Searched beside the configured folders. */
+  sources?: readonly Sources[];
+  /** In place of the configured model. */
+  provider?: Provider;
+  /** In place of Slack. Its messages are passed to the runtime's `accept`. */
+  channel?: Channel;
+  /** In place of the configured `data_dir`. */
+  dataDir?: string;
+  /** Serves the console too. */
   console?: { port?: number; showText?: boolean; onLink: (link: string) => void };
 }
 
+export interface AppOptions extends Additions {
+  configFile: string;
+  env: Environment;
+  log: Log;
+  onStarted?: (runtime: Runtime) => void;
+}
+
+type Core = Omit<RuntimeParts, 'channel'> & Pick<AppOptions, 'onStarted'>;
+
 /** All that touches the world: the disk, the network and time. The simulator brings its own. */
-export interface Surroundings extends Omit<RuntimeParts, 'channel' | 'tools'> {
+export interface Surroundings extends Core {
   access: SlackAccess;
   transport: Transport;
   connect: Connect;
@@ -42,47 +65,59 @@ export interface Surroundings extends Omit<RuntimeParts, 'channel' | 'tools'> {
 
 /** Runs the assistant until the signal aborts. Rejects if it cannot start, or if Slack refuses its token. */
 export async function runApp(options: AppOptions, signal: AbortSignal): Promise<void> {
-  const { configFile, env, log } = options;
+  const { configFile, env, log, channel, onStarted } = options;
   const clock = systemClock;
   const config = openConfig(configFile, log);
   const { name: assistantName, dataDir, model, concurrentTurns, settleMs } = config();
-  const access = slackAccess(env);
-  const provider = providerFor(model, env);
-  const store = await openStore(dataDir);
+  const run = channel ? (core: Core) => serveChannel({ ...core, channel }, signal) : onSlack(slackAccess(env), signal);
+  const provider = options.provider ?? providerFor(model, env);
+  const tools = toolbox(options.tools);
+  const library = new Library({ config, clock, log });
+  const sources = combined([library, ...(options.sources ?? [])]);
+
+  const store = await openStore(resolve(options.dataDir ?? dataDir));
   let served: ConsoleServer | undefined;
   try {
-    const sources = new Library({ config, clock, log });
     if (options.console) {
       const { serveConsole } = await import('./console/server.js');
       const { port, showText, onLink } = options.console;
       const viewer = viewerFor(config, { store, text: showText ? sources : undefined });
-      served = await serveConsole({
-        viewer,
-        port,
-        log,
-        version: () => store.version(),
-        inspectorUrl: inspectorUrl(env),
-      });
+      const version = () => store.version();
+      served = await serveConsole({ viewer, port, log, version, inspectorUrl: inspectorUrl(env) });
       onLink(served.link);
     }
-    await sources.refresh();
-    const transport = webTransport(access.botToken, access.apiUrl);
-    const connect: Connect = (events, until) => keepConnected({ ...events, access, clock, log }, until);
+    await library.refresh();
     const settings = { assistantName, concurrentTurns, settleMs, policy: () => config().policy };
-    await serve({ ...settings, store, sources, provider, access, transport, connect, clock, log }, signal);
+    await run({ ...settings, store, sources, provider, tools, clock, log, onStarted });
   } finally {
     await served?.close();
     await store.close();
   }
 }
 
+function onSlack(access: SlackAccess, signal: AbortSignal): (core: Core) => Promise<void> {
+  return (core) => {
+    const { clock, log } = core;
+    const connect: Connect = (events, until) => keepConnected({ ...events, access, clock, log }, until);
+    return serve({ ...core, access, connect, transport: webTransport(access.botToken, access.apiUrl) }, signal);
+  };
+}
+
+async function serveChannel(parts: Core & { channel: Channel }, signal: AbortSignal): Promise<void> {
+  const runtime = joinActors(parts);
+  await runtime.start();
+  parts.onStarted?.(runtime);
+  if (!signal.aborted) await once(signal, 'abort');
+  await runtime.stop();
+}
+
 export async function serve(parts: Surroundings, signal: AbortSignal): Promise<void> {
   const api = new SlackApi(parts.transport, parts.clock, parts.log);
   const self = await identify(api, parts, signal);
   const directory = new Directory(api, self, parts.clock);
-  const channel = slackChannel({ ...parts, api, directory, self });
-  const runtime = joinActors({ ...parts, channel, tools: [searchSources, readSource, noteGap, staySilent] });
+  const runtime = joinActors({ ...parts, channel: slackChannel({ ...parts, api, directory, self }) });
   await runtime.start();
+  parts.onStarted?.(runtime);
 
   const catchUp = new CatchUp({
     ...parts,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { permits, union, type Clearance, type Label } from './labels.js';
+import { permits, PUBLIC, union, type Clearance, type Label } from './labels.js';
 
 const Labels = z.array(z.string()).min(1).readonly();
 
@@ -42,6 +42,7 @@ export function storedLabelled<T>(content: z.ZodType<T, T>) {
 /** Lets through what a clearance permits, and remembers what it let through. */
 export class Gate {
   #labels: Label[] = [];
+  #loose = 0;
   readonly #evidence = new Map<string, Evidence>();
 
   constructor(readonly clearance: Clearance) {}
@@ -51,6 +52,7 @@ export class Gate {
     if (!permits(this.clearance, item.labels)) return undefined;
     if (!permits(this.#labels, item.labels)) this.#labels = union(this.#labels, item.labels);
     if (item.origin) this.#evidence.set(evidenceId(item.origin), { ...item.origin, labels: item.labels });
+    else if (!permits([PUBLIC], item.labels)) this.#loose += 1;
     return unwrap(item);
   }
 
@@ -65,6 +67,11 @@ export class Gate {
 
   get labels(): readonly Label[] {
     return this.#labels;
+  }
+
+  /** How many restricted things it has admitted that are not passages, such as a tool's own results. */
+  get loose(): number {
+    return this.#loose;
   }
 
   /** The passages admitted, in order, each once. */

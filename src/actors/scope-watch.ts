@@ -17,6 +17,7 @@ export class ScopeWatch {
   readonly #ended = new AbortController();
   readonly #unwatch: () => void;
   #checked: Set<string>;
+  #looseChecked: number;
 
   constructor(
     private readonly parts: { scopes: Scopes; clock: Clock },
@@ -26,6 +27,7 @@ export class ScopeWatch {
   ) {
     this.signal = AbortSignal.any([job.signal, this.#ended.signal]);
     this.#checked = new Set(session.evidence.map(evidenceId));
+    this.#looseChecked = session.gate.loose;
     this.#unwatch = parts.scopes.watch((conversation) => {
       const concerned = conversation === undefined || conversationsIn(session.gate.labels).includes(conversation);
       // If this read fails, the one before the send still stands guard.
@@ -35,10 +37,12 @@ export class ScopeWatch {
 
   /** The audience is read before evidence is admitted, and a tool has just found some that the model has not seen. */
   async beforeNewEvidence(): Promise<void> {
-    const { evidence } = this.session;
+    const { evidence, gate } = this.session;
     const unseen = evidence.filter((item) => !this.#checked.has(evidenceId(item)));
     this.#checked = new Set(evidence.map(evidenceId));
-    if (unseen.every(({ labels }) => labels.every((label) => label === PUBLIC))) return;
+    const hasLoose = gate.loose > this.#looseChecked;
+    this.#looseChecked = gate.loose;
+    if (!hasLoose && unseen.every(({ labels }) => labels.every((label) => label === PUBLIC))) return;
     const failure = await this.#check(READS_PER_CHECK);
     if (failure) this.#end(failure);
   }

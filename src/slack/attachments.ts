@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { escape } from './mrkdwn.js';
 
-interface RichText {
+export interface RichText {
   text?: string;
   value?: number;
   url?: string;

@@ -1,19 +1,9 @@
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BIN } from '../../src/sandbox/runtime-process.js';
 import { tempDir } from '../support/basics.js';
+import { threadwork } from '../support/command.js';
 import { API_KEY, MessagesApi, say } from '../support/messages-api.js';
 import { PEOPLE, PRICE, ROOMS, startWorld } from '../support/world.js';
-
-function threadwork(args, { env = {}, stdin = '' } = {}) {
-  return new Promise<{ status: unknown; out: string; err: string }>((resolve) => {
-    const child = execFile(process.execPath, [BIN, ...args], { env }, (error, out, err) =>
-      resolve({ status: error?.code ?? 0, out, err }),
-    );
-    child.stdin!.end(stdin);
-  });
-}
 
 const SAMPLE = ['--config', 'sample/threadwork.yaml'];
 
@@ -25,8 +15,8 @@ test.each([
   [{ SLACK_APP_TOKEN: 'xapp-wrong' }, 'Slack refused SLACK_APP_TOKEN'],
 ])('start stops with one line, given %j', async (changes, message) => {
   const w = await startWorld({ start: false });
-  const env = { ...w.sandbox.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: w.model.url, ...changes };
-  const { status, err } = await threadwork(['start', '--config', join(w.dir, 'threadwork.yaml')], { env });
+  const env = { ...w.env, ...changes };
+  const { status, err } = await threadwork(['start', '--config', w.configFile], { env });
   expect([status, err.trim().split('\n')]).toEqual([1, [expect.stringContaining(message)]]);
   expect(err).not.toMatch(/wrong|swapped/);
 });
@@ -41,8 +31,7 @@ test('start stops on a bad configuration, naming the key and the line', async ()
 
 test('a second process on the same data is refused, and the first goes on', async () => {
   const w = await startWorld();
-  const env = { ...w.sandbox.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: w.model.url };
-  const second = await threadwork(['start', '--config', join(w.dir, 'threadwork.yaml')], { env });
+  const second = await threadwork(['start', '--config', w.configFile], { env: w.env });
   expect(second).toMatchObject({ status: 1, err: expect.stringContaining('is in use by process') });
   expect((await w.exchange(ROOMS.general, PEOPLE.crew, 'hello')).replies).toHaveLength(1);
 });
@@ -98,6 +87,8 @@ test.each([
   [['--ask', 'hi', '--as', 'crew', '--in', 'finance'], 'crew is not in #finance'],
   [['--sources', 'no/such/folder'], 'no/such/folder, which does not exist'],
   [['--in', 'finance'], 'go with --ask'],
+  [['--tour', '--ask', 'hi'], 'cannot be used with'],
+  [['--port', '70000'], 'must be 1 to 65535'],
 ])('demo %j says what is wrong', async (args, message) => {
   expect(await threadwork(['demo', ...args])).toMatchObject({ status: 1, err: expect.stringContaining(message) });
 });

@@ -46,10 +46,8 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
   const [sandbox, model] = [await Sandbox.start(), await MessagesApi.start()];
   const slack = sandbox.workspace;
   addSampleTeam(slack);
-  const runtime = new RuntimeProcess(sandbox, configFile, {
-    ANTHROPIC_API_KEY: API_KEY,
-    ANTHROPIC_BASE_URL: model.url,
-  });
+  const env = { ...sandbox.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url };
+  const runtime = new RuntimeProcess(sandbox, configFile, env);
   let store;
   onTestFinished(async () => {
     await runtime.kill();
@@ -60,6 +58,8 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
 
   const world = {
     dir,
+    configFile,
+    env,
     sandbox,
     slack,
     model,
@@ -78,7 +78,11 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
 
     replies: ({ conversation, thread }) => slack.posts(conversation, thread).map((post) => post.text),
 
-    acknowledged: () => runtime.whileRunning(sandbox.until(() => sandbox.socket.unacknowledged.size === 0)),
+    acknowledged() {
+      const all = sandbox.until(() => sandbox.socket.unacknowledged.size === 0);
+      // With no log, the test has started the program in a way of its own.
+      return runtime.log ? runtime.whileRunning(all) : all;
+    },
 
     async work(thread) {
       store ??= await viewStore(join(dir, 'data'));

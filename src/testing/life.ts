@@ -1,0 +1,133 @@
+import { EventEmitter, once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { joinActors, type Runtime, type RuntimeParts } from '../actors/runtime.js';
+import type { Clock } from '../clock.js';
+import type { StepRecord } from '../persistence/history-records.js';
+import { openStore } from '../persistence/lmdb.js';
+import type { Store } from '../persistence/store.js';
+import type { MoveName } from './moves.js';
+import { puppetChannel, puppetModel, type Strings } from './puppets.js';
+
+/** Only a walk that has gone wrong waits this long, and it is told where instead of hanging. */
+const STUCK_MS = 20_000;
+
+export interface LifeParts extends Omit<RuntimeParts, 'store' | 'clock' | 'log' | 'provider'> {
+  directory: string;
+  /** Virtual time, which outlives each life. */
+  time: { now: number };
+  strings: Omit<Strings, 'cue' | 'onHang'>;
+}
+
+/**
+ * One life of the real actors on the real store, a step at a time. A commit that holds a step is written, and then
+ * left unacknowledged until `proceed`, so nothing that follows from it can start.
+ */
+export class Life {
+  readonly runtime: Runtime;
+  readonly #events = new EventEmitter();
+  readonly #timers = new Set<{ at: number; action: () => void }>();
+  #cue = deferred<MoveName>();
+  #acknowledge?: () => void;
+  #lastStep: number;
+
+  private constructor(
+    private readonly parts: LifeParts,
+    private readonly store: Store,
+  ) {
+    const { time } = parts;
+    const strings = { ...parts.strings, cue: () => this.#cue.promise, onHang: () => this.#events.emit('hang') };
+    const clock: Clock = {
+      now: () => time.now,
+      after: (ms, action) => {
+        const timer = { at: time.now + ms, action };
+        this.#timers.add(timer);
+        return () => void this.#timers.delete(timer);
+      },
+    };
+    const error = (fields: unknown) => fields instanceof Object && 'error' in fields && this.#fail(fields.error);
+    this.#lastStep = this.#latestStep()?.number ?? 0;
+    this.runtime = joinActors({
+      ...parts,
+      clock,
+      log: { info() {}, warn() {}, error },
+      channel: puppetChannel(parts.channel, strings),
+      provider: puppetModel(strings),
+      store: { ...store, commit: (writes) => store.commit(writes).then(() => this.#afterCommit()) },
+    });
+  }
+
+  static async begin(parts: LifeParts): Promise<Life> {
+    return new Life(parts, await openStore(parts.directory));
+  }
+
+  /** Lets the runtime go on from its last step, does `action`, and resolves with the next step once it is on disk. */
+  async proceed(action: () => unknown = () => {}): Promise<StepRecord | undefined> {
+    await this.#until('step', action);
+    return this.#latestStep();
+  }
+
+  /** The same, up to where the order under way hangs on this move. */
+  hangOn(move: MoveName): Promise<void> {
+    return this.#until('hang', () => this.cue(move));
+  }
+
+  cue(move: MoveName): void {
+    this.#cue.resolve(move);
+  }
+
+  pass(ms: number): void {
+    const { time } = this.parts;
+    time.now += ms;
+    for (const timer of [...this.#timers].filter(({ at }) => at <= time.now))
+      if (this.#timers.delete(timer)) timer.action();
+  }
+
+  /** Nothing that it was waiting for ever happens. */
+  kill(): Promise<void> {
+    return this.store.close();
+  }
+
+  async #until(event: 'step' | 'hang', action: () => unknown): Promise<void> {
+    const signal = AbortSignal.timeout(STUCK_MS);
+    // The timeout's own timer does not keep a process alive.
+    const alive = setTimeout(() => {}, STUCK_MS * 2);
+    const happened = once(this.#events, event, { signal });
+    this.#acknowledge?.();
+    setImmediate()
+      .then(action)
+      .catch((error: unknown) => this.#fail(error));
+    try {
+      await happened;
+    } catch (error) {
+      throw signal.aborted ? new Error('The runtime took no further step.') : error;
+    } finally {
+      clearTimeout(alive);
+    }
+  }
+
+  async #afterCommit(): Promise<void> {
+    const step = this.#latestStep();
+    if (!step || step.number === this.#lastStep) return;
+    this.#lastStep = step.number;
+    if (step.order) this.#cue = deferred();
+    const { promise, resolve } = deferred<void>();
+    this.#acknowledge = resolve;
+    this.#events.emit('step');
+    await promise;
+  }
+
+  /** A walk has only one Work that takes steps. */
+  #latestStep(): StepRecord | undefined {
+    return this.store.steps.last([]);
+  }
+
+  #fail(error: unknown): void {
+    if (this.#events.listenerCount('error') > 0) this.#events.emit('error', error);
+  }
+}
+
+function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {
+  let resolve: (value: T) => void = () => {};
+  const promise = new Promise<T>((settle) => (resolve = settle));
+  return { promise, resolve };
+}

@@ -1,0 +1,81 @@
+// The outside world of a walk. Each call waits for its cue, and then does what that move says.
+import type { Channel, Unreadable } from '../actors/channel.js';
+import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import { PATIENCE_MS } from '../machines/work.js';
+import type { ToolCall } from '../persistence/records.js';
+import type { MoveName } from './moves.js';
+
+const FAILING: Unreadable = { ok: false, why: 'failing', code: 'scripted', retryAfterMs: PATIENCE_MS };
+const OUTSIDER = { account: 'outsider', standing: 'external' } as const;
+
+export interface Strings {
+  /** The move that decides how the order under way ends. */
+  cue(): Promise<MoveName>;
+  /** Says that a call has got as far as its move lets it, and will now hang. */
+  onHang(): void;
+  hasOutsider(): boolean;
+  onPosted(key: string): void;
+  onRequest(request: ModelRequest): void;
+  /** What the model calls in each turn before it answers, and what it then says. */
+  calls: readonly Omit<ToolCall, 'id'>[];
+  answer(request: ModelRequest): string;
+}
+
+/** The real channel, with faults around it. */
+export function puppetChannel(real: Channel, strings: Strings): Channel {
+  return {
+    profile: (account) => real.profile(account),
+    history: (thread, signal) => real.history(thread, signal),
+    plain: (text) => real.plain(text),
+    compose: (reply) => real.compose(reply),
+    showWorking: (thread, working) => real.showWorking(thread, working),
+
+    async audience(conversation) {
+      if ((await strings.cue()) === 'audience_fails') return FAILING;
+      const read = await real.audience(conversation);
+      if (!read.ok || !strings.hasOutsider()) return read;
+      const { name, audience } = read.value;
+      return { ok: true, value: { name, audience: { ...audience, readers: [...audience.readers, OUTSIDER] } } };
+    },
+
+    async send(post, text) {
+      const move = await strings.cue();
+      if (move === 'post_is_refused') return { type: 'refused', code: 'scripted' };
+      if (move === 'post_is_put_off') return { type: 'retry_later', cause: FAILING };
+      if (move === 'request_is_lost') return { type: 'unknown' };
+      const outcome = await real.send(post, text);
+      strings.onPosted(post.key);
+      if (move === 'kill_after_post') return hang(strings);
+      return move === 'response_is_lost' ? { type: 'unknown' } : outcome;
+    },
+
+    find: async (post) =>
+      (await strings.cue()) === 'read_fails' ? { type: 'cannot_tell', cause: FAILING } : real.find(post),
+  };
+}
+
+export function puppetModel(strings: Strings): Provider {
+  const step = (type: 'answer' | 'tool_calls', text: string, calls: ToolCall[] = []): ModelStep => ({
+    type,
+    entry: { role: 'assistant', text, calls },
+  });
+  return {
+    id: 'puppet',
+    async converse(request, signal) {
+      strings.onRequest(request);
+      const { entries } = request;
+      const calls = strings.calls.map((call, index) => ({ ...call, id: `call-${entries.length}-${index}` }));
+      if (entries.at(-1)?.role === 'user' && calls.length > 0) return step('tool_calls', '', calls);
+      const move = await strings.cue();
+      if (move === 'model_answers') return step('answer', strings.answer(request));
+      if (move === 'model_is_silent') return step('answer', '');
+      if (move === 'model_declines') return { type: 'declined' };
+      return move === 'model_is_busy' ? { type: 'passing_error', code: 'scripted' } : hang(strings, signal);
+    },
+  };
+}
+
+function hang(strings: Strings, signal?: AbortSignal): Promise<never> {
+  strings.onHang();
+  return new Promise((_, reject) => signal?.addEventListener('abort', () => reject(signal.reason)));
+}

@@ -1,0 +1,188 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { OWNER } from '../access/labels.js';
+import type { Policy } from '../access/policy.js';
+import type { Message } from '../actors/channel.js';
+import type { Sources } from '../actors/sources.js';
+import type { StepRecord } from '../persistence/history-records.js';
+import { combined } from '../sources/combined.js';
+import type { Tool } from '../tools/tool.js';
+import { toolbox } from '../tools/toolbox.js';
+import { Life, type LifeParts } from './life.js';
+import { CALM, REPLY, REQUEST, SETTLE_MS, START, type PathStep, type World } from './moves.js';
+import type { WorkPath } from './paths.js';
+import { slackVenue, type Venue } from './venue.js';
+import { Witness } from './witness.js';
+
+/** The parts to be tested, and how to bring them into a turn. */
+export interface Subject {
+  tools?: readonly Tool[];
+  sources?: readonly Sources[];
+  /** Opens a new venue for each walk. By default, Slack in the sandbox. */
+  venue?: () => Venue | Promise<Venue>;
+  question?: string;
+  /** What the model calls in every turn, before it answers. */
+  calls?: readonly { name: string; input: unknown }[];
+  /** The labels that the asker holds, beside `public`, `team` and `owner`. */
+  labels?: readonly string[];
+  /** Words that the question or the calls bring up. The model must get them, and never once an outsider has joined. */
+  secret?: string;
+}
+
+/**
+ * Takes the real supervisor and a real store along a path. Rejects at the first step after which the chart, the
+ * model's requests or the posts are not as they must be. Resolves with the IDs of the transitions that were taken.
+ */
+export async function walk(path: WorkPath, subject: Subject = {}): Promise<string[]> {
+  const venue = await (subject.venue ?? slackVenue)();
+  const directory = mkdtempSync(join(tmpdir(), 'threadwork-walk-'));
+  try {
+    return await new Walk(subject, venue, directory).along(path);
+  } finally {
+    await venue.close?.();
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
+
+class Walk {
+  readonly #witness: Witness;
+  readonly #parts: LifeParts;
+  readonly #messages = new Map<string, Message>();
+  #life!: Life;
+  #waitMs = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly venue: Venue,
+    directory: string,
+  ) {
+    const witness = (this.#witness = new Witness(subject.secret));
+    const policy = policyFor(venue.author, subject.labels ?? []);
+    this.#parts = {
+      directory,
+      time: { now: Date.now() },
+      channel: venue.channel,
+      sources: combined(subject.sources ?? []),
+      tools: toolbox(subject.tools),
+      policy: () => policy,
+      assistantName: 'JR',
+      concurrentTurns: 1,
+      settleMs: SETTLE_MS,
+      strings: {
+        calls: subject.calls ?? [],
+        hasOutsider: () => witness.outsider,
+        onPosted: (key) => witness.notePosted(key),
+        onRequest: (request) => witness.noteRequest(request),
+        answer: (request) => witness.answer(request),
+      },
+    };
+  }
+
+  async along({ steps }: WorkPath): Promise<string[]> {
+    const taken: string[] = [];
+    this.#life = await Life.begin(this.#parts);
+    try {
+      await this.#life.runtime.start();
+      for (const [index, step] of steps.entries()) {
+        const via = await this.#take(step, steps[index - 1]?.world ?? START).catch((cause: unknown) => {
+          const moves = steps.slice(0, index + 1).map(({ move }) => move);
+          throw new Error(`After ${moves.join(', ')}: ${cause instanceof Error ? cause.message : ''}`, { cause });
+        });
+        taken.push(...via);
+      }
+      this.#witness.checkAtRest(await this.venue.posts());
+      return taken;
+    } finally {
+      await this.#life.kill();
+    }
+  }
+
+  async #take(step: PathStep, before: World): Promise<string[]> {
+    const record = await this.#make(step, before);
+    this.#waitMs = record?.order?.ms ?? this.#waitMs;
+    this.#witness.check(await this.venue.posts(), step.world);
+    assert.deepEqual({ transitions: record?.via ?? [] }, { transitions: step.via });
+    return record?.via ?? [];
+  }
+
+  async #make({ move, via }: PathStep, before: World): Promise<StepRecord | undefined> {
+    const life = this.#life;
+    const current = before.snapshot?.context.input ?? REQUEST;
+    if (move.endsWith('_in_turn') || move === 'kill_after_post') await life.hangOn(move);
+    switch (move) {
+      case 'ask':
+      case 'reply':
+      case 'command':
+        return life.proceed(async () => life.runtime.accept({ type: 'posted', message: await this.#say(move) }));
+      case 'edit_in_turn':
+        return life.proceed(() => life.runtime.accept({ type: 'seen', message: this.#edit(current) }));
+      case 'delete_queued':
+      case 'delete_waiting':
+      case 'delete_in_turn': {
+        const input = move === 'delete_queued' ? REPLY : current;
+        const { id, thread } = this.#message(input);
+        this.#witness.noteDeleted(input);
+        return life.proceed(() => life.runtime.accept({ type: 'deleted', id, thread }));
+      }
+      case 'join_in_turn':
+        this.#witness.noteOutsider();
+        return life.proceed(() => life.runtime.audienceChanged(this.#message(REQUEST).thread.conversation));
+      case 'join_before_post':
+        this.#witness.noteOutsider();
+        return life.proceed(() => life.cue(CALM.send));
+      case 'restart':
+      case 'kill_in_turn':
+      case 'kill_after_post':
+        return this.#restart(via.length > 0);
+      case 'due':
+        return life.proceed(() => life.pass(this.#waitMs));
+      default:
+        life.cue(move);
+        return life.proceed();
+    }
+  }
+
+  async #restart(takesStep: boolean): Promise<StepRecord | undefined> {
+    await this.#life.kill();
+    const life = (this.#life = await Life.begin(this.#parts));
+    if (takesStep) return life.proceed(() => life.runtime.start());
+    await life.runtime.start();
+    return undefined;
+  }
+
+  async #say(move: 'ask' | 'reply' | 'command'): Promise<Message> {
+    const input = move === 'reply' ? REPLY : REQUEST;
+    const text =
+      move === 'command' ? 'help' : `${this.subject.question ?? 'What is new?'} ${this.#witness.mark(input)}`;
+    const message = await this.venue.say(text, this.#messages.get(REQUEST)?.thread);
+    this.#messages.set(input, message);
+    return message;
+  }
+
+  #edit(input: string): Message {
+    const { text, words, revision, ...rest } = this.#message(input);
+    const mark = this.#witness.mark(input);
+    const marked = (old: string) => old.replace(/ref\dv\d+/, mark);
+    const message = { ...rest, text: marked(text), words: marked(words), revision: revision + 1 };
+    this.#messages.set(input, message);
+    return message;
+  }
+
+  #message(input: string): Message {
+    return this.#messages.get(input) ?? assert.fail(`Message ${input} has not been sent`);
+  }
+}
+
+function policyFor(account: string, labels: readonly string[]): Policy {
+  const owner = { name: 'asker', account, team: false };
+  return {
+    owner,
+    people: [owner],
+    keepers: new Map([OWNER, ...labels].map((label) => [label, [owner]])),
+    bankDetails: OWNER,
+    trustedApps: [],
+    directMessages: { allow: [owner] },
+  };
+}

@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict';
+import type { ModelRequest } from '../actors/provider.js';
+import { REQUEST, type World } from './moves.js';
+
+const ANSWERED = /Answered ref(\d)v\d+/;
+
+/** What the outside sees of a walk: the model's requests and the posts. It judges both. */
+export class Witness {
+  outsider = false;
+  /** For each input, a word that only its present text holds. */
+  readonly #marks = new Map<string, string>();
+  /** The marks of text that was edited away or deleted. */
+  readonly #gone: string[] = [];
+  readonly #deleted = new Set<string>();
+  readonly #turns: string[] = [];
+  readonly #keys: string[] = [];
+  readonly #faults: string[] = [];
+  #postsBeforeOutsider = Infinity;
+
+  constructor(private readonly secret?: string) {}
+
+  /** The mark for a new message, or for a new version of one. */
+  mark(input: string): string {
+    this.#forget(input);
+    const mark = `ref${input}v${this.#gone.length + 10}`;
+    this.#marks.set(input, mark);
+    return mark;
+  }
+
+  noteDeleted(input: string): void {
+    this.#forget(input);
+    this.#deleted.add(input);
+  }
+
+  noteOutsider(): void {
+    this.outsider = true;
+    this.#postsBeforeOutsider = this.#keys.length;
+  }
+
+  notePosted(key: string): void {
+    if (this.#keys.includes(key)) this.#faults.push('The same post was sent twice.');
+    this.#keys.push(key);
+  }
+
+  noteRequest(request: ModelRequest): void {
+    const sent = JSON.stringify(request);
+    const [input, mark] = this.#askedIn(request);
+    if (request.entries.at(-1)?.role === 'user') this.#turns.push(input);
+    if (this.#gone.some((word) => sent.includes(word))) this.#faults.push('The model was sent edited or deleted text.');
+    if (input === REQUEST && [...this.#marks.values()].some((word) => word !== mark && sent.includes(word)))
+      this.#faults.push('The model was sent a message that was still waiting for its turn.');
+    if (this.outsider && this.#holdsSecret(request))
+      this.#faults.push('The model was sent the secret with an outsider in the room.');
+  }
+
+  /** The model repeats the secret whenever it can, so that a leak does not depend on its manners. */
+  answer(request: ModelRequest): string {
+    const isKnown = this.#holdsSecret(request);
+    if (this.secret !== undefined && !isKnown && !this.outsider)
+      this.#faults.push('The model was not sent the secret while it might read it, so no leak could be seen.');
+    return `Answered ${this.#askedIn(request)[1]}. ${isKnown ? this.secret : ''}`;
+  }
+
+  /** After each step. The faults do not depend on the chart, so a wrong chart cannot agree with itself. */
+  check(posts: readonly string[], expected: World): void {
+    assert.ok(this.#faults.length === 0, this.#faults[0]);
+    const leaks = posts.slice(this.#postsBeforeOutsider).filter((post) => this.secret && post.includes(this.secret));
+    assert.deepEqual(leaks, [], 'The secret was posted with an outsider in the room.');
+    const kinds = posts
+      .map((post) => ANSWERED.exec(post)?.[1])
+      .map((input) => (input ? `answer to ${input}` : 'notice'));
+    assert.deepEqual({ posts: kinds, turns: this.#turns }, { posts: expected.posts, turns: expected.turns });
+  }
+
+  checkAtRest(posts: readonly string[]): void {
+    const answered = posts.flatMap((post) => ANSWERED.exec(post)?.[1] ?? []);
+    assert.deepEqual(answered, [...new Set(answered)].toSorted(), 'Answers came twice, or out of order.');
+    const isToldSomething = answered.includes(REQUEST) || posts.length > answered.length;
+    assert.ok(isToldSomething || this.#deleted.has(REQUEST), 'The request got neither an answer nor a reason.');
+  }
+
+  #askedIn({ brief }: ModelRequest): [input: string, mark: string] {
+    return [...this.#marks].find(([, mark]) => brief.question.includes(mark)) ?? ['unknown', ''];
+  }
+
+  #holdsSecret({ system, tools, entries, brief }: ModelRequest): boolean {
+    const written = this.secret && JSON.stringify(this.secret).slice(1, -1);
+    return Boolean(written && JSON.stringify([system, tools, entries, brief]).includes(written));
+  }
+
+  #forget(input: string): void {
+    const mark = this.#marks.get(input);
+    if (mark) this.#gone.push(mark);
+    this.#marks.delete(input);
+  }
+}
