@@ -4,7 +4,12 @@ import { permits, PUBLIC, union, type Clearance, type Label } from './labels.js'
 const Labels = z.array(z.string()).min(1).readonly();
 
 /** A passage that a model was shown, without its text. */
-export const Evidence = z.object({ source: z.string(), revision: z.string(), labels: Labels });
+export const Evidence = z.object({
+  source: z.string(),
+  revision: z.string(),
+  labels: Labels /** Where a person can open its source. */,
+  url: z.string().optional(),
+});
 export type Evidence = z.infer<typeof Evidence>;
 
 let unwrap: <T>(item: Labelled<T>) => T;

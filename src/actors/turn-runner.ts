@@ -63,17 +63,33 @@ export class TurnRunner {
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
     const { conversation } = input.destination;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
-    const run: Run = { job, input, scope: read.value, hasHistory, session, notes: { gaps: [], silent: false } };
+    const run: Run = {
+      job,
+      input,
+      scope: read.value,
+      hasHistory,
+      session,
+      notes: { gaps: [], silent: false, forget: false },
+    };
     const brief = await this.#brief(run);
 
     const watch = new ScopeWatch(this.parts, input, session, job);
     try {
-      const context = { gate: session.gate, sources, mayStaySilent: brief.mayStaySilent, notes: run.notes };
+      const { signal } = watch;
+      const asked = { conversation, at: input.at };
+      const context = {
+        gate: session.gate,
+        sources,
+        asked,
+        signal,
+        mayStaySilent: brief.mayStaySilent,
+        notes: run.notes,
+      };
       const beforeResults = () => watch.beforeNewEvidence();
       const { entries } = session;
       return this.#conclude(
         run,
-        await runToolLoop({ provider, system, tools, brief, entries, context, beforeResults, signal: watch.signal }),
+        await runToolLoop({ provider, system, tools, brief, entries, context, beforeResults, signal }),
       );
     } catch (error) {
       if (!watch.verdict) throw error;

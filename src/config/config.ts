@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
-import { conversationLabel, OWNER, TEAM } from '../access/labels.js';
+import { dirname, resolve } from 'node:path';
+import { OWNER, TEAM } from '../access/labels.js';
 import { withoutGrants, type Person, type Policy } from '../access/policy.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { Folder } from '../sources/folders.js';
 import { parseConfig } from './parse.js';
 import type { ConfigFile } from './schema.js';
+import { folderOf } from './source-entry.js';
 
 export interface Config {
   name: string;
@@ -56,12 +57,9 @@ function read(file: string): string {
 function configOf(file: string, text: string, { requireSources }: { requireSources: boolean }): Config {
   const { values, errorAt } = parseConfig(file, text);
   const base = dirname(resolve(file));
-  const folders = values.sources.map(({ path: written, audience }, index): Folder => {
-    const path = resolve(base, written);
+  const folders = values.sources.map((entry) => folderOf(base, entry));
+  for (const [index, { path }] of folders.entries())
     if (requireSources && !existsSync(path)) throw errorAt(['sources', index, 'path'], `does not exist: ${path}`);
-    const label = typeof audience === 'string' ? audience : conversationLabel(audience.channel);
-    return { path, name: relative(base, path).replaceAll(sep, '/'), label };
-  });
   return {
     name: values.name,
     dataDir: resolve(base, values.data_dir),

@@ -77,9 +77,15 @@ export function wantsTurn(input: Input): input is SpokenInput & { kind: 'request
 export const ToolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 export type ToolCall = z.infer<typeof ToolCall>;
 
+export const Image = z.object({
+  type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+  base64: z.string(),
+});
+export type Image = z.infer<typeof Image>;
+
 /** One step of a transcript, in no vendor's format. */
 export const Entry = z.discriminatedUnion('role', [
-  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({ role: z.literal('user'), text: z.string(), images: z.array(Image).optional() }),
   z.object({
     role: z.literal('assistant'),
     text: z.string(),

@@ -9,8 +9,8 @@ export function combined(all: readonly Sources[]): Sources {
     conversations: () => [...new Set(all.flatMap((sources) => sources.conversations()))],
 
     // Scores from different indexes cannot be compared, so each set's best comes before any second best.
-    async search(clearance, query, limit) {
-      const found = await ask(clearance, (sources) => sources.search(clearance, query, limit));
+    async search(clearance, query, limit, topic) {
+      const found = await ask(clearance, (sources) => sources.search(clearance, query, limit, topic));
       const ranks = Array.from({ length: limit }, (_, rank) => found.flatMap((passages) => passages[rank] ?? []));
       return ranks.flat().slice(0, limit);
     },

@@ -36,9 +36,9 @@ export class Library implements Sources {
     return [...new Set(conversationsIn(this.parts.config().folders.map((folder) => folder.label)))];
   }
 
-  async search(clearance: Clearance, query: string, limit: number): Promise<Labelled<Passage>[]> {
+  async search(clearance: Clearance, query: string, limit: number, topic?: string): Promise<Labelled<Passage>[]> {
     await this.refresh();
-    return (await this.#indexFor(clearance)).search(query, limit);
+    return (await this.#indexFor(clearance)).search(query, limit, topic);
   }
 
   async read(clearance: Clearance, source: string): Promise<Labelled<Passage>[]> {
@@ -121,7 +121,7 @@ export class Library implements Sources {
 async function buildIndex(files: readonly LibraryFile[], clearance: Clearance): Promise<SearchIndex> {
   const index = new SearchIndex(clearance);
   for (const file of files) {
-    for (const passage of file.passages(clearance)) index.add(passage);
+    index.set(file.file.name, file.passages(clearance));
     // Events must still be acknowledged while this runs.
     await setImmediate();
   }

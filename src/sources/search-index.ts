@@ -12,9 +12,10 @@ const QUERY_WORDS = 200;
  * the scores of all the others even when it is filtered from the results.
  */
 export class SearchIndex {
-  readonly #passages: Labelled<Passage>[] = [];
+  readonly #passages = new Map<string, Labelled<Passage>>();
+  readonly #ids = new Map<string, string[]>();
   readonly #gate: Gate;
-  readonly #index = new MiniSearch<Passage & { id: number }>({
+  readonly #index = new MiniSearch<Passage & { id: string }>({
     fields: ['source', 'heading', 'text'],
     tokenize: wordsOf,
     processTerm: termOf,
@@ -24,21 +25,29 @@ export class SearchIndex {
     this.#gate = new Gate(clearance);
   }
 
-  add(item: Labelled<Passage>): void {
-    const passage = this.#gate.admit(item);
-    if (!passage) return;
-    this.#index.add({
-      id: this.#passages.push(item) - 1,
-      source: passage.source.replace(/^.*\/|\.\w+$/g, ''),
-      heading: passage.heading,
-      // Where a link goes is not what the passage is about.
-      text: passage.text.replace(/\]\([^)\n]*\)|https?:\/\/\S+/g, ' '),
+  /** Replaces a source's passages. With none, the source is gone. */
+  set(source: string, items: readonly Labelled<Passage>[]): void {
+    for (const id of this.#ids.get(source) ?? []) if (this.#passages.delete(id)) this.#index.discard(id);
+    const ids = items.flatMap((item, position) => {
+      const passage = this.#gate.admit(item);
+      if (!passage) return [];
+      const id = `${position} ${source}`;
+      this.#passages.set(id, item);
+      this.#index.add({
+        id,
+        source: passage.source.replace(/^.*\/|\.\w+$/g, ''),
+        heading: passage.heading,
+        // Where a link goes is not what the passage is about.
+        text: passage.text.replace(/\]\([^)\n]*\)|https?:\/\/\S+/g, ' '),
+      });
+      return [id];
     });
+    this.#ids.set(source, ids);
   }
 
-  search(query: string, limit: number): Labelled<Passage>[] {
+  search(query: string, limit: number, _topic?: string): Labelled<Passage>[] {
     const words = [...new Set(wordsOf(query.toLowerCase()))].slice(0, QUERY_WORDS);
     const hits = this.#index.search(words.join(' '), { boost: { heading: 1.5, source: 0.5 } });
-    return hits.slice(0, limit).flatMap((hit) => this.#passages[Number(hit.id)] ?? []);
+    return hits.slice(0, limit).flatMap((hit) => this.#passages.get(String(hit.id)) ?? []);
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Gate } from '../access/gate.js';
+import type { Clearance } from '../access/labels.js';
 import type { ToolSpec } from '../actors/provider.js';
 import type { Sources } from '../actors/sources.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
@@ -8,9 +9,18 @@ export interface ToolContext {
   /** The turn's gate. Whatever a tool returns from a source must have passed it. */
   gate: Gate;
   sources: Sources;
+  /** Where the message being answered was sent, and when. */
+  asked: { conversation: string; at: number };
+  /** Aborts when the turn is abandoned. */
+  signal: AbortSignal;
   mayStaySilent: boolean;
   /** What the model has asked the application to do with this turn. */
-  notes: { gaps: string[]; silent: boolean };
+  notes: {
+    gaps: string[];
+    silent: boolean;
+    /** A result was for this request only, so the turn's transcript is not stored and its session ends with it. */
+    forget: boolean;
+  };
 }
 
 export interface ToolResult {
@@ -22,6 +32,12 @@ export interface Tool {
   spec: ToolSpec;
   /** A mistake by the model is a failed result. A throw is never shown to the model: it crashes the turn. */
   run(input: unknown, context: ToolContext): Promise<ToolResult>;
+}
+
+/** Tools that not every session is offered. */
+export interface Toolset {
+  /** Never rejects. The same clearance should get the same tools, since a change starts a new session. */
+  offeredTo(clearance: Clearance): Promise<readonly Tool[]>;
 }
 
 export function defineTool<Input>(tool: {

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+
+const slackId = (pattern: RegExp, what: string) =>
+  z.string(`must be ${what}`).trim().toUpperCase().regex(pattern, `must be ${what}`);
+export const Account = slackId(
+  /^[UW][A-Z\d]*\d[A-Z\d]*$|^[UW][A-Z]{8,}$/,
+  'a Slack member ID such as U012AB3CD, not a name',
+);
+export const Conversation = slackId(
+  /^[CG][A-Z\d]*\d[A-Z\d]*$|^[CG][A-Z]{8,}$/,
+  'a Slack channel ID such as C012AB3CD, not a name',
+);
+
+/** People and labels are matched without regard to case, as labels are in files. */
+export const Name = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}_-]{1,64}$/u, 'must be one word of letters, digits, - and _');
+
+/** A key with nothing under it is null in YAML, and means the same as a key that is left out. */
+export const optional = <T extends z.ZodType>(schema: T, empty: z.input<T>) =>
+  z.preprocess((value) => value ?? empty, schema);
+
+/** `Finance` and `finance` would silently become one entry, with the later one's members. */
+export const named = <T extends z.ZodType>(entry: T) =>
+  z.preprocess(
+    (value, context) => {
+      const keys = Object.keys(value ?? {});
+      for (const [index, key] of keys.entries()) {
+        const isRepeat = keys.findIndex((other) => other.toLowerCase() === key.toLowerCase()) < index;
+        if (isRepeat) context.addIssue({ code: 'custom', path: [key], message: 'is listed twice' });
+      }
+      return value ?? {};
+    },
+    z.record(Name, entry),
+  );
