@@ -3,6 +3,7 @@ import { OWNER, TEAM, type Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
 import type { Profile } from '../actors/channel.js';
 import type { Passage } from '../actors/sources.js';
+import { element, inert } from './elements.js';
 
 export interface Said {
   by: Profile | 'assistant' | 'unknown';
@@ -108,16 +109,6 @@ function earlier({ by, text }: Said): string {
 function spoken(text: string): string {
   const quotation = /^>>>[^]*|^>.*(?:\n>.*)*/gm;
   return inert(text).replace(quotation, (lines) => element('someone_elses_words', {}, lines.replace(/^>+ ?/gm, '')));
-}
-
-function element(name: string, attributes: Record<string, string>, content: string): string {
-  const written = Object.entries(attributes).map(([key, value]) => ` ${key}=${inert(JSON.stringify(value))}`);
-  return `<${name}${written.join('')}>\n${content}\n</${name}>`;
-}
-
-/** Whatever a text or a name holds, it cannot close its element or open another. */
-function inert(text: string): string {
-  return text.replaceAll('<', '&lt;');
 }
 
 /** Making a formatter is slow, and a workspace has few zones. */
