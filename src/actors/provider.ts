@@ -30,9 +30,21 @@ export type ModelStep =
   /** `cut_short` ran out of room. `paused` is to be sent back as it is. */
   { type: 'answer' | 'cut_short' | 'tool_calls' | 'paused'; entry: AssistantEntry } | ModelFailure;
 
+export interface Choice {
+  /** One of the options, spelt as it was given. */
+  choice: string;
+  /** The model's words, so they carry the labels of whatever the question held. */
+  reason: string;
+}
+
 export interface Provider {
   /** Names the provider and model. A session is never carried from one to another. */
   readonly id: string;
   /** One step of a turn. It does not retry, and throws only when aborted. */
   converse(request: ModelRequest, signal: AbortSignal): Promise<ModelStep>;
+  /**
+   * One side decision, within a deadline of its own. Anything but one of the options gives undefined, which the caller
+   * takes as its default. It throws only when aborted. A vendor may cache the options, so they hold no private text.
+   */
+  choose?(question: string, options: readonly string[], signal: AbortSignal): Promise<Choice | undefined>;
 }

@@ -3,6 +3,7 @@ import type { ContentBlockParam, Message, MessageParam } from '@anthropic-ai/sdk
 import { z } from 'zod';
 import type { ModelFailure, ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Entry } from '../persistence/records.js';
+import { chooser, type ChoiceRequest } from './choosing.js';
 
 /** Thinking and the answer share this. */
 const MAX_TOKENS = 16_000;
@@ -42,17 +43,29 @@ export function anthropicProvider({ model, apiKey, baseUrl }: AnthropicOptions):
     logLevel: 'off',
     openTelemetry: false,
   });
+  const send = async (params: Anthropic.MessageStreamParams, signal: AbortSignal): Promise<ModelStep> => {
+    try {
+      // Unlike a raw stream, finalMessage() fails when the response is cut off.
+      return stepOf(await client.messages.stream(params, { signal }).finalMessage());
+    } catch (error) {
+      if (signal.aborted || !(error instanceof AnthropicError)) throw error;
+      return failureOf(error);
+    }
+  };
   return {
     id: `anthropic/${model}`,
-    async converse(request, signal) {
-      try {
-        // Unlike a raw stream, finalMessage() fails when the response is cut off.
-        return stepOf(await client.messages.stream(paramsOf(model, request), { signal }).finalMessage());
-      } catch (error) {
-        if (signal.aborted || !(error instanceof AnthropicError)) throw error;
-        return failureOf(error);
-      }
-    },
+    converse: async (request, signal) => send(paramsOf(model, request), signal),
+    choose: chooser((request, signal) => send(choiceParamsOf(model, request), signal)),
+  };
+}
+
+function choiceParamsOf(model: string, { system, question, schema }: ChoiceRequest): Anthropic.MessageStreamParams {
+  return {
+    model,
+    max_tokens: MAX_TOKENS,
+    system,
+    messages: [messageOf({ role: 'user', text: question })],
+    output_config: { format: { type: 'json_schema', schema } },
   };
 }
 

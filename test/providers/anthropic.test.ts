@@ -16,6 +16,7 @@ async function providerFor(move, apiKey = API_KEY) {
   const provider = anthropicProvider({ model: 'sample', apiKey, baseUrl: api.url });
   return {
     api,
+    provider,
     converse: (changes = {}, signal = new AbortController().signal) =>
       provider.converse({ ...request, ...changes }, signal),
   };
@@ -66,4 +67,17 @@ test('an abort ends the request', async () => {
   const stop = new AbortController();
   void api.hold('').reached.then(() => stop.abort());
   await expect(converse({}, stop.signal)).rejects.toThrow(/abort/i);
+});
+
+test.each([
+  ['an option', 'SAME', { choice: 'same', reason: 'scripted' }],
+  ['something else', 'other', undefined],
+  ['an error', fail(529, 'overloaded_error'), undefined],
+  ['a refusal', say('No', 'refusal'), undefined],
+])('a decision answered with %s', async (_, move, expected) => {
+  const { api, provider } = await providerFor(say('Hi'));
+  api.choose = () => move;
+  expect(await provider.choose('Changed?', ['changed', 'same'], new AbortController().signal)).toEqual(expected);
+  expect(api.choices).toMatchObject([{ question: 'Changed?', options: ['changed', 'same'] }]);
+  expect(api.requests).toEqual([]);
 });

@@ -23,6 +23,10 @@ export class MessagesApi {
   requests: ReturnType<typeof describeRequest>[] = [];
   rejections: string[] = [];
   script: (request: ReturnType<typeof describeRequest>) => unknown = blab;
+  /** Side decisions, which are kept out of `requests`. */
+  choices: ReturnType<typeof describeChoice>[] = [];
+  /** Gives an option, or a whole move such as `fail(...)`. */
+  choose: (request: ReturnType<typeof describeChoice>) => unknown = ({ options }) => options[0];
   url = '';
   #holds = new Map();
   #serial = 0;
@@ -47,6 +51,22 @@ export class MessagesApi {
     return { reached, release: () => release() };
   }
 
+  async #play(seen) {
+    this.requests.push(seen);
+    for (const [words, { arrive, released }] of this.#holds) {
+      if (!seen.question.includes(words)) continue;
+      arrive();
+      await released;
+    }
+    return this.script(seen);
+  }
+
+  async #decide(seen) {
+    this.choices.push(seen);
+    const choice = await this.choose(seen);
+    return typeof choice === 'string' ? say(JSON.stringify({ choice, reason: 'scripted' })) : choice;
+  }
+
   async #serve(request, raw, response) {
     const refuse = (status, type, message) => sendJson(response, { type: 'error', error: { type, message } }, status);
     if (request.headers.authorization !== `Bearer ${API_KEY}`) return refuse(401, 'authentication_error', 'bad key');
@@ -56,14 +76,11 @@ export class MessagesApi {
       this.rejections.push(objection);
       return refuse(400, 'invalid_request_error', objection);
     }
-    const seen = describeRequest(raw, body);
-    this.requests.push(seen);
-    for (const [words, { arrive, released }] of this.#holds) {
-      if (!seen.question.includes(words)) continue;
-      arrive();
-      await released;
-    }
-    const move = Object(await this.script(seen));
+    const move = Object(
+      await (body.output_config?.format
+        ? this.#decide(describeChoice(raw, body))
+        : this.#play(describeRequest(raw, body))),
+    );
     if (move.status) return sendJson(response, { type: 'error', error: move.error }, move.status, move.headers);
 
     const thinking = { type: 'thinking', thinking: 'private reasoning', signature: sign(body, body.messages.length) };
@@ -91,6 +108,11 @@ function describeRequest(raw: string, body) {
     round: body.messages.slice(askedAt).filter(({ role }) => role === 'assistant').length,
     results: body.messages.at(-1).content.filter((block) => block.type === 'tool_result'),
   };
+}
+
+function describeChoice(raw: string, body) {
+  const options: string[] = body.output_config.format.schema.properties.choice.enum;
+  return { raw, body, options, question: String(body.messages[0].content[0].text) };
 }
 
 function sign({ system, tools, messages }, upTo) {
