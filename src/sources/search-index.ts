@@ -1,8 +1,8 @@
 import MiniSearch from 'minisearch';
-import { Gate, type Labelled } from '../access/gate.js';
+import { Gate, Labelled } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
-import { termOf, wordsOf } from './terms.js';
+import { termOf, termsOf, wordsOf } from './terms.js';
 
 /** A pasted document is a poor query and a slow one, so only this many distinct words count. */
 const QUERY_WORDS = 200;
@@ -48,6 +48,18 @@ export class SearchIndex {
   search(query: string, limit: number, _topic?: string): Labelled<Passage>[] {
     const words = [...new Set(wordsOf(query.toLowerCase()))].slice(0, QUERY_WORDS);
     const hits = this.#index.search(words.join(' '), { boost: { heading: 1.5, source: 0.5 } });
-    return hits.slice(0, limit).flatMap((hit) => this.#passages.get(String(hit.id)) ?? []);
+    const weights = [...new Set(termsOf(words.join(' ')))].map((term) => {
+      const holders = hits.filter((hit) => hit.queryTerms.includes(term)).length;
+      const total = this.#passages.size;
+      return { term, weight: Math.log(1 + total / Math.max(holders, 1, total / 100)) };
+    });
+    const sum = (some: typeof weights) => some.reduce((total, { weight }) => total + weight, 0);
+    return hits.slice(0, limit).flatMap((hit) => {
+      const item = this.#passages.get(String(hit.id));
+      const passage = item && this.#gate.admit(item);
+      if (!passage) return [];
+      const match = sum(weights.filter(({ term }) => hit.queryTerms.includes(term))) / sum(weights);
+      return new Labelled({ ...passage, match }, item.labels, item.origin);
+    });
   }
 }
