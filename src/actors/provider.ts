@@ -26,6 +26,9 @@ export type ModelFailure =
   | { type: 'passing_error'; code: string; retryAfterMs?: number }
   | { type: 'lasting_error'; code: string };
 
+/** The service would not take an image: a corrupt one, or any at all. The same request may succeed without them. */
+export const IMAGES_REFUSED = { type: 'lasting_error', code: 'images_refused' } as const satisfies ModelFailure;
+
 export type ModelStep =
   /** `cut_short` ran out of room. `paused` is to be sent back as it is. */
   { type: 'answer' | 'cut_short' | 'tool_calls' | 'paused'; entry: AssistantEntry } | ModelFailure;

@@ -33,6 +33,14 @@ export function anthropicAccess(env: Environment): { apiKey: string; baseUrl: st
   };
 }
 
+/** A server of one's own may need no key. */
+export function openAiAccess(env: Environment): { apiKey?: string; baseUrl: string } {
+  const baseUrl = url(env, 'OPENAI_BASE_URL', 'https://api.openai.com/v1');
+  if (env.OPENAI_BASE_URL?.trim() && !env.OPENAI_API_KEY?.trim()) return { baseUrl };
+  const what = 'your OpenAI API key, or set OPENAI_BASE_URL to a server that needs none';
+  return { apiKey: secret(env, 'OPENAI_API_KEY', /./, what), baseUrl };
+}
+
 export function inspectorUrl(env: Environment): string {
   return url(env, 'THREADWORK_INSPECTOR_URL', 'https://stately.ai/inspect');
 }

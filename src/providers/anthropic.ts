@@ -1,16 +1,13 @@
 import Anthropic, { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import type { ContentBlockParam, Message, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
-import type { ModelFailure, ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Entry } from '../persistence/records.js';
 import { chooser, type ChoiceRequest } from './choosing.js';
+import { codeOf, failureOf, hasImages, IDLE_TIMEOUT_MS, type ServiceError, type ServiceOptions } from './service.js';
 
 /** Thinking and the answer share this. */
 const MAX_TOKENS = 16_000;
-/** A stream that is silent for this long has died. */
-const IDLE_TIMEOUT_MS = 120_000;
-/** A longer Retry-After is cut to this, so that the requester hears something. */
-const LONGEST_RETRY_AFTER_MS = 120_000;
 
 const CACHED = { type: 'ephemeral' } as const;
 
@@ -24,38 +21,41 @@ const Blocks = z.array(
   ]),
 );
 
-export interface AnthropicOptions {
-  model: string;
+export interface AnthropicOptions extends ServiceOptions {
   apiKey: string;
-  baseUrl: string;
 }
 
-export function anthropicProvider({ model, apiKey, baseUrl }: AnthropicOptions): Provider {
+export function anthropicProvider(options: AnthropicOptions): Provider {
+  const { model, apiKey, baseUrl, idleTimeoutMs = IDLE_TIMEOUT_MS, choiceDeadlineMs } = options;
   const client = new Anthropic({
     apiKey,
     authToken: null,
     baseURL: baseUrl,
     // The Work retries, on a stored deadline and after reading the audience again.
     maxRetries: 0,
-    timeout: IDLE_TIMEOUT_MS,
-    streamIdleTimeout: IDLE_TIMEOUT_MS,
+    timeout: idleTimeoutMs,
+    streamIdleTimeout: idleTimeoutMs,
     // The SDK's log and traces would hold prompts.
     logLevel: 'off',
     openTelemetry: false,
   });
-  const send = async (params: Anthropic.MessageStreamParams, signal: AbortSignal): Promise<ModelStep> => {
+  const send = async (
+    params: Anthropic.MessageStreamParams,
+    signal: AbortSignal,
+    sentImages = false,
+  ): Promise<ModelStep> => {
     try {
       // Unlike a raw stream, finalMessage() fails when the response is cut off.
       return stepOf(await client.messages.stream(params, { signal }).finalMessage());
     } catch (error) {
       if (signal.aborted || !(error instanceof AnthropicError)) throw error;
-      return failureOf(error);
+      return failureOf(errorOf(error), sentImages);
     }
   };
   return {
     id: `anthropic/${model}`,
-    converse: async (request, signal) => send(paramsOf(model, request), signal),
-    choose: chooser((request, signal) => send(choiceParamsOf(model, request), signal)),
+    converse: async (request, signal) => send(paramsOf(model, request), signal, hasImages(request.entries)),
+    choose: chooser((request, signal) => send(choiceParamsOf(model, request), signal), choiceDeadlineMs),
   };
 }
 
@@ -91,8 +91,13 @@ function paramsOf(
 
 function messageOf(entry: Entry): MessageParam {
   switch (entry.role) {
-    case 'user':
-      return { role: 'user', content: [{ type: 'text', text: entry.text }] };
+    case 'user': {
+      const images = (entry.images ?? []).map(({ type, base64 }): ContentBlockParam => ({
+        type: 'image',
+        source: { type: 'base64', media_type: type, data: base64 },
+      }));
+      return { role: 'user', content: [...images, { type: 'text', text: entry.text }] };
+    }
     case 'assistant':
       return { role: 'assistant', content: Blocks.parse(entry.native) };
     case 'tool': {
@@ -139,19 +144,12 @@ function stepOf({ content, stop_reason }: Message): ModelStep {
       return { type: 'too_long' };
     // `schema_enforcement_failed`, and any reason newer than this code: discard the output and run nothing.
     default:
-      return { type: 'passing_error', code: stop_reason ?? 'no_stop_reason' };
+      return { type: 'passing_error', code: codeOf(stop_reason, 'no_stop_reason') };
   }
 }
 
-function failureOf(error: AnthropicError): ModelFailure {
-  const status: unknown = error instanceof APIError ? error.status : undefined;
-  // No status: the connection failed, or the stream broke after it had begun.
-  if (!(error instanceof APIError) || typeof status !== 'number') return { type: 'passing_error', code: 'connection' };
-  const code = `${status} ${error.type ?? 'error'}`;
-  if (status === 413 || (status === 400 && /prompt is too long|context (window|limit)/i.test(error.message))) {
-    return { type: 'too_long' };
-  }
-  if (status < 500 && ![408, 409, 429].includes(status)) return { type: 'lasting_error', code };
-  const seconds = error.headers instanceof Headers ? Number(error.headers.get('retry-after')) : 0;
-  return { type: 'passing_error', code, retryAfterMs: Math.min(LONGEST_RETRY_AFTER_MS, seconds * 1000 || 0) };
+function errorOf(error: AnthropicError): ServiceError {
+  const { message } = error;
+  if (!(error instanceof APIError)) return { message };
+  return { status: error.status, kind: error.type, message, headers: error.headers };
 }

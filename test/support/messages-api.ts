@@ -1,27 +1,22 @@
 import { createHash } from 'node:crypto';
 import { onTestFinished } from 'vitest';
 import { sendJson, serveOnLoopback } from '../../src/sandbox/loopback.js';
+import { API_KEY, decision, isClosed, isImage, say, sendEvents } from './stand-in.js';
 
-export const API_KEY = 'sk-dummy-for-tests';
-
-export const say = (text, stop = 'end_turn') => ({ blocks: [{ type: 'text', text }], stop });
-export const use = (name, input = {}) => ({ blocks: [{ type: 'tool_use', name, input }], stop: 'tool_use' });
-export const fail = (status, type, message = 'scripted', headers = {}) => ({
-  status,
-  error: { type, message },
-  headers,
-});
+export { API_KEY, fail, say, use } from './stand-in.js';
 
 /** Answers with the question and every passage that it was ever shown, so that any leak reaches the thread. */
 export const blab = ({ question, passages }) => say([`Re: ${question}`, ...passages].join('\n\n'));
 
 /**
  * The Messages API, as strict as the real one is documented to be: it refuses sampling parameters, prefill, forced
- * tools, empty blocks, unpaired tool calls, and thinking that is sent back behind a different prefix.
+ * tools, empty blocks, bad images, unpaired tool calls, and thinking that is sent back behind a different prefix.
  */
 export class MessagesApi {
   requests: ReturnType<typeof describeRequest>[] = [];
   rejections: string[] = [];
+  /** Kept out of `rejections`, since a bad image is the sender's fault and not ours. */
+  refusedImages: unknown[] = [];
   script: (request: ReturnType<typeof describeRequest>) => unknown = blab;
   /** Side decisions, which are kept out of `requests`. */
   choices: ReturnType<typeof describeChoice>[] = [];
@@ -63,8 +58,7 @@ export class MessagesApi {
 
   async #decide(seen) {
     this.choices.push(seen);
-    const choice = await this.choose(seen);
-    return typeof choice === 'string' ? say(JSON.stringify({ choice, reason: 'scripted' })) : choice;
+    return decision(await this.choose(seen));
   }
 
   async #serve(request, raw, response) {
@@ -76,10 +70,13 @@ export class MessagesApi {
       this.rejections.push(objection);
       return refuse(400, 'invalid_request_error', objection);
     }
+    const unfit = imagesIn(body).filter((image) => !isImage(image) || image.base64.length > 5 * 2 ** 20);
+    this.refusedImages.push(...unfit);
+    if (unfit.length > 0) return refuse(400, 'invalid_request_error', 'Could not process image');
     const move = Object(
       await (body.output_config?.format
         ? this.#decide(describeChoice(raw, body))
-        : this.#play(describeRequest(raw, body))),
+        : this.#play(describeRequest(raw, body, request.headers))),
     );
     if (move.status) return sendJson(response, { type: 'error', error: move.error }, move.status, move.headers);
 
@@ -87,20 +84,22 @@ export class MessagesApi {
     const blocks = move.blocks.map((block) =>
       block.type === 'tool_use' ? { id: `toolu_${++this.#serial}`, ...block } : block,
     );
-    const events = streamOf(body.model, [thinking, ...blocks], move.stop).slice(0, move.cutAfter);
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    const events = streamOf(body.model, [thinking, ...blocks], move.stop);
+    const frames = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    sendEvents(response, frames, move);
   }
 }
 
-function describeRequest(raw: string, body) {
+function describeRequest(raw: string, body, headers) {
   const texts = body.messages.map(({ role, content }) =>
-    role === 'user' ? content.map((block) => block.text ?? block.content).join('\n') : '',
+    role === 'user' ? content.flatMap((block) => block.text ?? block.content ?? []).join('\n') : '',
   );
   const askedAt = texts.findLastIndex((text) => text.includes('<message '));
   return {
     raw,
     body,
+    headers,
+    images: imagesIn(body),
     prompt: String(texts[askedAt] ?? ''),
     question: /<message .*>\n([^]*)\n<\/message>$/.exec(texts[askedAt])?.[1] ?? '',
     passages: [...texts.join('\n').matchAll(/<passage .*>\n([^]*?)\n<\/passage>/g)].map((match) => match[1]),
@@ -108,6 +107,12 @@ function describeRequest(raw: string, body) {
     round: body.messages.slice(askedAt).filter(({ role }) => role === 'assistant').length,
     results: body.messages.at(-1).content.filter((block) => block.type === 'tool_result'),
   };
+}
+
+function imagesIn({ messages }) {
+  return messages
+    .flatMap(({ content }) => content.filter((block) => block.type === 'image'))
+    .map(({ source }) => ({ type: source.media_type, base64: source.data }));
 }
 
 function describeChoice(raw: string, body) {
@@ -135,6 +140,7 @@ function objectionTo(body) {
     'a message or a text block is empty': messages.some(
       ({ content }) => !content.length || content.some(({ text }) => text?.trim() === ''),
     ),
+    'the schema is not closed': body.output_config?.format && !isClosed(body.output_config.format.schema),
     'tool calls and results do not pair up': messages.some(
       (message, index) =>
         ids(messages[index - 1], 'tool_use', 'id').join() !== ids(message, 'tool_result', 'tool_use_id').join(),
