@@ -1,17 +1,54 @@
 import { relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
-import { conversationLabel } from '../access/labels.js';
+import { conversationLabel, type Label } from '../access/labels.js';
 import type { Folder } from '../sources/folders.js';
-import { Conversation, Name } from './fields.js';
+import { Conversation, Name, optional } from './fields.js';
+
+const Audience = z.union(
+  [Name, z.strictObject({ channel: Conversation })],
+  'must be a label, or { channel: C012AB3CD }',
+);
+
+const PATTERN = "must be a path or a pattern inside the source, in quotes, such as 'budgets/**'";
+
+const Rule = z.strictObject(
+  {
+    match: z
+      .string(PATTERN)
+      .max(1000)
+      .regex(/[^\s./\\]/, PATTERN)
+      .refine((match) => !/(?:^|[/\\])\.\.(?:[/\\]|$)/.test(match), PATTERN)
+      .refine((match) => !/^\s*!/.test(match), 'cannot begin with !, since a rule only narrows. Use ? for a real !'),
+    audience: Audience,
+    optional: z.boolean().default(false),
+  },
+  "must be like { match: 'budgets/**', audience: finance }",
+);
 
 export const SourceEntry = z.strictObject({
   path: z.string().min(1),
-  audience: z.union([Name, z.strictObject({ channel: Conversation })], 'must be a label, or { channel: C012AB3CD }'),
+  audience: Audience,
+  rules: optional(z.array(Rule, 'must be a list of rules'), []),
+  export: z.boolean().default(false),
+  url: z
+    .url({ protocol: /^https?$/, error: 'must be an address that begins with https:// or http://', abort: true })
+    .refine((url) => !new URL(url).username && !new URL(url).password, 'must hold no password: it is shown in answers')
+    .optional(),
 });
 
 /** `base` is the configuration's folder. */
-export function folderOf(base: string, { path: written, audience }: z.infer<typeof SourceEntry>): Folder {
-  const path = resolve(base, written);
-  const label = typeof audience === 'string' ? audience : conversationLabel(audience.channel);
-  return { path, name: relative(base, path).replaceAll(sep, '/'), label };
+export function folderOf(base: string, entry: z.infer<typeof SourceEntry>): Folder {
+  const path = resolve(base, entry.path);
+  return {
+    path,
+    name: relative(base, path).replaceAll(sep, '/'),
+    label: labelOf(entry.audience),
+    rules: entry.rules.map((rule) => ({ match: rule.match, label: labelOf(rule.audience), optional: rule.optional })),
+    isExport: entry.export,
+    url: entry.url,
+  };
+}
+
+function labelOf(audience: z.infer<typeof Audience>): Label {
+  return typeof audience === 'string' ? audience : conversationLabel(audience.channel);
 }

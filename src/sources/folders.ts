@@ -1,79 +1,141 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { join, posix, sep } from 'node:path';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, posix, relative, sep } from 'node:path';
 import { union, type Label } from '../access/labels.js';
 import { codeOf } from '../errors.js';
+import { isDocument } from './file-types.js';
+import { matcherOf, type Rule } from './rules.js';
 
 export interface Folder {
   path: string;
   /** Its path from the configuration's folder, which begins the name of each file in it. */
   name: string;
   label: Label;
+  rules: readonly Rule[];
+  /** Its files are copies of originals that live elsewhere. */
+  isExport: boolean;
+  /** Where a person can open it. */
+  url?: string;
 }
 
 export interface SourceFile {
   name: string;
   path: string;
-  /** The audiences of all the sources that hold it: a folder inside another narrows it, and cannot widen it. */
+  /** The audiences of all the sources and rules that cover it: each narrows it, and none can widen it. */
   labels: Label[];
+  isExport: boolean;
+  url?: string;
 }
 
 export interface Listing {
   files: SourceFile[];
-  skipped: { name: string; reason: string }[];
+  problems: string[];
 }
 
-const READABLE = /\.(?:md|markdown|txt)$/i;
+/** A source as it stands on the disk. */
+interface Root extends Folder {
+  real: string;
+  isFolder: boolean;
+  /** The real path of everything in it, with its path from the source. */
+  entries: Map<string, { inner: string; isFile: boolean }>;
+}
 
-/** The files of the sources, by name. A link inside a folder is not followed, since it could lead anywhere. */
-export async function listFiles(folders: readonly Folder[]): Promise<Listing> {
-  const found = new Map<string, string>();
-  const skipped: Listing['skipped'] = [];
-  const roots: (Folder & { real: string })[] = [];
-  const missing: Folder[] = [];
+/** Dot-files, and the lock files that Office keeps beside an open document. */
+const IGNORED = /^(?:\.|~\$)/;
 
-  async function walk(path: string, name: string, isFolder: boolean): Promise<void> {
-    if (!isFolder) {
-      if (!READABLE.test(path)) skipped.push({ name, reason: 'only Markdown and text files are read' });
-      else if (!found.has(path)) found.set(path, name);
-      return;
+/** The files of the sources, by name. */
+export function listFiles(folders: readonly Folder[]): Listing {
+  const problems: string[] = [];
+  const skip = (name: string, reason: string) => void problems.push(`${name} is skipped: ${reason}`);
+  const found = folders.map((folder) => rootOf(folder, skip));
+  const roots = found.filter((root) => root !== undefined);
+  const missing = folders.filter((_, index) => !found[index]);
+
+  const files = new Map<string, SourceFile>();
+  // The innermost source that has an address gives the link.
+  const linked = roots.filter(({ url }) => url).toSorted((a, b) => b.real.length - a.real.length);
+  for (const root of roots) {
+    const labelsOf = labeller(root, missing, problems);
+    for (const [path, { inner, isFile }] of root.entries) {
+      if (!isFile) continue;
+      const known = files.get(path);
+      const name = known?.name ?? (root.isFolder ? posix.join(root.name, inner) : root.name);
+      const labels = union(known?.labels ?? [], labelsOf(inner));
+      const url = linked.map((holder) => linkTo(holder, path)).find(Boolean);
+      if (isDocument(name)) files.set(path, { name, path, labels, isExport: root.isExport || !!known?.isExport, url });
+      else skip(name, 'it is not a document');
     }
-    const entries = await readdir(path, { withFileTypes: true }).catch(skip(name));
-    for (const entry of entries ?? []) {
-      if (entry.name.startsWith('.')) continue;
-      const inner = posix.join(name, entry.name);
-      if (entry.isDirectory() || entry.isFile()) await walk(join(path, entry.name), inner, entry.isDirectory());
-      else skipped.push({ name: inner, reason: 'links and special files are not read' });
+  }
+  // A source may itself lie in a dot-folder of another, where the outer one's walk does not go.
+  for (const file of files.values()) {
+    const outer = roots.filter((root) => !root.entries.has(file.path) && holds(root.real, file.path));
+    file.labels = union(file.labels, ...outer.map((root) => labeller(root, missing, [])(pathFrom(root, file.path))));
+  }
+  return { files: [...files.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1)), problems };
+}
+
+/** A link inside a folder is not followed: it leads out of the folder, or to a file that is read where it lies. */
+function rootOf(folder: Folder, skip: (name: string, reason: string) => undefined): Root | undefined {
+  const entries: Root['entries'] = new Map();
+  const attempt = <T>(inner: string, look: () => T): T | undefined => {
+    try {
+      return look();
+    } catch (error) {
+      return skip(posix.join(folder.name, inner), `it cannot be read (${codeOf(error)})`);
+    }
+  };
+  function walk(path: string, above: string): void {
+    for (const entry of attempt(above, () => readdirSync(path, { withFileTypes: true })) ?? []) {
+      if (IGNORED.test(entry.name)) continue;
+      const [real, inner] = [join(path, entry.name), above ? `${above}/${entry.name}` : entry.name];
+      entries.set(real, { inner, isFile: entry.isFile() });
+      if (entry.isDirectory()) walk(real, inner);
+      else if (!entry.isFile()) skip(posix.join(folder.name, inner), 'links and special files are not read');
     }
   }
+  return attempt('', () => {
+    const real = realpathSync.native(folder.path);
+    const isFolder = statSync(real).isDirectory();
+    if (isFolder) walk(real, '');
+    else entries.set(real, { inner: basename(folder.path), isFile: true });
+    return { ...folder, real, isFolder, entries };
+  });
+}
 
-  function skip(name: string) {
-    return (error: unknown) => void skipped.push({ name, reason: `it cannot be read (${codeOf(error)})` });
+/**
+ * The labels that a source gives to a path in it. A source inside it that is missing, or a rule that matches nothing,
+ * may be mistyped or have lost its files to a rename. Those files could be any, so all of them get its label.
+ */
+function labeller(root: Root, missing: readonly Folder[], problems: string[]): (inner: string) => Label[] {
+  const all = (label: Label) => `all of ${root.name || '.'} needs its label, ${label}`;
+  const everywhere = [root.label];
+  for (const { name, label, rules } of missing.filter(({ path }) => holds(root.path, path))) {
+    everywhere.push(label, ...rules.map((rule) => rule.label));
+    problems.push(`${name} is skipped: until it is back or unlisted, ${all(label)}`);
   }
+  const rules = root.rules.map((rule) => ({ ...rule, covers: matcherOf(rule.match) }));
+  for (const { match, label, optional, covers } of rules) {
+    if (optional || [...root.entries.values()].some(({ inner }) => covers(inner))) continue;
+    everywhere.push(label);
+    problems.push(`The rule "${match}" matches nothing: until it does, or is marked optional, ${all(label)}`);
+  }
+  return (inner) => [...everywhere, ...rules.filter(({ covers }) => covers(inner)).map(({ label }) => label)];
+}
 
-  for (const folder of folders) {
-    const path = await realpath(folder.path).catch(skip(folder.name));
-    const stats = path === undefined ? undefined : await stat(path).catch(skip(folder.name));
-    if (path === undefined || !stats) {
-      missing.push(folder);
-      continue;
-    }
-    roots.push({ ...folder, real: path });
-    await walk(path, folder.name, stats.isDirectory());
-  }
-  // A source inside another may have gone missing by being renamed, and its files would then have the outer label alone.
-  const narrowed = roots.flatMap((root) =>
-    missing.filter(({ path }) => holds(root.path, path)).map(({ name, label }) => ({ ...root, label, lost: name })),
-  );
-  for (const { name, lost, label } of narrowed) {
-    skipped.push({
-      name: lost,
-      reason: `until it is back or unlisted, all of ${name || '.'} needs its label, ${label}`,
-    });
-  }
-  const labelsOf = (path: string) =>
-    union([...roots, ...narrowed].filter(({ real }) => holds(real, path)).map(({ label }) => label));
-  const files = [...found].map(([path, name]) => ({ name, path, labels: labelsOf(path) }));
-  return { files: files.toSorted((a, b) => (a.name < b.name ? -1 : 1)), skipped };
+function linkTo({ url, isFolder, entries }: Root, path: string): string | undefined {
+  const inner = entries.get(path)?.inner;
+  if (url === undefined || inner === undefined) return undefined;
+  const link = new URL(url);
+  if (isFolder) link.pathname = [link.pathname.replace(/\/+$/, ''), ...inner.split('/').map(encoded)].join('/');
+  return link.href;
+}
+
+/** Brackets too, since one would end a Markdown link. */
+function encoded(part: string): string {
+  return encodeURIComponent(part).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function pathFrom({ real }: Root, path: string): string {
+  return relative(real, path).replaceAll(sep, '/');
 }
 
 function holds(folder: string, path: string): boolean {

@@ -7,6 +7,8 @@ export interface FrontMatter {
   labels: Label[];
   /** With its date and status, if it gives them: a hold must not read as a booking. */
   title: string;
+  /** Its other fields, by their keys in lower case. */
+  fields: Partial<Record<string, string>>;
   /** Where the text after it begins. */
   end: number;
 }
@@ -14,7 +16,7 @@ export interface FrontMatter {
 const OPENING = /^[\s\p{Cf}]*---+[^\S\n]*\n/u;
 const CLOSING = /^[^\S\n]*(?:---+|\.\.\.)[^\S\n]*$/m;
 const KEY_LINE = /^[^\S\n]*["']?[\w-]+["']?[^\S\n]*:/m;
-const NONE: FrontMatter = { labels: [], title: '', end: 0 };
+export const NO_FRONT_MATTER: FrontMatter = { labels: [], title: '', fields: {}, end: 0 };
 
 const Names = z.union([z.string().transform((names) => [names]), z.array(z.string()).min(1)]);
 
@@ -28,14 +30,14 @@ export function labelsIn(names: string, line: number): Label[] {
 /** Reads the front matter of a text whose lines end in \n. Throws a FileProblem if it is broken. */
 export function readFrontMatter(text: string): FrontMatter {
   const start = OPENING.exec(text)?.[0].length;
-  if (start === undefined) return NONE;
+  if (start === undefined) return NO_FRONT_MATTER;
   const linesBefore = lineAt(text, start) - 1;
   const closing = CLOSING.exec(text.slice(start));
   // With no key in sight, those dashes were only a rule.
   const opening = closing
     ? text.slice(start, start + closing.index)
     : (text.slice(start).trimStart().split('\n', 1)[0] ?? '');
-  if (opening.trim() !== '' && !KEY_LINE.test(opening) && !/audience/i.test(opening)) return NONE;
+  if (opening.trim() !== '' && !KEY_LINE.test(opening) && !/audience/i.test(opening)) return NO_FRONT_MATTER;
   if (!closing) throw new FileProblem('the front matter is never closed with ---', linesBefore);
 
   // YAML wants a space after the colon, and people often leave it out.
@@ -60,7 +62,8 @@ function fieldsOf(document: Document, lineOf: (offset?: number) => number): Omit
       if (!isScalar(key)) return;
       const name = String(key.value).toLowerCase();
       const isTopLevel = path.at(-1) === document.contents;
-      if (isTopLevel && isScalar(value)) scalars.set(name, String(value.value));
+      if (isTopLevel && isScalar(value))
+        scalars.set(name.replace(/^meeting[ -]?id$/, 'meeting_id'), String(value.value));
       if (!resemblesAudience(name)) return;
       const line = lineOf(key.range?.[0]);
       if (name !== 'audience' || !isTopLevel) {
@@ -73,5 +76,6 @@ function fieldsOf(document: Document, lineOf: (offset?: number) => number): Omit
   const standing = ['date', 'status']
     .filter((name) => scalars.get(name))
     .map((name) => `(${name}: ${scalars.get(name)})`);
-  return { labels, title: [scalars.get('title') ?? '', ...standing].join(' ').trim() };
+  const title = [scalars.get('title') ?? '', ...standing].join(' ').trim();
+  return { labels, title, fields: Object.fromEntries(scalars) };
 }

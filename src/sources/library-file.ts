@@ -1,70 +1,96 @@
-import { createHash } from 'node:crypto';
-import { lstat, readFile } from 'node:fs/promises';
 import type { Labelled } from '../access/gate.js';
-import { TEAM, type Clearance, type Label } from '../access/labels.js';
-import type { Policy } from '../access/policy.js';
+import { permits, union, type Clearance, type Label } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
-import { codeOf } from '../errors.js';
-import { parseDocument, type SourceDocument } from './document.js';
+import { unreadable } from '../wording/formats.js';
+import { UNREADABLE } from '../wording/sources.js';
+import type { Contents } from './contents.js';
+import { documentOf, type Labelling, type SourceDocument } from './document.js';
 import { FileProblem } from './file-problem.js';
+import { isPlainText, type FileText } from './file-text.js';
 import type { SourceFile } from './folders.js';
+import { gapOf } from './gaps.js';
 import { passagesOf } from './passages.js';
+import type { Reader } from './reader.js';
 
-/** Parsing holds up everything else while it runs, acknowledgements included. */
-export const MAX_FILE_BYTES = 1024 * 1024;
+/** A longer text could take enough time or memory to need the reader's limits. */
+const CUT_HERE_CHARS = 250_000;
+/** A converter found a label, and could not tell what it covers. */
+const LABEL_PROBLEMS = new Set([unreadable.brokenLabel, unreadable.misplacedLabel]);
 
-/** One file as it was when last read, with its passages for each clearance that has asked. */
+/**
+ * `unreadable` has the labels of its path, and is a named gap. `withheld` has labels of its own that are in doubt,
+ * so even its name may be restricted, and it looks like a missing file.
+ */
+export type Standing =
+  | { type: 'read'; document: SourceDocument; text: FileText }
+  | { type: 'unreadable' | 'withheld'; problem: FileProblem };
+
+/** One file under one labelling, with its passages for each clearance that has asked. */
 export class LibraryFile {
+  readonly standing: Standing;
+  /** Why it could not be cut into passages, if that has happened. */
+  cutProblem?: FileProblem;
+  /** The labels of each of its parts. The first is what it takes to know that the file exists. */
+  readonly #parts: (readonly Label[])[];
   readonly #passages = new Map<string, Labelled<Passage>[]>();
 
-  private constructor(
+  constructor(
     readonly file: SourceFile,
-    /** Changes whenever the file's metadata or its labelling does. */
-    public stamp: string,
-    /** Changes whenever its bytes or its labelling do. */
-    readonly fingerprint: string | undefined,
-    readonly content: SourceDocument | FileProblem,
-  ) {}
-
-  /** Returns `known` itself if nothing has changed. Unless `thorough`, unchanged metadata is taken as proof. */
-  static async load(
-    file: SourceFile,
-    policy: Policy,
-    known: LibraryFile | undefined,
-    thorough: boolean,
-  ): Promise<LibraryFile> {
-    const rules = { labels: file.labels, bankLabel: policy.bankDetails, defined: [TEAM, ...policy.keepers.keys()] };
-    const labelling = JSON.stringify([file.path, rules]);
-    let stamp = '';
-    let fingerprint: string | undefined;
-    try {
-      const stats = await lstat(file.path);
-      stamp = [labelling, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(' ');
-      if (known?.stamp === stamp && !thorough) return known;
-      if (!stats.isFile()) throw new FileProblem('links and special files are not read');
-      if (stats.size > MAX_FILE_BYTES) throw new FileProblem('it is larger than 1 MB: split it');
-      const bytes = await readFile(file.path);
-      fingerprint = createHash('sha256').update(labelling).update(bytes).digest('hex');
-      if (known?.fingerprint === fingerprint) return Object.assign(known, { stamp });
-      return new LibraryFile(file, stamp, fingerprint, parseDocument(file.name, bytes, rules));
-    } catch (error) {
-      if (error instanceof FileProblem) return new LibraryFile(file, stamp, fingerprint, error);
-      // With no stamp, it is tried again at the next scan.
-      const problem = new FileProblem(`it cannot be read (${codeOf(error) ?? 'not parsed'})`);
-      return known?.stamp === '' ? known : new LibraryFile(file, '', undefined, problem);
-    }
+    public contents: Contents,
+    readonly labelling: Labelling,
+  ) {
+    this.standing = standingOf(file.name, contents.text, labelling);
+    const { standing } = this;
+    if (standing.type === 'read') this.#parts = standing.document.parts;
+    else this.#parts = standing.type === 'withheld' ? [] : [gapOf(file.name, standing.problem, labelling).labels];
   }
 
-  get labels(): readonly Label[] {
-    return this.content instanceof FileProblem ? [] : this.content.labels;
+  get labels(): Label[] {
+    return union(this.#parts.flat());
   }
 
-  passages(clearance: Clearance): Labelled<Passage>[] {
-    if (this.content instanceof FileProblem) return [];
-    const relevant = this.labels.filter((label) => clearance.includes(label));
+  /** As much of a clearance as makes a difference to this file. Empty if the file is hidden from it. */
+  relevant(clearance: Clearance): Label[] {
+    const [whole] = this.#parts;
+    return whole && permits(clearance, whole)
+      ? union(this.#parts.filter((part) => permits(clearance, part)).flat())
+      : [];
+  }
+
+  /** The same array each time. */
+  async passages(clearance: Clearance, reader: Reader): Promise<Labelled<Passage>[]> {
+    const relevant = this.relevant(clearance);
+    if (relevant.length === 0) return [];
     const key = relevant.join(' ');
-    const passages = this.#passages.get(key) ?? passagesOf(this.content, relevant);
+    const passages = this.#passages.get(key) ?? (await this.#cut(relevant, reader));
     this.#passages.set(key, passages);
     return passages;
+  }
+
+  async #cut(clearance: Clearance, reader: Reader): Promise<Labelled<Passage>[]> {
+    const { standing, labelling } = this;
+    const { name } = this.file;
+    if (standing.type !== 'read') return [gapOf(name, standing.problem, labelling)];
+    const { document, text } = standing;
+    try {
+      if (text.markdown.length <= CUT_HERE_CHARS) return passagesOf(document, clearance);
+      return await reader.cut({ name, content: text, labelling, clearance });
+    } catch (error) {
+      this.cutProblem = error instanceof FileProblem ? error : new FileProblem(UNREADABLE.tooComplex);
+      return [gapOf(name, this.cutProblem, { ...labelling, labels: document.title.labels })];
+    }
+  }
+}
+
+function standingOf(name: string, text: FileText | FileProblem, labelling: Labelling): Standing {
+  if (text instanceof FileProblem) {
+    // Text that was not read may open with front matter that hides it.
+    const isInDoubt = isPlainText(name) || LABEL_PROBLEMS.has(text.message);
+    return { type: isInDoubt ? 'withheld' : 'unreadable', problem: text };
+  }
+  try {
+    return { type: 'read', document: documentOf(name, text, labelling), text };
+  } catch (error) {
+    return { type: 'withheld', problem: error instanceof FileProblem ? error : new FileProblem(UNREADABLE.tooComplex) };
   }
 }

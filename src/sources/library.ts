@@ -1,138 +1,106 @@
-import { setImmediate } from 'node:timers/promises';
-import { holdsBankDetails } from '../access/bank-details.js';
-import { evidenceId, type Evidence, type Labelled } from '../access/gate.js';
-import { conversationsIn, type Clearance, type Label } from '../access/labels.js';
-import { isDefined, type Policy } from '../access/policy.js';
-import type { Passage, Sources } from '../actors/sources.js';
+import { z } from 'zod';
+import { Labelled, type Evidence } from '../access/gate.js';
+import { conversationsIn, permits, TEAM, type Clearance } from '../access/labels.js';
+import type { Policy } from '../access/policy.js';
+import type { Documents, Passage, Sources } from '../actors/sources.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { FileProblem } from './file-problem.js';
-import { listFiles, type Folder } from './folders.js';
-import { LibraryFile } from './library-file.js';
-import { SearchIndex } from './search-index.js';
-
-/** The folders are looked over when they are used, at most this often. Nothing watches them, so nothing can be missed. */
-const RESCAN_MS = 1000;
-const INDEXES_KEPT = 8;
+import { refuseOversize } from './file-text.js';
+import type { Folder } from './folders.js';
+import { gapOf } from './gaps.js';
+import type { Settings } from './holdings.js';
+import { Reader } from './reader.js';
+import { Subprocess } from './subprocess.js';
+import { fromRows, toRows } from './wire.js';
 
 interface LibraryParts {
-  /** Returns the same object for as long as the configuration is unchanged. */
   config: () => { folders: readonly Folder[]; policy: Policy };
   clock: Clock;
   log: Log;
 }
 
-/** The configured folders as labelled passages, kept up to date with the disk. */
-export class Library implements Sources {
-  #files = new Map<string, LibraryFile>();
-  #labelsInUse = new Set<Label>();
-  readonly #indexes = new Map<string, Promise<SearchIndex>>();
-  #scan?: { config: object; at: number; done: Promise<void> };
-  #reported = new Set<string>();
+/** Each request brings the configuration and the time with it, so the library is never behind either. */
+export interface LibraryRequest {
+  settings: Settings;
+  at: number;
+  call:
+    | { type: 'refresh' }
+    | { type: 'search'; clearance: Clearance; query: string; limit: number; topic?: string }
+    | { type: 'read'; clearance: Clearance; source: string }
+    | { type: 'countIntact'; clearance: Clearance; evidence: readonly Evidence[] };
+}
 
-  constructor(private readonly parts: LibraryParts) {}
+/**
+ * The configured folders as labelled passages, kept up to date with the disk. All reading, cutting and indexing
+ * happens in other processes, so that none of it can delay an acknowledgement.
+ */
+export class Library implements Sources, Documents {
+  readonly #collection: Subprocess<LibraryRequest>;
+  readonly #reader: Reader;
+
+  constructor(private readonly parts: LibraryParts) {
+    this.#collection = new Subprocess({
+      module: 'library-process',
+      onWarning: (warning) => parts.log.warn(warning),
+      onFailure: (failure) => parts.log.error({ failure }, 'The library could not answer'),
+    });
+    this.#reader = new Reader(parts.clock);
+  }
 
   conversations(): string[] {
-    return [...new Set(conversationsIn(this.parts.config().folders.map((folder) => folder.label)))];
+    const labels = this.parts
+      .config()
+      .folders.flatMap(({ label, rules }) => [label, ...rules.map((rule) => rule.label)]);
+    return [...new Set(conversationsIn(labels))];
   }
 
   async search(clearance: Clearance, query: string, limit: number, topic?: string): Promise<Labelled<Passage>[]> {
-    await this.refresh();
-    return (await this.#indexFor(clearance)).search(query, limit, topic);
+    return fromRows(await this.#ask({ type: 'search', clearance, query, limit, topic }));
   }
 
   async read(clearance: Clearance, source: string): Promise<Labelled<Passage>[]> {
-    await this.refresh();
-    return this.#files.get(source)?.passages(clearance) ?? [];
+    return fromRows(await this.#ask({ type: 'read', clearance, source }));
   }
 
   async countIntact(clearance: Clearance, evidence: readonly Evidence[]): Promise<number> {
-    await this.refresh();
-    const sources = new Set(evidence.map((item) => item.source));
-    const files = await Promise.all([...sources].map((source) => this.#reread(source)));
-    const passages = files.flatMap((file) => file?.passages(clearance) ?? []);
-    const intact = new Set(passages.map(({ origin }) => origin && evidenceId(origin)));
-    const first = evidence.findIndex((item) => !intact.has(evidenceId(item)));
-    return first < 0 ? evidence.length : first;
+    return evidence.length === 0 ? 0 : z.int().parse(await this.#ask({ type: 'countIntact', clearance, evidence }));
+  }
+
+  async passagesOf(
+    { name, bytes, labels }: Parameters<Documents['passagesOf']>[0],
+    clearance: Clearance,
+  ): Promise<Labelled<Passage>[]> {
+    if (!permits(clearance, labels)) return [];
+    const { bankLabel, defined } = settingsOf(this.parts.config());
+    const labelling = { labels, bankLabel, defined };
+    let items: Labelled<Passage>[];
+    try {
+      refuseOversize(bytes.length);
+      items = await this.#reader.cut({ name, content: bytes, labelling, clearance });
+    } catch (error) {
+      if (!(error instanceof FileProblem)) throw error;
+      items = [gapOf(name, error, labelling)];
+    }
+    return toRows(items, clearance).map((row) => new Labelled(row.passage, row.labels));
   }
 
   /** Resolves once the library reflects the configuration as it is, and the disk as it was at most a second ago. */
-  refresh(): Promise<void> {
-    const config = this.parts.config();
-    const at = this.parts.clock.now();
-    const last = this.#scan;
-    if (last?.config === config && Math.abs(at - last.at) < RESCAN_MS) return last.done;
-    const scan = () => this.#rescan(config.folders, config.policy);
-    this.#scan = { config, at, done: last?.done.then(scan, scan) ?? scan() };
-    return this.#scan.done;
+  async refresh(): Promise<void> {
+    await this.#ask({ type: 'refresh' });
   }
 
-  async #rescan(folders: readonly Folder[], policy: Policy): Promise<void> {
-    const listing = await listFiles(folders);
-    const files = new Map<string, LibraryFile>();
-    for (const file of listing.files) {
-      files.set(file.name, await LibraryFile.load(file, policy, this.#files.get(file.name), false));
-    }
-    const same = files.size === this.#files.size && [...files].every(([name, file]) => this.#files.get(name) === file);
-    if (!same) this.#replace(files);
-    this.#report([
-      ...listing.skipped.map(({ name, reason }) => `${name} is skipped: ${reason}`),
-      ...[...files.values()].flatMap((file) => problemsOf(file, policy)),
-    ]);
+  /** Frees its memory now. A program that ends need not call it. */
+  close(): void {
+    this.#collection.stop();
+    this.#reader.close();
   }
 
-  async #reread(source: string): Promise<LibraryFile | undefined> {
-    const known = this.#files.get(source);
-    if (!known) return undefined;
-    const file = await LibraryFile.load(known.file, this.parts.config().policy, known, true);
-    if (file !== known && this.#files.get(source) === known) this.#replace(new Map(this.#files).set(source, file));
-    return file;
-  }
-
-  #replace(files: Map<string, LibraryFile>): void {
-    this.#files = files;
-    this.#labelsInUse = new Set([...files.values()].flatMap((file) => file.labels));
-    this.#indexes.clear();
-  }
-
-  /** Rooms that differ only in labels that no file uses share an index. */
-  #indexFor(clearance: Clearance): Promise<SearchIndex> {
-    const relevant = clearance.filter((label) => this.#labelsInUse.has(label));
-    const key = relevant.join(' ');
-    const index = this.#indexes.get(key) ?? buildIndex([...this.#files.values()], relevant);
-    this.#indexes.delete(key);
-    this.#indexes.set(key, index);
-    const [leastRecent] = this.#indexes.keys();
-    if (leastRecent !== undefined && this.#indexes.size > INDEXES_KEPT) this.#indexes.delete(leastRecent);
-    return index;
-  }
-
-  /** Each problem is logged once for as long as it lasts. */
-  #report(problems: readonly string[]): void {
-    for (const problem of new Set(problems)) {
-      // A file's name can hold an account number.
-      if (!this.#reported.has(problem))
-        this.parts.log.warn(holdsBankDetails(problem) ? problem.replace(/\d/g, '#') : problem);
-    }
-    this.#reported = new Set(problems);
+  #ask(call: LibraryRequest['call']): Promise<unknown> {
+    return this.#collection.ask({ settings: settingsOf(this.parts.config()), at: this.parts.clock.now(), call });
   }
 }
 
-async function buildIndex(files: readonly LibraryFile[], clearance: Clearance): Promise<SearchIndex> {
-  const index = new SearchIndex(clearance);
-  for (const file of files) {
-    index.set(file.file.name, file.passages(clearance));
-    // Events must still be acknowledged while this runs.
-    await setImmediate();
-  }
-  return index;
-}
-
-function problemsOf({ file, content, labels }: LibraryFile, policy: Policy): string[] {
-  if (content instanceof FileProblem) {
-    return [`${file.name}${content.line ? `:${content.line}` : ''} is withheld: ${content.message}`];
-  }
-  return labels
-    .filter((label) => !isDefined(policy, label) && conversationsIn([label]).length === 0)
-    .map((label) => `${file.name} uses the label "${label}", which is not defined, so nobody may read that text`);
+export function settingsOf({ folders, policy }: ReturnType<LibraryParts['config']>): Settings {
+  return { folders, bankLabel: policy.bankDetails, defined: [TEAM, ...policy.keepers.keys()] };
 }

@@ -3,7 +3,10 @@ import { sameLabels, union, type Clearance, type Label } from '../access/labels.
 import type { Passage } from '../actors/sources.js';
 import { parseMarkdown, textOf, type Span } from '../markdown.js';
 import { breakPoint, digest } from '../text.js';
+import { GAPS } from '../wording/sources.js';
 import type { SourceDocument } from './document.js';
+import { gap } from './gaps.js';
+import { meetingNote } from './meetings.js';
 import { visibleText } from './visible-text.js';
 
 /** A few paragraphs: enough to stand alone, and few enough words to rank well. */
@@ -26,15 +29,18 @@ export function passagesOf(document: SourceDocument, clearance: Clearance): Labe
   const title = new Gate(clearance).admit(document.title);
   if (title === undefined) return [];
   const sections = sectionsOf(document, clearance, { depth: 0, text: title, labels: document.title.labels });
-  return sections.flatMap(({ headings, blocks }) => {
+  const passages = sections.flatMap(({ headings, blocks }) => {
     const names = headings.map(({ text }) => text.replace(/\s+/g, ' ').trim().slice(0, HEADING_CHARS));
     const heading = [...new Set(names.filter(Boolean))].join(' > ');
+    const note = [meetingNote(document.meeting, names.slice(1)), document.snapshot].filter(Boolean).join(' ');
     return packed(blocks).map(({ text, labels }) => {
-      const origin = { source: document.name, revision: digest(`${heading}\n${text}`) };
+      const origin = { source: document.name, revision: digest(`${heading}\n${text}${note && `\0${note}`}`) };
       const all = union(labels, ...headings.map((above) => above.labels));
-      return new Labelled({ source: document.name, heading, text }, all, origin);
+      return new Labelled({ source: document.name, heading, text, ...(note && { note }) }, all, origin);
     });
   });
+  const { name, omitted } = document;
+  return omitted === undefined ? passages : [gap(name, GAPS.part(omitted), document.title.labels), ...passages];
 }
 
 function sectionsOf(document: SourceDocument, clearance: Clearance, title: Heading): Section[] {

@@ -1,23 +1,10 @@
-import { renameSync, rmSync, symlinkSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Gate } from '../../src/access/gate.js';
-import { openConfig } from '../../src/config/config.js';
-import { MAX_FILE_BYTES } from '../../src/sources/library-file.js';
-import { Library } from '../../src/sources/library.js';
-import { ManualClock, memoryLog, tempDir, writeFiles } from '../support/basics.js';
-
-const TEAM = ['public', 'team'];
-
-function libraryOf(files, sources = [{ path: 'docs', audience: 'team' }]) {
-  const settings = { owner: 'a', people: { a: {} }, labels: { finance: ['a'] }, sources };
-  const dir = tempDir({ ...files, 'threadwork.yaml': JSON.stringify(settings) });
-  const [clock, log] = [new ManualClock(), memoryLog()];
-  const library = new Library({ config: openConfig(join(dir, 'threadwork.yaml'), log), clock, log });
-  const found = async (query, clearance = TEAM) =>
-    new Gate(clearance).admitAll(await library.search(clearance, query, 10)).map((passage) => passage.source);
-  return { dir, clock, log, library, found };
-}
+import { MAX_FILE_BYTES } from '../../src/sources/file-text.js';
+import { writeFiles } from '../support/basics.js';
+import { libraryOf, TEAM } from './shelf.js';
 
 test('a search ignores case, accents, endings and filler words', async () => {
   const { found } = libraryOf({ 'docs/a.md': 'The café takes bookings.', 'docs/b.TXT': 'What is it that you do?' });
@@ -65,18 +52,19 @@ test('what is not read is reported once, by name and line, and without its text'
     'docs/.hidden.md': 'marzipan',
     'docs/broken.md': 'marzipan\n<!-- /audience -->',
     'docs/typo.md': '---\naudience: finanse\n---\nmarzipan',
-    'docs/huge.md': 'marzipan '.repeat(MAX_FILE_BYTES / 8),
+    'docs/huge.md': 'marzipan',
     'docs/GB33BUKB20201555555555.zip': 'marzipan',
     'private.md': 'marzipan',
   });
+  truncateSync(join(dir, 'docs/huge.md'), MAX_FILE_BYTES + 1);
   symlinkSync(join(dir, 'private.md'), join(dir, 'docs/link.md'));
   await found('marzipan');
   clock.advance(2000);
   expect(await found('marzipan', [...TEAM, 'finance'])).toEqual(['docs/ok.md']);
   expect(log.lines).toEqual(
     [
-      'docs/GB##BUKB##############.zip is skipped',
       'docs/link.md is skipped',
+      'docs/GB##BUKB##############.zip is skipped',
       'docs/broken.md:2 is withheld',
       'docs/huge.md is withheld',
       'docs/typo.md uses the label',

@@ -1,0 +1,51 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { Label } from '../access/labels.js';
+import { withoutNotionIds } from './notion.js';
+
+export interface Rule {
+  match: string;
+  label: Label;
+  /** It may match nothing. Otherwise that is taken for a slip or a rename. */
+  optional: boolean;
+}
+
+const folded = (text: string) => text.toLowerCase().normalize('NFC');
+
+function patternOf(written: string): string {
+  const parts = folded(written).split(/[\\/]/);
+  return parts
+    .map((part) => part.trim())
+    .filter((part) => part !== '' && part !== '.')
+    .join('/');
+}
+
+/**
+ * Whether a pattern covers a path from its source, by matching it or a folder above it.
+ * A rule only narrows, so wherever a pattern could be read in two ways, both count.
+ */
+export function matcherOf(written: string): (path: string) => boolean {
+  const pattern = patternOf(written);
+  // In "Budget (final) [2026].xlsx" the brackets are part of the name.
+  const readings = [pattern, pattern.replace(/[()[\]{}+@!|"$^]/g, '\\$&')];
+  const globs = readings.map((reading) => (pattern.includes('/') ? reading : `**/${reading}`));
+  const isMatch = picomatch(globs, { dot: true, nonegate: true, windows: false, flags: 's' });
+  return (path) => {
+    const parts = folded(path).split('/');
+    const prefixes = parts.map((_, depth) => parts.slice(0, depth + 1).join('/'));
+    return prefixes.flatMap(spellingsOf).some((spelling) => isMatch(spelling));
+  };
+}
+
+function spellingsOf(path: string): string[] {
+  const parts = path.split('/').map((part) => part.trim());
+  const plain = parts.map(withoutNotionIds);
+  if (plain.join('/') === path) return [path];
+  const [folder, own] = [parts.slice(0, -1), parts.at(-1) ?? ''];
+  const name = withoutNotionIds(own);
+  // A Notion page is a file beside the folder of its subpages, and the one name means both.
+  const pages = name === own ? [] : [own, name].map((file) => posix.parse(file).name.replace(/_all$/, ''));
+  return [folder, plain.slice(0, -1)].flatMap((above) =>
+    [own, name, ...pages].map((last) => [...above, last].join('/')),
+  );
+}

@@ -1,0 +1,102 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { z } from 'zod';
+import { withoutText } from '../log.js';
+
+const Message = z.union([
+  z.object({ id: z.int(), failure: z.looseObject({}) }),
+  z.object({ id: z.int(), reply: z.unknown() }),
+  z.object({ warning: z.string() }),
+]);
+type Message = z.infer<typeof Message>;
+
+interface Call {
+  resolve(reply: unknown): void;
+  reject(error: Error): void;
+}
+
+export interface SubprocessOptions {
+  /** A module of this folder that calls `serve`. */
+  module: string;
+  heapMb?: number;
+  onWarning?: (warning: string) => void;
+  /** A request threw. `failure` is the error without its text. */
+  onFailure?: (failure: object) => void;
+}
+
+/**
+ * A process that answers requests. It starts when it is first asked, and again after it has died, and it keeps this
+ * process alive only while an answer is due. It is no worker thread, since one of those that runs out of memory can
+ * take the whole process with it.
+ */
+export class Subprocess<Request> {
+  #running?: { child: ChildProcess; waiting: Map<number, Call> };
+  #lastId = 0;
+
+  constructor(private readonly options: SubprocessOptions) {}
+
+  ask(request: Request): Promise<unknown> {
+    const { child, waiting } = (this.#running ??= this.#start());
+    const id = (this.#lastId += 1);
+    return new Promise((resolve, reject) => {
+      waiting.set(id, { resolve, reject });
+      child.ref();
+      child.channel?.ref();
+      child.send({ id, request });
+    });
+  }
+
+  /** Rejects whatever is still waiting. */
+  stop(): void {
+    this.#running?.child.kill('SIGKILL');
+    this.#running = undefined;
+  }
+
+  #start() {
+    const { module, heapMb, onWarning, onFailure } = this.options;
+    // Always the built module, even when this one runs from source. It gets no tokens, and cannot write to the log.
+    const child = fork(new URL(`../../dist/sources/${module}.js`, import.meta.url), {
+      execArgv: heapMb ? [`--max-old-space-size=${heapMb}`] : [],
+      env: {},
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+    });
+    const waiting = new Map<number, Call>();
+    const end = (error: Error) => {
+      if (this.#running?.child === child) this.stop();
+      for (const call of waiting.values()) call.reject(error);
+      waiting.clear();
+    };
+    child.on('error', end);
+    child.on('exit', (status, signal) => end(Object.assign(new Error(`${module} ended`), { code: signal ?? status })));
+    child.on('message', (received) => {
+      const message = Message.parse(received);
+      if ('warning' in message) return onWarning?.(message.warning);
+      const call = waiting.get(message.id);
+      waiting.delete(message.id);
+      if ('failure' in message) {
+        onFailure?.(message.failure);
+        call?.reject(new Error(`${module} could not answer`));
+      } else call?.resolve(message.reply);
+      if (waiting.size > 0) return;
+      child.unref();
+      child.channel?.unref();
+    });
+    return { child, waiting };
+  }
+}
+
+/** The other end. It lasts exactly as long as its parent, which may still need it while stopping after a Ctrl-C. */
+export function serve(answer: (request: never) => Promise<unknown>): void {
+  process.on('SIGINT', () => {}).on('SIGTERM', () => {});
+  process.on('disconnect', () => process.exit());
+  process.on('message', ({ id, request }: { id: number; request: never }) => {
+    answer(request).then(
+      (reply) => tellParent({ id, reply }),
+      (error: unknown) => tellParent({ id, failure: { ...withoutText(error) } }),
+    );
+  });
+}
+
+export function tellParent(message: Message): void {
+  process.send?.(message);
+}
