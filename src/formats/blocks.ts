@@ -56,3 +56,23 @@ export function flattened(blocks: readonly Block[]): string {
     })
     .join(' ');
 }
+
+/** A table of one column or one row only frames its content, as in most email. */
+export function tableOf(rows: readonly Block[][][]): Block[] {
+  const isFrame =
+    (rows.length < 2 || rows.every((row) => row.length < 2)) && rows.some((row) => row.some(isStructured));
+  return isFrame ? rows.flat(2) : [{ kind: 'table', rows: rows.map((row) => row.map(flattened)) }];
+}
+
+function isStructured(cell: readonly Block[]): boolean {
+  return cell.length > 1 || cell.some(({ kind }) => kind !== 'paragraph');
+}
+
+/** A link keeps its address, unless a label in its text would leave that address outside the fence. */
+export function linked(text: string, address = ''): string {
+  const words = text.trim();
+  const isPlain = words !== '' && words !== address && !/[<>[\]\n]/.test(words);
+  if (!isPlain || !/^(?:https?:|mailto:|[^:#]+$)/i.test(address)) return text;
+  const target = address.replace(/[\s()<>]/g, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  return text.replace(words, () => `[${words}](${target})`);
+}

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { FileProblem } from '../sources/file-problem.js';
-import { unreadable } from '../wording/formats.js';
+import { omissions, unreadable } from '../wording/formats.js';
 import { writeMarkdown } from './blocks.js';
 import type { Converted, Reading } from './converted.js';
 import { oneLine } from './escape.js';
 import { MAX_FILE_MB, textBudget } from './limits.js';
-import { labelsOnly, withoutLabels } from './typed-labels.js';
+import { isLabelLike, withoutLabels } from './typed-labels.js';
 
 export type { Converted } from './converted.js';
 export type Format = 'html' | 'pdf' | 'docx' | 'csv' | 'xlsx' | 'vtt' | 'srt' | 'pointer';
@@ -46,8 +46,10 @@ export async function convert(name: string, bytes: Uint8Array): Promise<Converte
   const { blocks, title = '', ...facts } = await read(format, extension, bytes);
   const markdown = writeMarkdown(blocks);
   textBudget()(markdown.length);
-  if (withoutLabels(markdown).trim() === '') throw new FileProblem(unreadable.empty);
-  if (labelsOnly(title)) throw new FileProblem(unreadable.misplacedLabel);
+  if (withoutLabels(markdown).trim() === '') {
+    throw new FileProblem(facts.omitted?.includes(omissions.pictures) ? unreadable.scan : unreadable.empty);
+  }
+  if (isLabelLike(title)) throw new FileProblem(unreadable.misplacedLabel);
   // A title stands outside every fence, and often repeats a heading that is inside one.
   const openTitle = markdown.includes('<!--') ? '' : oneLine(title).slice(0, 200);
   return { markdown, ...facts, ...(openTitle && { title: openTitle }) };
@@ -58,8 +60,30 @@ async function read(format: Exclude<Format, 'pointer'>, extension: string, bytes
   switch (format) {
     case 'csv':
       return (await import('./csv.js')).readCsv(decode(bytes, extension), extension === 'tsv');
-    default:
-      throw new FileProblem(unreadable.unknown);
+    case 'html':
+      return (await import('./html.js')).readHtml(decode(bytes, extension));
+    case 'vtt':
+    case 'srt':
+      return (await import('./transcript.js')).readTranscript(decode(bytes, extension), format);
+    case 'pdf':
+      return unlessDamaged('PDF', (await import('./pdf.js')).readPdf, bytes);
+    case 'docx':
+      return unlessDamaged('DOCX', (await import('./docx.js')).readDocx, bytes);
+    case 'xlsx':
+      return unlessDamaged('XLSX', (await import('./xlsx.js')).readXlsx, bytes);
+  }
+}
+
+/** A library's own message may quote the file, so it is never passed on. */
+async function unlessDamaged(
+  kind: string,
+  reader: (bytes: Uint8Array) => Reading | Promise<Reading>,
+  bytes: Uint8Array,
+): Promise<Reading> {
+  try {
+    return await reader(bytes);
+  } catch (error) {
+    throw error instanceof FileProblem ? error : new FileProblem(unreadable.corrupt(kind));
   }
 }
 

@@ -23,3 +23,7 @@ export function dateIn(text = ''): string | undefined {
   const time = Date.parse(day ?? '');
   return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === day ? day : undefined;
 }
+
+export function sentences(omitted: Iterable<string>): string | undefined {
+  return [...omitted].join('. ') || undefined;
+}

@@ -52,3 +52,10 @@ export function fencesOpened(text: string): number {
     .filter((piece) => piece.isLabel)
     .reduce((sum, label) => sum + (/^<!-+\s*\//.test(label.text) ? -1 : Number(label.text.includes(':'))), 0);
 }
+
+/** Whether a text that is left out holds a fence, or is nothing but a line such as "audience: finance". */
+export function isLabelLike(text: string): boolean {
+  const [, word = ''] =
+    /^(?:\W{0,8})(\p{L}+) ?:\s*\p{L}[\p{L}\p{N}_-]*(?:, ?[\p{L}\p{N}_-]+){0,8}\W{0,8}$/u.exec(text) ?? [];
+  return resemblesAudience(word) || splitAtLabels(text).some((piece) => piece.isLabel);
+}

@@ -4,6 +4,7 @@ export const unreadable = {
   empty: 'it has no visible text: save or export it again with its content',
   notUtf8: 'it is not UTF-8 text: save it as UTF-8',
   webPage: 'it is a web page, perhaps a sign-in page, under another extension: sign in and download the file again',
+  signIn: 'it is a sign-in page, not a document: sign in and save the page again',
   encrypted: 'it is protected by a password: save a copy without one',
   lockedOrOld: (kind: string) =>
     `it is protected by a password, or in an old Office format: save it as ${kind} without a password`,
@@ -15,7 +16,8 @@ export const unreadable = {
   openQuote: 'it has a quotation mark that is never closed: close it, or export the file again',
   badCue: 'it has text that belongs to no timed cue: fix the time line, or export the transcript again',
   brokenLabel: 'it has a label that does not read <!-- audience: label -->: retype it on one line, or in one cell',
-  misplacedLabel: 'it has an audience in a header, a footer or a comment: type the label in the text that it restricts',
+  misplacedLabel:
+    'it has an audience in a title, a page header or footer, or a comment: type the label in the text that it restricts',
   tooLarge: (megabytes: number) => `it is larger than ${megabytes} MB: split it`,
   unpacksTooLarge: (megabytes: number) => `it unpacks to more than ${megabytes} MB: split it`,
   tooLong: (millions: number) => `it has more than ${millions} million characters of text: split it`,
@@ -27,6 +29,7 @@ export const omissions = {
   pages: (ranges: string, count: number) =>
     count === 1 ? `Page ${ranges} has no text` : `Pages ${ranges} have no text`,
   pictures: 'Pictures, charts and embedded files are not read',
+  annotations: 'Form fields and notes added to the pages are not read',
   formulas: 'Some formulas have no saved value',
 };
 
