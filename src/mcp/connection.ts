@@ -1,0 +1,100 @@
+// The only file that loads the SDK, and it is itself loaded when a server is first wanted.
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  Client,
+  ProtocolError,
+  StreamableHTTPClientTransport,
+  type CallToolResult,
+  type Tool as Listed,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { Reach } from '../config/mcp-entry.js';
+
+const MESSAGE_BYTES = 10 * 1024 * 1024;
+/** How long a killed process may take to go. */
+const REAP_MS = 1000;
+
+/** The SDK closes a transport itself when a handshake fails, and a second close would not wait for the process. */
+class Child extends StdioClientTransport {
+  #closing?: Promise<void>;
+
+  override close(): Promise<void> {
+    return (this.#closing ??= super.close());
+  }
+}
+
+/** One process, or one HTTP session. It offers the server nothing: no sampling, no roots, no questions to a person. */
+export class Connection {
+  /** Resolves when either side has ended it. */
+  readonly ended: Promise<void>;
+  readonly #client: Client;
+  readonly #transport: Transport;
+  readonly #calls = new Set<Promise<unknown>>();
+
+  constructor(reach: Reach, folder: string) {
+    this.#transport =
+      'command' in reach
+        ? new Child({ ...reach, cwd: folder, stderr: 'ignore', maxBufferSize: MESSAGE_BYTES })
+        : new StreamableHTTPClientTransport(new URL(reach.url), {
+            requestInit: { headers: reach.headers },
+            redirectPolicy: 'same-origin',
+            fetch: async (url, init) => bounded(await fetch(url, init), () => void this.close()),
+          });
+    this.#client = new Client(
+      { name: 'threadwork', version: '1' },
+      // Over stdio, asking which protocol a server speaks would start it twice. The SDK's own log may quote a server.
+      { versionNegotiation: { mode: 'command' in reach ? 'legacy' : 'auto' }, logger: {} },
+    );
+    // oxlint-disable-next-line unicorn/prefer-add-event-listener -- the SDK has only this hook
+    this.ended = new Promise((resolve) => (this.#client.onclose = resolve));
+  }
+
+  open(signal: AbortSignal): Promise<void> {
+    return this.#client.connect(this.#transport, { signal });
+  }
+
+  async list(signal: AbortSignal): Promise<Listed[]> {
+    return (await this.#track(this.#client.listTools(undefined, { signal, cacheMode: 'refresh' }))).tools;
+  }
+
+  /** A request that the server rejects comes back as an error result. Any other failure throws. */
+  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    try {
+      return await this.#track(this.#client.callTool({ name, arguments: input }, { signal }));
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      return { isError: true, content: [{ type: 'text', text: error.message }] };
+    }
+  }
+
+  /** Resolves when the requests that are under way have ended. */
+  async drained(): Promise<void> {
+    await Promise.allSettled(this.#calls);
+  }
+
+  /** Ends a process's input, then asks it to stop, then kills it. Never rejects. */
+  async close(): Promise<void> {
+    await this.#transport.close().catch(() => {});
+    if (this.#transport instanceof Child) await Promise.race([this.ended, sleep(REAP_MS, undefined, { ref: false })]);
+  }
+
+  #track<T>(request: Promise<T>): Promise<T> {
+    this.#calls.add(request);
+    return request.finally(() => this.#calls.delete(request));
+  }
+}
+
+function bounded(response: Response, onExcess: () => void): Response {
+  if (!response.body) return response;
+  let bytes = 0;
+  const meter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      bytes += chunk.length;
+      if (bytes <= MESSAGE_BYTES) return controller.enqueue(chunk);
+      controller.error(new RangeError('The response is too large'));
+      onExcess();
+    },
+  });
+  return new Response(response.body.pipeThrough(meter), response);
+}
