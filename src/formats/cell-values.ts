@@ -1,4 +1,5 @@
 import { format, getFormatDateInfo, isValidFormat } from 'numfmt';
+import { labelsOnly } from './typed-labels.js';
 
 /** The formats that a workbook may use without spelling them out. Dates and times are named by their kind alone. */
 const BUILT_IN: [number[], string][] = [
@@ -39,7 +40,9 @@ export function cellFormat(pattern: string, countsFrom1904: boolean): CellFormat
   const time = hours ? ` hh:mm${seconds ? ':ss' : ''}` : '';
   const shown = year && month && day ? `yyyy-mm-dd${time}` : pattern;
   const shift = countsFrom1904 && (year || month || day) ? DAYS_FROM_1900_TO_1904 : 0;
-  return (value) => (typeof value === 'string' ? format(pattern, value) : format(shown, value + shift));
+  // The format ";;;" hides a cell.
+  return (value) =>
+    typeof value === 'string' ? format(pattern, value) || labelsOnly(value) : format(shown, value + shift);
 }
 
 /** A spreadsheet keeps fifteen digits. The rest is noise from binary fractions. */

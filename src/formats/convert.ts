@@ -5,7 +5,7 @@ import { writeMarkdown } from './blocks.js';
 import type { Converted, Reading } from './converted.js';
 import { oneLine } from './escape.js';
 import { MAX_FILE_MB, textBudget } from './limits.js';
-import { isLabelLike, withoutLabels } from './typed-labels.js';
+import { endsWithOpening, isLabelLike, withoutLabels } from './typed-labels.js';
 
 export type { Converted } from './converted.js';
 export type Format = 'html' | 'pdf' | 'docx' | 'csv' | 'xlsx' | 'vtt' | 'srt' | 'pointer';
@@ -49,6 +49,7 @@ export async function convert(name: string, bytes: Uint8Array): Promise<Converte
   if (withoutLabels(markdown).trim() === '') {
     throw new FileProblem(facts.omitted?.includes(omissions.pictures) ? unreadable.scan : unreadable.empty);
   }
+  if (endsWithOpening(markdown)) throw new FileProblem(unreadable.labelAtEnd);
   if (isLabelLike(title)) throw new FileProblem(unreadable.misplacedLabel);
   // A title stands outside every fence, and often repeats a heading that is inside one.
   const openTitle = markdown.includes('<!--') ? '' : oneLine(title).slice(0, 200);

@@ -4,13 +4,16 @@ import { unreadable } from '../wording/formats.js';
 import type { Reading } from './converted.js';
 import { textBudget } from './limits.js';
 
-/** A comma comes last, since it is the likeliest to be part of a value. */
+/** A comma comes last and loses a tie, since it is the likeliest to be part of a value. */
 const DELIMITERS = ['\t', ';', ','];
 const SAMPLE_CHARS = 64_000;
+const QUOTED = /(^|[,;\t]) ?"(?:[^"]|"")*"/gm;
 const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter: '\n' };
 
 export function readCsv(text: string, isTabbed: boolean): Reading {
   textBudget()(text.length);
+  // What a service answers when it refuses a download.
+  if (/^\s*(?:\[\s*)?\{\s*"/.test(text)) throw new FileProblem(unreadable.wrongKind('CSV'));
   const [hint = '', stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(text) ?? [];
   const body = text.slice(hint.length);
   const delimiter = stated ?? (isTabbed && body.includes('\t') ? '\t' : delimiterOf(body.slice(0, SAMPLE_CHARS)));
@@ -18,22 +21,25 @@ export function readCsv(text: string, isTabbed: boolean): Reading {
 }
 
 function rowsOf(text: string, delimiter: string): string[][] {
-  try {
-    return parse(text, { ...LENIENT, delimiter, ltrim: true });
-  } catch (error) {
-    throw error instanceof CsvError ? new FileProblem(unreadable.openQuote) : error;
+  // Trimming on the right allows a space after a quoted value, and forbids a value such as: "Big" night.
+  for (const rtrim of [true, false]) {
+    try {
+      return parse(text, { ...LENIENT, delimiter, ltrim: true, rtrim });
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+    }
   }
+  throw new FileProblem(unreadable.openQuote);
 }
 
-/** The delimiter that splits the most rows. */
+/** The delimiter that splits the most rows, and splits them most evenly. */
 function delimiterOf(sample: string): string {
+  const lines = sample.replace(QUOTED, '$1x').split('\n');
   const scores = DELIMITERS.map((delimiter) => {
-    const rows = parse(sample, { ...LENIENT, delimiter, ltrim: true, skip_records_with_error: true, to: 200 });
-    const written = rows.filter((row) => row.some(Boolean));
-    // A quotation mark left at the edge of a cell shows a cut in the wrong place.
-    const split = written.filter((row) => row.length > 1 && !row.some((cell) => /^"|[,;\t]"/.test(cell)));
-    return split.length * 2 >= written.length || delimiter === ',' ? split.length : 0;
+    const widths = lines.map((line) => line.split(delimiter).length).filter((width) => width > 1);
+    const tally = new Map<number, number>();
+    for (const width of widths) tally.set(width, (tally.get(width) ?? 0) + 1);
+    return widths.length + Math.max(0, ...tally.values());
   });
-  const best = Math.max(...scores);
-  return (best > 0 && DELIMITERS[scores.indexOf(best)]) || ',';
+  return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ',';
 }

@@ -18,11 +18,12 @@ export interface Captions {
 
 const TIME = String.raw`((?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?)`;
 const TIMING = new RegExp(String.raw`^${TIME}\s*-->\s*${TIME}(?:\s|$)`);
+const HEADER_LINE_CHARS = 300;
 const ASIDE = /^(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)/;
 
 /** Reads WebVTT or SubRip, which differ in little but their header and their decimal mark. */
 export function readCues(text: string, format: 'vtt' | 'srt'): Captions {
-  const lines = text.split('\n').map((line) => line.trim());
+  const lines = text.split('\n').map((line) => line.replace(/\s+/g, ' ').trim());
   const kind = format.toUpperCase();
   if (!lines.some((line) => TIMING.test(line))) {
     throw new FileProblem(/^\s*(?:WEBVTT|$)/.test(text) ? unreadable.empty : unreadable.wrongKind(kind));
@@ -44,7 +45,7 @@ export function readCues(text: string, format: 'vtt' | 'srt'): Captions {
       if (startsBlock && ASIDE.test(line) && (format === 'vtt' || line.startsWith('NOTE'))) isAside = true;
       const label = isAside || isId ? labelIn(line.replace(ASIDE, '').trim()) : '';
       if (label) cues.push(label);
-      else if (!cue) header.push(line);
+      else if (!cue) header.push(line.slice(0, HEADER_LINE_CHARS));
       else if (!isAside && !isId) cue.lines.push(line);
     }
   }

@@ -23,7 +23,7 @@ export interface Line {
   page: number;
 }
 
-const BULLET = /^[•◦▪‣●○■\uf0a7\uf0b7]\s*/u;
+const BULLET = /^(?:[•◦▪‣●○■\uf0a7\uf0b7]\s*|[-–](?: |$))/u;
 const NUMBER = /^(\d{1,3})[.)](?: |$)/;
 /** In heights of the type. */
 const WORD_GAP = 0.15;
@@ -54,7 +54,21 @@ export function linesOf(runs: readonly Placed[], page: number): Line[] {
   }
   const isPageNumber = (line: Line) =>
     /^(?:page |- ?)?(\d+)(?: (?:of|\/) \d+| ?-)?$/i.exec(textOf(line))?.[1] === String(page);
-  return lines.filter((line, at) => !((at === 0 || at === lines.length - 1) && isPageNumber(line)));
+  const ordered = inReadingOrder(lines);
+  return ordered.filter((line, at) => !((at === 0 || at === ordered.length - 1) && isPageNumber(line)));
+}
+
+/**
+ * Text is drawn in the order that it is read, which keeps a page's columns apart. But a label that was added
+ * afterwards is drawn last, and must still come before the text below it.
+ */
+function inReadingOrder(lines: Line[]): Line[] {
+  const isLabel = (line: Line) => textOf(line).includes('<!--');
+  if (!lines.some(isLabel)) return lines;
+  const downwards = lines.toSorted((a, b) => a.y - b.y);
+  const isBeside = (line: Line, other?: Line) =>
+    other && !isLabel(line) && !isLabel(other) && other.y - line.y < line.size * 0.8;
+  return downwards.some((line, at) => isBeside(line, downwards[at + 1])) ? lines : downwards;
 }
 
 /** A PDF has only places and sizes, so its headings, paragraphs, lists and tables are inferred from them. */

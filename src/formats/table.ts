@@ -74,8 +74,13 @@ function headersOf(rows: readonly Row[], shaping: readonly Row[]): Set<Row> {
   const usual = sorted[Math.floor((sorted.length - 1) / 2)] ?? 1;
   const isWide = (row: Row) => row.filled > 1 || !hasColumns;
   const isBankHeader = (row: Row) => isWide(row) && row.cells.some(namesBankColumn);
+  // A sparse row over a full row of words only groups the columns.
+  const isGrouping = (row: Row, below?: Row) =>
+    below && row.filled * 2 <= below.filled && !/\d/.test(below.cells.join(''));
 
-  const first = rows.findIndex((row) => (isWide(row) && row.cells.length >= usual) || isBankHeader(row));
+  const first = rows.findIndex(
+    (row, at) => (isWide(row) && row.cells.length >= usual && !isGrouping(row, rows[at + 1])) || isBankHeader(row),
+  );
   const start = Math.max(first, 0);
   const isAnother = (row: Row, at: number) => {
     const above = rows[at - 1];

@@ -92,8 +92,10 @@ function speechIn({ start, lines }: Cue): Speech[] {
     const line = oneLine(decoded(piece.replace(STYLING, '')));
     if (line === '') continue;
     const isNewVoice = !voice && NEW_VOICE.test(line);
-    const split = voice ? { speaker: voice, words: line } : splitSpeaker(line.replace(NEW_VOICE, ''));
-    speaker = split.speaker ?? (isNewVoice ? undefined : speaker);
+    const split = voice
+      ? { speaker: voice, words: line, isPrefixed: false }
+      : splitSpeaker(line.replace(NEW_VOICE, ''));
+    speaker = split.speaker ?? (isNewVoice || split.isPrefixed ? undefined : speaker);
     said.push({ start, speaker, words: split.words, isNewVoice });
   }
   return said;

@@ -59,3 +59,9 @@ export function isLabelLike(text: string): boolean {
     /^(?:\W{0,8})(\p{L}+) ?:\s*\p{L}[\p{L}\p{N}_-]*(?:, ?[\p{L}\p{N}_-]+){0,8}\W{0,8}$/u.exec(text) ?? [];
   return resemblesAudience(word) || splitAtLabels(text).some((piece) => piece.isLabel);
 }
+
+/** A label in a page's footer comes last, where it would restrict nothing of what its author meant. */
+export function endsWithOpening(markdown: string): boolean {
+  const [label, rest] = splitAtLabels(markdown).slice(-2);
+  return label !== undefined && rest !== undefined && /^[\s|]*$/.test(rest.text) && fencesOpened(label.text) > 0;
+}

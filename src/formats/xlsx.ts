@@ -1,10 +1,11 @@
-import { NO_SAVED_VALUE, omissions } from '../wording/formats.js';
+import { FileProblem } from '../sources/file-problem.js';
+import { NO_SAVED_VALUE, omissions, unreadable } from '../wording/formats.js';
 import type { Block } from './blocks.js';
 import { builtInPattern, cellFormat, type CellFormat } from './cell-values.js';
 import { sentences, type Reading } from './converted.js';
 import { textBudget } from './limits.js';
 import { child, isTrue, OfficeFile, type XmlElement } from './office.js';
-import { labelsOnly } from './typed-labels.js';
+import { isLabelLike, labelsOnly } from './typed-labels.js';
 
 const MAX_COLUMNS = 16_384;
 
@@ -23,7 +24,9 @@ export function readXlsx(bytes: Uint8Array): Reading {
   const relations = file.relations(file.main);
   const blocks = [...file.elements(file.main, 'sheet')].flatMap(({ attributes: { name = '', state, id } }): Block[] => {
     if (state !== undefined && state !== 'visible') return [];
-    const rows = rowsOf(book, relations.get(id)?.target ?? '');
+    const sheet = relations.get(id)?.target ?? '';
+    refuseLabelsInNotes(file, sheet);
+    const rows = rowsOf(book, sheet);
     if (!rows.some((row) => row.length > 0)) return [];
     return [
       { kind: 'heading', level: 1, text: name },
@@ -31,6 +34,13 @@ export function readXlsx(bytes: Uint8Array): Reading {
     ];
   });
   return { blocks, date: file.created(), omitted: sentences(book.omitted) };
+}
+
+/** Notes on cells are left out, and a label there would go with them. */
+function refuseLabelsInNotes(file: OfficeFile, sheet: string): void {
+  for (const note of file.elements(file.related(sheet, 'comments'), 'text')) {
+    if (stringOf(note).split('\n').some(isLabelLike)) throw new FileProblem(unreadable.misplacedLabel);
+  }
 }
 
 function formatsOf(file: OfficeFile): CellFormat[] {

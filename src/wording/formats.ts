@@ -18,6 +18,7 @@ export const unreadable = {
   brokenLabel: 'it has a label that does not read <!-- audience: label -->: retype it on one line, or in one cell',
   misplacedLabel:
     'it has an audience in a title, a page header or footer, or a comment: type the label in the text that it restricts',
+  labelAtEnd: 'it ends with a label that restricts nothing: put the label before the text that it restricts',
   tooLarge: (megabytes: number) => `it is larger than ${megabytes} MB: split it`,
   unpacksTooLarge: (megabytes: number) => `it unpacks to more than ${megabytes} MB: split it`,
   tooLong: (millions: number) => `it has more than ${millions} million characters of text: split it`,
