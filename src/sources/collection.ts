@@ -31,9 +31,10 @@ export class Collection {
   async refresh(settings: Settings, at: number): Promise<void> {
     if (Math.abs(at - this.#scannedAt) < RESCAN_MS && isDeepStrictEqual(settings, this.#holdings.settings)) return;
     this.#scannedAt = -Infinity;
+    const { version } = this.#holdings;
     await this.#holdings.scan(settings);
     this.#scannedAt = at;
-    this.#report();
+    if (version !== this.#holdings.version) this.#report();
   }
 
   async search(clearance: Clearance, query: string, limit: number, topic?: string): Promise<Labelled<Passage>[]> {

@@ -6,7 +6,7 @@ import { UNREADABLE } from '../wording/sources.js';
 import { FileProblem } from './file-problem.js';
 import { isPlainText, plainText, refuseOversize, type FileText } from './file-text.js';
 import { isReadable } from './file-types.js';
-import type { SourceFile } from './folders.js';
+import type { SourceFile } from './listing.js';
 import type { Reader } from './reader.js';
 
 /** What was on the disk. It does not depend on the configuration, so a change of labels converts nothing again. */

@@ -15,7 +15,7 @@ export interface FrontMatter {
 
 const OPENING = /^[\s\p{Cf}]*---+[^\S\n]*\n/u;
 const CLOSING = /^[^\S\n]*(?:---+|\.\.\.)[^\S\n]*$/m;
-const KEY_LINE = /^[^\S\n]*["']?[\w-]+["']?[^\S\n]*:/m;
+const KEY_LINE = /^[^\S\n]*["']?(?:[\w-]+|meeting id)["']?[^\S\n]*:/im;
 export const NO_FRONT_MATTER: FrontMatter = { labels: [], title: '', fields: {}, end: 0 };
 
 const Names = z.union([z.string().transform((names) => [names]), z.array(z.string()).min(1)]);

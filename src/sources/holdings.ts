@@ -1,6 +1,7 @@
 import { conversationsIn, PUBLIC, type Label } from '../access/labels.js';
 import { contentsOf } from './contents.js';
-import { listFiles, type Folder, type SourceFile } from './folders.js';
+import { survey, type Folder, type Survey } from './folders.js';
+import { listFiles, type Listing, type SourceFile } from './listing.js';
 import { LibraryFile } from './library-file.js';
 import { meetingProblems } from './records.js';
 import type { Reader } from './reader.js';
@@ -19,7 +20,9 @@ export class Holdings {
   /** Rises with every change. */
   version = 0;
   #files = new Map<string, LibraryFile>();
-  #listingProblems: string[] = [];
+  #listing: Listing = { files: [], problems: [] };
+  /** What the listing was made from. Rules are matched again only when that changes. */
+  #listed = '';
 
   constructor(private readonly reader: Reader) {}
 
@@ -29,16 +32,21 @@ export class Holdings {
   }
 
   async scan(settings: Settings): Promise<void> {
-    const listing = listFiles(settings.folders);
+    const found = survey(settings.folders);
+    const listed = signatureOf(settings, found);
+    if (listed !== this.#listed) {
+      this.#listing = listFiles(found);
+      this.#listed = listed;
+      this.version += 1;
+    }
     this.settings = settings;
     const files = new Map<string, LibraryFile>();
-    for (const file of listing.files) {
+    for (const file of this.#listing.files) {
       const loaded = await this.#load(file, false);
       if (loaded) files.set(file.name, loaded);
     }
     if (files.size !== this.#files.size) this.version += 1;
     this.#files = files;
-    this.#listingProblems = listing.problems;
   }
 
   /** Reads a file's bytes again, whatever its metadata says. */
@@ -52,7 +60,7 @@ export class Holdings {
   problems(): string[] {
     const { files } = this;
     return [
-      ...this.#listingProblems,
+      ...this.#listing.problems,
       ...files.flatMap((file) => problemsOf(file, this.settings.defined)),
       ...meetingProblems(files),
     ];
@@ -62,6 +70,7 @@ export class Holdings {
     const known = this.#files.get(file.name);
     const contents = await contentsOf(file, known?.contents, { reader: this.reader, thorough });
     if (!contents) return undefined;
+    if (known?.contents === contents && known.file === file) return known;
     const { bankLabel, defined } = this.settings;
     const labelling = { labels: file.labels, bankLabel, defined, isExport: file.isExport };
     const isSame =
@@ -69,8 +78,16 @@ export class Holdings {
       JSON.stringify([known.file, known.labelling]) === JSON.stringify([file, labelling]);
     // Its time alone can make it the newest copy of a meeting.
     if (!isSame || known.contents.modifiedAt !== contents.modifiedAt) this.version += 1;
-    return isSame ? Object.assign(known, { contents }) : new LibraryFile(file, contents, labelling);
+    return isSame ? Object.assign(known, { file, contents }) : new LibraryFile(file, contents, labelling);
   }
+}
+
+function signatureOf(settings: Settings, { roots, problems }: Survey): string {
+  const paths = roots.map(({ real, entries }) => [
+    real,
+    ...[...entries.values()].map((one) => `${one.isFile} ${one.inner}`),
+  ]);
+  return JSON.stringify([settings, paths, problems]);
 }
 
 function problemsOf(

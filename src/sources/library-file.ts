@@ -7,7 +7,7 @@ import type { Contents } from './contents.js';
 import { documentOf, type Labelling, type SourceDocument } from './document.js';
 import { FileProblem } from './file-problem.js';
 import { isPlainText, type FileText } from './file-text.js';
-import type { SourceFile } from './folders.js';
+import type { SourceFile } from './listing.js';
 import { gapOf } from './gaps.js';
 import { passagesOf } from './passages.js';
 import type { Reader } from './reader.js';
@@ -35,7 +35,7 @@ export class LibraryFile {
   readonly #passages = new Map<string, Labelled<Passage>[]>();
 
   constructor(
-    readonly file: SourceFile,
+    public file: SourceFile,
     public contents: Contents,
     readonly labelling: Labelling,
   ) {

@@ -18,8 +18,8 @@ async function textOf({ name, content }: ReadingJob): Promise<FileText> {
 serve(async (job: ReadingJob) => {
   try {
     const text = await textOf(job);
-    if (job.type === 'convert') return { result: text };
-    return { result: toRows(passagesOf(documentOf(job.name, text, job.labelling), job.clearance), job.clearance) };
+    if (job.type === 'convert') return text;
+    return toRows(passagesOf(documentOf(job.name, text, job.labelling), job.clearance), job.clearance);
   } catch (error) {
     if (!(error instanceof FileProblem)) throw error;
     return { problem: error.line ? `at line ${error.line}, ${error.message}` : error.message };

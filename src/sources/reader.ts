@@ -31,7 +31,7 @@ export interface Cutting {
 
 export type ReadingJob = { type: 'convert'; name: string; content: Uint8Array } | ({ type: 'cut' } & Cutting);
 
-const Outcome = z.union([z.object({ problem: z.string() }), z.object({ result: z.unknown() })]);
+const Refusal = z.object({ problem: z.string() });
 
 /** Does the work that a bad file could make endless, in processes that can be thrown away. Throws only FileProblems. */
 export class Reader {
@@ -72,8 +72,8 @@ export class Reader {
       .catch(() => ({ problem: isLate ? UNREADABLE.tooSlow : UNREADABLE.tooComplex }));
     cancel();
     this.#idle.set(subprocess, setTimeout(() => subprocess.stop(), IDLE_MS).unref());
-    const outcome = Outcome.parse(reply);
-    if ('problem' in outcome) throw new FileProblem(outcome.problem);
-    return outcome.result;
+    const refusal = Refusal.safeParse(reply);
+    if (refusal.success) throw new FileProblem(refusal.data.problem);
+    return reply;
   }
 }

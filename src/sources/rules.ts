@@ -27,7 +27,9 @@ function patternOf(written: string): string {
 export function matcherOf(written: string): (path: string) => boolean {
   const pattern = patternOf(written);
   // In "Budget (final) [2026].xlsx" the brackets are part of the name.
-  const readings = [pattern, pattern.replace(/[()[\]{}+@!|"$^]/g, '\\$&')];
+  // In "{budgets, payroll}" the space is not.
+  const tight = pattern.replace(/\{[^{}]*\}/g, (group) => group.replace(/ *([{,}]) */g, '$1'));
+  const readings = [pattern, tight, pattern.replace(/[()[\]{}+@!|"$^]/g, '\\$&')];
   const globs = readings.map((reading) => (pattern.includes('/') ? reading : `**/${reading}`));
   const isMatch = picomatch(globs, { dot: true, nonegate: true, windows: false, flags: 's' });
   return (path) => {
@@ -43,9 +45,17 @@ function spellingsOf(path: string): string[] {
   if (plain.join('/') === path) return [path];
   const [folder, own] = [parts.slice(0, -1), parts.at(-1) ?? ''];
   const name = withoutNotionIds(own);
-  // A Notion page is a file beside the folder of its subpages, and the one name means both.
-  const pages = name === own ? [] : [own, name].map((file) => posix.parse(file).name.replace(/_all$/, ''));
+  // A Notion page is a file beside the folder of its subpages, and a database is written twice. One name means all.
+  const twins = name === own ? [] : [own, name].map((file) => file.replace(/_all(?=\.\w+$)/, ''));
+  const pages = twins.flatMap((file) => [file, posix.parse(file).name]);
   return [folder, plain.slice(0, -1)].flatMap((above) =>
     [own, name, ...pages].map((last) => [...above, last].join('/')),
+  );
+}
+
+/** The pattern once for each choice in its braces. A slip in `{budgets,payrol}` would hide behind the other name. */
+export function alternativesOf(written: string): string[] {
+  return [...written.matchAll(/\{([^{}]*,[^{}]*)\}/g)].flatMap(({ 0: group, 1: choices = '', index }) =>
+    choices.split(',').map((choice) => written.slice(0, index) + choice.trim() + written.slice(index + group.length)),
   );
 }

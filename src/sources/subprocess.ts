@@ -4,12 +4,18 @@ import { withoutText } from '../log.js';
 
 const Message = z.union([
   z.object({ id: z.int(), failure: z.looseObject({}) }),
+  z.object({ id: z.int(), items: z.array(z.unknown()) }),
   z.object({ id: z.int(), reply: z.unknown() }),
   z.object({ warning: z.string() }),
 ]);
 type Message = z.infer<typeof Message>;
 
+/** A long list is sent in parts, since taking in one message blocks for as long as it is large. */
+const ITEMS_PER_MESSAGE = 500;
+
 interface Call {
+  /** The earlier parts of a list. */
+  items: unknown[];
   resolve(reply: unknown): void;
   reject(error: Error): void;
 }
@@ -38,7 +44,7 @@ export class Subprocess<Request> {
     const { child, waiting } = (this.#running ??= this.#start());
     const id = (this.#lastId += 1);
     return new Promise((resolve, reject) => {
-      waiting.set(id, { resolve, reject });
+      waiting.set(id, { items: [], resolve, reject });
       child.ref();
       child.channel?.ref();
       child.send({ id, request });
@@ -72,11 +78,12 @@ export class Subprocess<Request> {
       const message = Message.parse(received);
       if ('warning' in message) return onWarning?.(message.warning);
       const call = waiting.get(message.id);
+      if ('items' in message) return void call?.items.push(...message.items);
       waiting.delete(message.id);
       if ('failure' in message) {
         onFailure?.(message.failure);
         call?.reject(new Error(`${module} could not answer`));
-      } else call?.resolve(message.reply);
+      } else call?.resolve(Array.isArray(message.reply) ? call.items.concat(message.reply) : message.reply);
       if (waiting.size > 0) return;
       child.unref();
       child.channel?.unref();
@@ -91,7 +98,11 @@ export function serve(answer: (request: never) => Promise<unknown>): void {
   process.on('disconnect', () => process.exit());
   process.on('message', ({ id, request }: { id: number; request: never }) => {
     answer(request).then(
-      (reply) => tellParent({ id, reply }),
+      (reply) => {
+        while (Array.isArray(reply) && reply.length > ITEMS_PER_MESSAGE)
+          tellParent({ id, items: reply.splice(0, ITEMS_PER_MESSAGE) });
+        tellParent({ id, reply });
+      },
       (error: unknown) => tellParent({ id, failure: { ...withoutText(error) } }),
     );
   });

@@ -1,22 +1,18 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { Evidence, Gate, Labelled } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
 
-const Rows = z.array(
-  z.object({
-    passage: z.looseObject({ source: z.string(), heading: z.string(), text: z.string() }),
-    labels: Evidence.shape.labels,
-    origin: Evidence.omit({ labels: true }).optional(),
-  }),
-);
+const ROWS_AT_ONCE = 500;
 
 /** A passage as plain data, on its way to another process. */
-export interface Row {
-  passage: Passage;
-  labels: Labelled<Passage>['labels'];
-  origin?: Labelled<Passage>['origin'];
-}
+const Row = z.object({
+  passage: z.looseObject({ source: z.string(), heading: z.string(), text: z.string() }),
+  labels: Evidence.shape.labels,
+  origin: Evidence.omit({ labels: true }).optional(),
+});
+type Row = Omit<z.infer<typeof Row>, 'passage'> & { passage: Passage };
 
 /** Only what the clearance permits is unwrapped, so nothing else can cross. */
 export function toRows(items: readonly Labelled<Passage>[], clearance: Clearance): Row[] {
@@ -27,6 +23,12 @@ export function toRows(items: readonly Labelled<Passage>[], clearance: Clearance
   });
 }
 
-export function fromRows(rows: unknown): Labelled<Passage>[] {
-  return Rows.parse(rows).map(({ passage, labels, origin }) => new Labelled(passage, labels, origin));
+/** A file can have tens of thousands of passages, and events must be acknowledged meanwhile. */
+export async function fromRows(reply: unknown): Promise<Labelled<Passage>[]> {
+  const items: Labelled<Passage>[] = [];
+  for (const row of z.array(z.unknown()).parse(reply)) {
+    const { passage, labels, origin } = Row.parse(row);
+    if (items.push(new Labelled(passage, labels, origin)) % ROWS_AT_ONCE === 0) await setImmediate();
+  }
+  return items;
 }

@@ -1,10 +1,12 @@
+import { execFile } from 'node:child_process';
 import { renameSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { promisify } from 'node:util';
+import { expect, test, vi } from 'vitest';
 import { Gate } from '../../src/access/gate.js';
 import { MAX_FILE_BYTES } from '../../src/sources/file-text.js';
 import { writeFiles } from '../support/basics.js';
-import { libraryOf, TEAM } from './shelf.js';
+import { collectionOf, FINANCE, libraryOf, TEAM } from './shelf.js';
 
 test('a search ignores case, accents, endings and filler words', async () => {
   const { found } = libraryOf({ 'docs/a.md': 'The café takes bookings.', 'docs/b.TXT': 'What is it that you do?' });
@@ -93,4 +95,44 @@ test.each([
   gate.admitAll(await library.read(TEAM, 'docs/a.md'));
   writeFiles(dir, { 'docs/a.md': text });
   expect(await library.countIntact(TEAM, gate.evidence)).toBe(intact);
+});
+
+test('unchanged bytes are not converted again, for a recheck or for a new rule', async () => {
+  const { dir, read, reader, collection, configure } = collectionOf({ 'docs/a.csv': 'Item,Fee\nHall,4' });
+  const convert = vi.spyOn(reader, 'convert');
+  const evidence = await read('docs/a.csv');
+  writeFiles(dir, { 'docs/a.csv': 'Item,Fee\nHall,4' });
+  expect(await collection.countIntact(TEAM, evidence)).toBe(1);
+  configure([{ path: 'docs', audience: 'team', rules: [{ match: '*.csv', audience: 'finance' }] }]);
+  expect([await read('docs/a.csv'), convert.mock.calls.length]).toEqual([[], 1]);
+  writeFiles(dir, { 'docs/a.csv': 'Item,Fee\nHall,5' });
+  expect(await collection.countIntact(FINANCE, evidence)).toBe(0);
+});
+
+test('a program waits for the library’s answers, and ends without closing it', async () => {
+  const { dir } = collectionOf({ 'docs/a.csv': 'Item,Fee\nHall,4' });
+  const module = (name) => `await import(${JSON.stringify(new URL(`../../dist/${name}.js`, import.meta.url))})`;
+  const program = `
+    const config = (${module('config/config')}).openConfig('threadwork.yaml', console);
+    const clock = (${module('clock')}).systemClock;
+    const library = new (${module('sources/library')}).Library({ config, clock, log: console });
+    const file = { name: 'b.md', bytes: Buffer.from('x'), labels: ['team'] };
+    const answers = [await library.search(['team'], 'hall', 5), await library.passagesOf(file, ['team'])];
+    console.log(answers.map(({ length }) => length).join());`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], { cwd: dir });
+  expect(stdout).toBe('1,1\n');
+});
+
+test('a call that the library’s end cuts short fails, and the next starts it again', async () => {
+  const { library, found } = libraryOf({ 'docs/a.md': 'fee' });
+  const cutShort = found('fee');
+  library.close();
+  await expect(cutShort).rejects.toBeInstanceOf(Error);
+  expect(await found('fee')).toEqual(['docs/a.md']);
+});
+
+test('a long file arrives whole and in order', async () => {
+  const texts = Array.from({ length: 1100 }, (_, n) => `${n}${' fee'.repeat(200)}`);
+  const { library } = libraryOf({ 'docs/a.md': texts.join('\n\n') });
+  expect(new Gate(TEAM).admitAll(await library.read(TEAM, 'docs/a.md')).map(({ text }) => text)).toEqual(texts);
 });
