@@ -1,65 +1,62 @@
-import MiniSearch from 'minisearch';
 import { Gate, Labelled } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
-import { termOf, termsOf, wordsOf } from './terms.js';
-
-/** A pasted document is a poor query and a slow one, so only this many distinct words count. */
-const QUERY_WORDS = 200;
+import { Corpus, type Entry } from './search/corpus.js';
+import { Leads } from './search/leads.js';
+import { parseQuery, type Want } from './search/query.js';
+import { best, phraseScores, scoresOf, shareOf } from './search/scores.js';
+import { withTopic } from './search/topic.js';
 
 /**
  * A keyword index of the passages that one clearance may read. Each clearance has its own, since a document moves
- * the scores of all the others even when it is filtered from the results.
+ * the scores of all the others even when it is filtered from the results. Results depend on the passages that it
+ * holds now, and never on the order they came in or on what it held before.
  */
 export class SearchIndex {
-  readonly #passages = new Map<string, Labelled<Passage>>();
-  readonly #ids = new Map<string, string[]>();
-  readonly #gate: Gate;
-  readonly #index = new MiniSearch<Passage & { id: string }>({
-    fields: ['source', 'heading', 'text'],
-    tokenize: wordsOf,
-    processTerm: termOf,
-  });
+  readonly #corpus = new Corpus();
+  readonly #leads = new Leads();
 
-  constructor(clearance: Clearance) {
-    this.#gate = new Gate(clearance);
-  }
+  constructor(private readonly clearance: Clearance) {}
 
   /** Replaces a source's passages. With none, the source is gone. */
   set(source: string, items: readonly Labelled<Passage>[]): void {
-    for (const id of this.#ids.get(source) ?? []) if (this.#passages.delete(id)) this.#index.discard(id);
-    const ids = items.flatMap((item, position) => {
-      const passage = this.#gate.admit(item);
-      if (!passage) return [];
-      const id = `${position} ${source}`;
-      this.#passages.set(id, item);
-      this.#index.add({
-        id,
-        source: passage.source.replace(/^.*\/|\.\w+$/g, ''),
-        heading: passage.heading,
-        // Where a link goes is not what the passage is about.
-        text: passage.text.replace(/\]\([^)\n]*\)|https?:\/\/\S+/g, ' '),
-      });
-      return [id];
+    const gate = new Gate(this.clearance);
+    const permitted = items.flatMap((item) => {
+      const passage = gate.admit(item);
+      return passage ? { item, passage } : [];
     });
-    this.#ids.set(source, ids);
+    this.#corpus.set(source, permitted);
+    this.#leads.set(source, permitted.length > 0);
   }
 
-  search(query: string, limit: number, _topic?: string): Labelled<Passage>[] {
-    const words = [...new Set(wordsOf(query.toLowerCase()))].slice(0, QUERY_WORDS);
-    const hits = this.#index.search(words.join(' '), { boost: { heading: 1.5, source: 0.5 } });
-    const weights = [...new Set(termsOf(words.join(' ')))].map((term) => {
-      const holders = hits.filter((hit) => hit.queryTerms.includes(term)).length;
-      const total = this.#passages.size;
-      return { term, weight: Math.log(1 + total / Math.max(holders, 1, total / 100)) };
+  /** The best passages, each with its `match`. `topic` is the thread's earlier question. */
+  search(text: string, limit: number, topic?: string): Labelled<Passage>[] {
+    const corpus = this.#corpus;
+    const query = parseQuery(text, corpus);
+    const scores = query.wants.length > 0 ? scoresOf(query.wants, corpus) : phraseScores(query.tokens, corpus);
+    const score = topic ? withTopic(query, scores, topic, corpus) : scores.score;
+    const hits = new Set<Entry>();
+    for (const entry of best(score, limit, corpus)) {
+      if (hits.size >= limit) break;
+      hits.add(entry);
+      for (const record of this.#recordsNamedBy(entry, query.wants, score)) hits.add(record);
+    }
+    return [...hits].slice(0, limit).map(({ slot, item, passage }) => {
+      return new Labelled({ ...passage, match: scores.match[slot] ?? 0 }, item.labels, item.origin);
     });
-    const sum = (some: typeof weights) => some.reduce((total, { weight }) => total + weight, 0);
-    return hits.slice(0, limit).flatMap((hit) => {
-      const item = this.#passages.get(String(hit.id));
-      const passage = item && this.#gate.admit(item);
-      if (!passage) return [];
-      const match = sum(weights.filter(({ term }) => hit.queryTerms.includes(term))) / sum(weights);
-      return new Labelled({ ...passage, match }, item.labels, item.origin);
+  }
+
+  /** The best passage of each record that an index file leads to, or its first if none has the query's words. */
+  #recordsNamedBy(entry: Entry, wants: readonly Want[], score: Float64Array): Entry[] {
+    const weigh = (terms: ReadonlySet<string>) =>
+      wants
+        .filter(({ spellings }) => [...spellings].some((term) => terms.has(term)))
+        .reduce(
+          (sum, want) => sum + shareOf(want, this.#corpus.posting(want.term)?.slots.length ?? 0, this.#corpus),
+          0,
+        );
+    return this.#leads.from(entry, weigh).map((source) => {
+      return this.#corpus.entriesOf(source).reduce((a, b) => ((score[b.slot] ?? 0) > (score[a.slot] ?? 0) ? b : a));
     });
   }
 }
