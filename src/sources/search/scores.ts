@@ -4,8 +4,10 @@ import type { Want } from './query.js';
 
 /** BM25's constants: how soon repeats stop counting, and how much length is held against a passage. */
 const [K1, B] = [0.8, 0.75];
+/** Above BM25's 1: a question is wordier than a keyword query, and its common words must not add up to its rare one. */
+const RARITY_POWER = 1.5;
 /** What a passage gets of the scores of the two passages before it and the two after. */
-const NEIGHBOUR_SHARES = [0.25, 0.5, 0, 0.5, 0.25];
+const NEIGHBOUR_SHARES = [0.125, 0.25, 0, 0.25, 0.125];
 /** Two of the query's words are near when the second is at most this many words on. */
 const NEAR_WORDS = 8;
 /** Such a pair counts as this much of its commoner word. */
@@ -34,7 +36,7 @@ export function scoresOf(wants: readonly Want[], corpus: Corpus): Scores {
   let whole = 0;
   for (const want of wants) {
     const found = gather(want, corpus, holders, counts);
-    const rarity = want.weight * Math.log(1 + (size - found + 0.5) / (found + 0.5));
+    const rarity = want.weight * Math.log(1 + (size - found + 0.5) / (found + 0.5)) ** RARITY_POWER;
     const share = shareOf(want, found, corpus);
     for (let n = 0; n < found; n += 1) {
       const slot = holders[n] ?? 0;
