@@ -1,7 +1,6 @@
 import type { Labelled } from '../access/gate.js';
 import { permits, union, type Clearance, type Label } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
-import { unreadable } from '../wording/formats.js';
 import { UNREADABLE } from '../wording/sources.js';
 import type { Contents } from './contents.js';
 import { documentOf, type Labelling, type SourceDocument } from './document.js';
@@ -14,8 +13,8 @@ import type { Reader } from './reader.js';
 
 /** A longer text could take enough time or memory to need the reader's limits. */
 const CUT_HERE_CHARS = 250_000;
-/** A converter found a label, and could not tell what it covers. */
-const LABEL_PROBLEMS = new Set([unreadable.brokenLabel, unreadable.misplacedLabel]);
+/** A converter's complaint that it found a label, and could not tell what it covers. */
+const ABOUT_A_LABEL = /\b(?:label|audience|fence)/;
 
 /**
  * `unreadable` has the labels of its path, and is a named gap. `withheld` has labels of its own that are in doubt,
@@ -85,7 +84,7 @@ export class LibraryFile {
 function standingOf(name: string, text: FileText | FileProblem, labelling: Labelling): Standing {
   if (text instanceof FileProblem) {
     // Text that was not read may open with front matter that hides it.
-    const isInDoubt = isPlainText(name) || LABEL_PROBLEMS.has(text.message);
+    const isInDoubt = isPlainText(name) || ABOUT_A_LABEL.test(text.message);
     return { type: isInDoubt ? 'withheld' : 'unreadable', problem: text };
   }
   try {

@@ -1,4 +1,5 @@
 import { holdsBankDetails } from '../access/bank-details.js';
+import { dateIn } from '../formats/converted.js';
 import { MEETING_NOTES, meetingRecord } from '../wording/sources.js';
 
 export type MeetingKind = 'transcript' | 'notes' | 'debrief';
@@ -21,6 +22,8 @@ const KINDS: [MeetingKind, RegExp][] = [
   ['transcript', /\btranscript/i],
   ['notes', /^(?:meeting|meeting[ _-]notes|minutes)$/i],
 ];
+/** Zoom gives every meeting of a series the same number, so it takes the day as well to name one. */
+const ROOM_NUMBER = /^\d{9,11}$/;
 const YES_OR_NO = /^(?:true|yes|false|no|null|none|~|n\/a|tbd|-)$/;
 const DEBRIEF_HEADING = /^\W*(?:de-?briefs?(?:$|\s*[:(,–—-]| by | from )|.{1,40}['’]s? de-?brief\b)/i;
 const UNAMBIGUOUS_DATE = /^\d{4}[-/.]\d|[a-z]{3}.*\d{4}/i;
@@ -38,10 +41,11 @@ export function meetingIn(fields: Fields): Meeting | undefined {
   // Two debriefs with no author may be two people's.
   const isKnown = id !== undefined && (kind !== 'debrief' || author !== undefined);
   const { date, updated } = fields;
+  const day = ROOM_NUMBER.test(id ?? '') ? dateIn(date) : undefined;
   return {
     kind,
     author,
-    record: isKnown ? meetingRecord(id, kind, author?.toLowerCase()) : undefined,
+    record: isKnown ? meetingRecord(day ? `${id} ${day}` : id, kind, author?.toLowerCase()) : undefined,
     date,
     updatedAt: updated ? (UNAMBIGUOUS_DATE.test(updated) ? Date.parse(updated) : NaN) : undefined,
   };

@@ -39,6 +39,7 @@ test.each([
   ['layoffs.txt', Buffer.from('---\naudience: finance\n---\nx', 'utf16le')],
   ['layoffs.csv', 'Name,Fee\n<!-- /audience -->\nHall,4'],
   ['layoffs.csv', 'Name,Fee\n<!-- audience finance\nHall,4'],
+  ['layoffs.csv', 'Name,Fee\nHall,4\n<!-- audience: finance -->'],
   ['layoffs.csv', 'Audience: finance\nName,Fee\nHall,4'],
 ])('a file whose labels are in doubt looks missing: %s %#', async (name, content) => {
   const { found, read, log } = collectionOf({ [`docs/${name}`]: content });

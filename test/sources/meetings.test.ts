@@ -103,3 +103,19 @@ test('"meeting: true" is no ID, and one ID on two days is reported', async () =>
   expect(await found('fee')).toEqual(['docs/a.md', 'docs/b.md']);
   expect(log.lines).toEqual([expect.stringContaining('docs/c.md is replaced by docs/d.md')]);
 });
+
+test('the meetings of a Zoom series do not replace one another', async () => {
+  const vtt = (id, day) =>
+    `WEBVTT\n\nNOTE Meeting ID: ${id}\ndate: ${day}\n\n00:01.000 --> 00:02.000\nAnn: The doors.\n`;
+  const { search } = collectionOf({
+    'docs/a.vtt': vtt('812 3456 7890', '2026-03-04'),
+    'docs/b.vtt': vtt('81234567890', '2026-03-04'),
+    'docs/c.vtt': vtt('81234567890', '2026-03-11'),
+  });
+  const passages = await search('doors');
+  expect(passages.map(({ source }) => source).toSorted()).toEqual([
+    'meeting 81234567890 2026-03-04 (transcript)',
+    'meeting 81234567890 2026-03-11 (transcript)',
+  ]);
+  expect(passages[0].note).toContain(MEETING_NOTES.transcript);
+});

@@ -74,7 +74,7 @@ test('two folders that differ only in hidden material give the same searches, re
       for (const { source, unreadable } of expected.flat())
         seen.add(unreadable ? 'gap' : (/^meeting|\(\w{8}\)|csv/.exec(source)?.[0].replace(/\(.*/, 'twin') ?? 'file'));
     }),
-    { numRuns: 60 },
+    { numRuns: 150 },
   );
   expect(seen).toEqual(new Set(['file', 'csv', 'gap', 'meeting', 'twin']));
 });
