@@ -3,7 +3,6 @@ import { FileProblem } from '../sources/file-problem.js';
 import { omissions, unreadable } from '../wording/formats.js';
 import { writeMarkdown } from './blocks.js';
 import type { Converted, Reading } from './converted.js';
-import { oneLine } from './escape.js';
 import { MAX_FILE_MB, textBudget } from './limits.js';
 import { endsWithOpening, isLabelLike, withoutLabels } from './typed-labels.js';
 
@@ -51,9 +50,8 @@ export async function convert(name: string, bytes: Uint8Array): Promise<Converte
   }
   if (endsWithOpening(markdown)) throw new FileProblem(unreadable.labelAtEnd);
   if (isLabelLike(title)) throw new FileProblem(unreadable.misplacedLabel);
-  // A title stands outside every fence, and often repeats a heading that is inside one.
-  const openTitle = markdown.includes('<!--') ? '' : oneLine(title).slice(0, 200);
-  return { markdown, ...facts, ...(openTitle && { title: openTitle }) };
+  // A title stands outside every fence, and often repeats a heading that is inside one. So it is never passed on.
+  return { markdown, ...facts };
 }
 
 /** Each reader is loaded, with its library, when the first file of its kind is. */

@@ -2,7 +2,6 @@ import type { Block } from './blocks.js';
 
 export interface Converted {
   markdown: string;
-  title?: string;
   /** YYYY-MM-DD, from the document's own content or metadata. */
   date?: string;
   /** The meeting's ID, if the file states one. */
@@ -15,6 +14,8 @@ export interface Converted {
 /** What a format's reader finds. Readers give plain text, and only blocks.ts and table.ts write Markdown. */
 export interface Reading extends Omit<Converted, 'markdown'> {
   blocks: Block[];
+  /** From its metadata, where someone may have put a label. */
+  title?: string;
 }
 
 /** The first real day that a text gives as YYYY-MM-DD. */

@@ -68,6 +68,6 @@ export function documentOf(name: string, { markdown, converted }: FileText, labe
 }
 
 /** Dashes at the top of converted text are only a rule, so what the converter learned stands in for front matter. */
-function matterOf({ title = '', date, meeting, isTranscript }: NonNullable<FileText['converted']>): FrontMatter {
-  return { ...NO_FRONT_MATTER, title, fields: { date, meeting, kind: isTranscript ? 'transcript' : undefined } };
+function matterOf({ date, meeting, isTranscript }: NonNullable<FileText['converted']>): FrontMatter {
+  return { ...NO_FRONT_MATTER, fields: { date, meeting, kind: isTranscript ? 'transcript' : undefined } };
 }

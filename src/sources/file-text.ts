@@ -12,7 +12,6 @@ export const FileText = z.object({
   /** What the converter learned. Absent for Markdown and text, which may have front matter instead. */
   converted: z
     .object({
-      title: z.string().optional(),
       date: z.string().optional(),
       meeting: z.string().optional(),
       isTranscript: z.boolean().optional(),

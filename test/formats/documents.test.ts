@@ -7,7 +7,6 @@ describe('HTML', () => {
       <s>six</s> seven, <a href="Venue%20map.html">map</a><ol start=3><li>Rig<ul><li>Lights</ul><li>Eat</ol>
       <table><tr><th>a<th>b<tr><td>x|y<td>one<br>two</table>`;
     expect(await converted('a.html', html)).toEqual({
-      title: 'Plan',
       date: '2026-03-04',
       markdown:
         '## Doors & bar\n\nOpen at ~~six~~ seven, [map](Venue%20map.html)\n\n3. Rig\n\n   - Lights\n\n4. Eat\n\n| a | b |\n| --- | --- |\n| x\\|y | one two |\n',
@@ -90,7 +89,6 @@ describe('PDF', () => {
       drawn('1', 780);
     expect(await converted('a.pdf', pdf([first, drawn('at eight.', 50) + drawn('Page 2 of 2', 780)]))).toEqual({
       markdown: '# Doors\n\nThey open at seven.\n\nThe bar opens at eight.\n',
-      title: 'Sample plan',
       date: '2026-03-04',
     });
   });

@@ -131,7 +131,7 @@ describe('labels', () => {
     ['last.vtt', vtt('SECRET', 'NOTE\nAudience: Finance')],
   ])('restrict the whole of %s, its title included', async (name, content) => {
     expect(await passagesFor(name, content)).toEqual([]);
-    expect((await converted(name, content)).title).toBeUndefined();
+    expect(await converted(name, content)).not.toHaveProperty('title');
     expect(await seenBy(name, content, 'finance')).toContain('SECRET');
   });
 
