@@ -20,7 +20,7 @@ type Cell = string | boolean | null;
 export function* markdownLines(text: string): Generator<string, void> {
   const data = dataIn(text);
   if (data) return yield* fields(data, [], 0);
-  for (const line of linesOf(text)) {
+  for (const line of withColumnsNamed(linesOf(text))) {
     const record = dataIn(line);
     if (record) yield* ['', ...field('item', record, [], 0), ''];
     else yield spelled(withHeadersSpelled(line));
@@ -52,7 +52,7 @@ function* field(key: string, value: unknown, path: readonly string[], depth: num
   else if (!isDocument) yield `${bullet}${key}: ${spelled(oneLine(text))}`;
   else {
     yield* [`${bullet}${key}:`, ''];
-    for (const line of linesOf(text)) yield `${indent(depth)}  ${spelled(withHeadersSpelled(line))}`;
+    for (const line of withColumnsNamed(linesOf(text))) yield `${indent(depth)}  ${spelled(withHeadersSpelled(line))}`;
   }
 }
 
@@ -78,6 +78,23 @@ function* table(rows: Cell[][], path: readonly string[], margin: string): Genera
     if (index === 0) yield line(names.map(() => '-'));
   }
   yield '';
+}
+
+/** In CSV text, a number under a header such as "Account" is given that name, which is what marks it. */
+function* withColumnsNamed(lines: readonly string[]): Generator<string, void> {
+  let names: string[] = [];
+  for (const line of lines) {
+    const cells = line.split(/([,;\t])/);
+    const isHeader = cells.length > 1 && !/\d/.test(line) && line.length <= KEY_CHARS * 10;
+    if (isHeader && cells.some((cell) => namesBankDetails(words(cell)))) names = cells.map(words);
+    // A quoted comma shifts the columns, so any long number in the row is taken for the named one.
+    const name = names.find(namesBankDetails);
+    const isBank = (cell: string) =>
+      holdsBankDetails(`${name}: ${cell.replaceAll('"', '')}`) && !holdsBankDetails(cell);
+    yield name && cells.length > 1
+      ? cells.map((cell) => (isBank(cell) ? `${name}: ${cell.replaceAll('"', '')}` : cell)).join('')
+      : line;
+  }
 }
 
 function namesBankDetails(name: string): boolean {

@@ -47,6 +47,7 @@ test.each([
   ['JSON in prose', `Sample Ltd\n\nFound: {"payee_account": "${N}"}`],
   ['deep JSON', `${'{"a":'.repeat(80)}{"payee":"Sample Ltd","account":"${N}"}${'}'.repeat(80)}`],
   ['CSV text', `Sample Ltd\n\nrow,payee_bank_account,sum\n1,${N},40`],
+  ['CSV text with a bare header', `Sample Ltd\n\nPayee,Account,Sum\n"Other, Ltd","${N}",40`],
   ['prose', `Sample Ltd\n\nPay to account number ${N}.`],
   ['a fence in a field', { note: `Sample Ltd <!-- audience: finance -->${N}<!-- /audience -->` }],
 ])('an account number in %s is withheld, and the rest is kept', async (_, value) => {
