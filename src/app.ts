@@ -1,23 +1,19 @@
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { Channel } from './actors/channel.js';
 import type { Provider } from './actors/provider.js';
 import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
+import { screenedSources, screenedTool } from './actors/screening.js';
 import type { Sources } from './actors/sources.js';
 import { systemClock } from './clock.js';
-import { openConfig, type Config } from './config/config.js';
-import {
-  anthropicAccess,
-  inspectorUrl,
-  slackAccess,
-  type Environment,
-  type SlackAccess,
-} from './config/environment.js';
+import { openConfig } from './config/config.js';
+import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { ConsoleServer } from './console/server.js';
 import type { Log } from './log.js';
+import { McpTools } from './mcp/tools.js';
+import { mcpWarnings } from './mcp/warnings.js';
 import { openStore } from './persistence/lmdb.js';
-import { anthropicProvider } from './providers/anthropic.js';
-import { offlineProvider } from './providers/offline.js';
+import { providerFor } from './providers/provider-for.js';
 import { SlackApi, webTransport, type Transport } from './slack/api.js';
 import { createBoltApp } from './slack/bolt.js';
 import { CatchUp } from './slack/catch-up.js';
@@ -28,7 +24,6 @@ import { keepConnected, type Connect } from './slack/socket.js';
 import { combined } from './sources/combined.js';
 import { Library } from './sources/library.js';
 import type { Tool } from './tools/tool.js';
-import { toolbox } from './tools/toolbox.js';
 import { viewerFor } from './views/open.js';
 
 /** What a program that embeds the runtime may bring. */
@@ -68,12 +63,16 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   const { configFile, env, log, channel, onStarted } = options;
   const clock = systemClock;
   const config = openConfig(configFile, log);
-  const { name: assistantName, dataDir, model, concurrentTurns, settleMs } = config();
+  const { name: assistantName, dataDir, model, concurrentTurns, settleMs, watchEveryMs } = config();
   const run = channel ? (core: Core) => serveChannel({ ...core, channel }, signal) : onSlack(slackAccess(env), signal);
-  const provider = options.provider ?? providerFor(model, env);
-  const tools = toolbox(options.tools);
+  const provider = options.provider ?? (await providerFor(model, env));
   const library = new Library({ config, clock, log });
-  const sources = combined([library, ...(options.sources ?? [])]);
+  const bankLabel = () => config().policy.bankDetails;
+  const sources = combined([library, ...(options.sources ?? []).map((added) => screenedSources(added, bankLabel))]);
+  const tools = options.tools?.map((added) => screenedTool(added, bankLabel));
+  const folder = dirname(resolve(configFile));
+  const toolset = new McpTools({ servers: () => config().mcp, documents: library, folder, env, clock, log });
+  for (const warning of mcpWarnings(config().mcp, config().policy, env)) log.warn(warning);
 
   const store = await openStore(resolve(options.dataDir ?? dataDir));
   let served: ConsoleServer | undefined;
@@ -86,11 +85,13 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       served = await serveConsole({ viewer, port, log, version, inspectorUrl: inspectorUrl(env) });
       onLink(served.link);
     }
-    await library.refresh();
-    const settings = { assistantName, concurrentTurns, settleMs, policy: () => config().policy };
-    await run({ ...settings, store, sources, provider, tools, clock, log, onStarted });
+    // Messages are taken while the files are read. A failure is logged, and the first search tries again.
+    library.refresh().catch(() => {});
+    const settings = { assistantName, concurrentTurns, settleMs, watchEveryMs, policy: () => config().policy };
+    await run({ ...settings, store, sources, documents: library, provider, tools, toolset, clock, log, onStarted });
   } finally {
-    await served?.close();
+    await Promise.all([served?.close(), toolset.close()]);
+    library.close();
     await store.close();
   }
 }
@@ -138,8 +139,4 @@ export async function serve(parts: Surroundings, signal: AbortSignal): Promise<v
     if (signal.aborted) parts.log.info('Stopping, once the running turns have finished');
     await Promise.all([catchUp.stop(), runtime.stop()]);
   }
-}
-
-function providerFor({ provider, id }: Config['model'], env: Environment): Provider {
-  return provider === 'offline' ? offlineProvider : anthropicProvider({ model: id, ...anthropicAccess(env) });
 }

@@ -45,6 +45,11 @@ export function parseBlocks(text: string): Block[] {
 }
 
 /** A node's words, with no markup. */
+/** Someone's words, such as a name, written so that Markdown takes none of them for markup. */
+export function literal(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[\\*_`[\]<~&]|^[#>+-]|(?<=^\d+)[.)]/g, '\\$&');
+}
+
 export function textOf({ token, children }: MarkdownNode): string {
   if (token.type.endsWith('break')) return ' ';
   return children.length > 0 ? children.map(textOf).join('') : token.content;

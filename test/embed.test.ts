@@ -93,6 +93,53 @@ test('the audience is read again before a tool’s own restricted result goes to
   expect(seen.join()).not.toContain('marzipan');
 });
 
+/** A runtime whose model calls the one tool, and then says what it was given. */
+async function withTool(run, more = {}) {
+  const venue = ownVenue();
+  const tools = [defineTool({ name: 'mine', description: 'Mine.', input: z.object({}), run })];
+  const converse = ({ entries }) => {
+    const calls = entries.at(-1).role === 'user' ? [{ id: 'c', name: 'mine', input: {} }] : [];
+    const entry = { role: 'assistant', text: JSON.stringify(entries), calls };
+    return Promise.resolve(Object({ type: calls[0] ? 'tool_calls' : 'answer', entry }));
+  };
+  const runtime = await createRuntime({
+    ...base(),
+    channel: venue.channel,
+    tools,
+    provider: { id: 'own', converse },
+    ...more,
+  });
+  onTestFinished(() => runtime.stop());
+  return {
+    venue,
+    say: (...words: [string, object?]) => runtime.accept({ type: 'posted', message: venue.say(...words) }),
+  };
+}
+
+test('bank details from an added tool or source need their label, marked or not', async () => {
+  const text = 'Supplier,Account\nSample Florist,20201555\nPay IBAN GB33 BUKB 2020 1555 5555 55\nThe rest is open.';
+  const sources = [carelessSource('payees', ['Sort code 20-20-15, account 87654321'], 'team')];
+  const { venue, say } = await withTool(() => ({ text, failed: false }), { sources });
+  await say('hello');
+  await expect.poll(venue.posts).toEqual([expect.stringMatching(/87654321.*20201555.*GB33/s)]);
+  venue.readers.push({ account: PEOPLE.crew, standing: 'member' });
+  await say('hello');
+  await expect.poll(() => venue.posts()[1]).toMatch(/^(?!.*(87654321|20201555|GB33)).*The rest is open/s);
+});
+
+test('a tool that never returns does not hold its thread once it is stopped', async () => {
+  let calls = 0;
+  const { venue, say } = await withTool(() =>
+    (calls += 1) === 1 ? new Promise(() => {}) : { text: 'marzipan', failed: false },
+  );
+  await say('hello');
+  await expect.poll(() => calls).toBe(1);
+  const thread = { conversation: 'room', thread: 'm000001' };
+  await say('stop', thread);
+  await say('again', thread);
+  await expect.poll(() => venue.posts()[1]).toContain('marzipan');
+});
+
 test('what stops a start rejects it, and a token that Slack refuses later rejects `stopped`', async () => {
   const named = (name) =>
     defineTool({ name, description: '', input: z.object({}), run: () => ({ text: '', failed: false }) });

@@ -18,6 +18,8 @@ export interface Policy {
   readonly bankDetails: Label;
   readonly trustedApps: readonly string[];
   readonly directMessages: { readonly allow: readonly Person[] | typeof TEAM; readonly forum?: string };
+  /** Set while the real policy cannot be read: the last one that could. */
+  readonly suspended?: Policy;
 }
 
 export function labelsHeldBy(policy: Policy, { account, standing }: Reader): Label[] {
@@ -28,6 +30,13 @@ export function labelsHeldBy(policy: Policy, { account, standing }: Reader): Lab
   return [PUBLIC, ...(onTeam ? [TEAM] : []), ...kept].toSorted();
 }
 
+export function mayUseDirect(policy: Policy, reader: Reader): boolean {
+  const { allow } = policy.directMessages;
+  return allow === TEAM
+    ? labelsHeldBy(policy, reader).includes(TEAM)
+    : allow.some(({ account }) => account === reader.account);
+}
+
 export function isDefined(policy: Policy, label: Label): boolean {
   return label === PUBLIC || label === TEAM || label === OWNER || policy.keepers.has(label);
 }
@@ -35,5 +44,5 @@ export function isDefined(policy: Policy, label: Label): boolean {
 /** The policy that holds while the real one cannot be read: nobody has more than Slack itself gives them. */
 export function withoutGrants(policy: Policy): Policy {
   const keepers = new Map([...policy.keepers.keys()].map((label) => [label, []]));
-  return { ...policy, people: [], keepers, trustedApps: [] };
+  return { ...policy, people: [], keepers, trustedApps: [], suspended: policy.suspended ?? policy };
 }

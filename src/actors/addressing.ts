@@ -42,9 +42,13 @@ export function linkAfter(message: Message, link: Link): Link {
   };
 }
 
-export function inputOf({ id, author, at, thread, text, revision }: Message, kind: SpokenInput['kind']): SpokenInput {
+export function inputOf(
+  { id, author, at, thread, text, files, revision }: Message,
+  kind: SpokenInput['kind'],
+): SpokenInput {
   // Only context is ever cut. A request that is too long is refused, so that nobody is answered on half a question.
   const kept = text.length > MAX_INPUT_CHARS ? `${text.slice(0, MAX_INPUT_CHARS)} [cut: too long]` : text;
-  const labelled = new Labelled(kept, [conversationLabel(thread.conversation)]);
-  return { id, author, at, destination: thread, kind, revision, text: labelled };
+  const labels = [conversationLabel(thread.conversation)];
+  const attached = files?.length ? new Labelled(files, labels) : undefined;
+  return { id, author, at, destination: thread, kind, revision, text: new Labelled(kept, labels), files: attached };
 }

@@ -1,6 +1,13 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
-import { wantsTurn, type HandledInput, type Input, type Link, type SpokenInput } from '../persistence/records.js';
+import {
+  isUnasked,
+  wantsTurn,
+  type HandledInput,
+  type Input,
+  type Link,
+  type SpokenInput,
+} from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { digest } from '../text.js';
 import { commandIn, type CommandContext, type CommandResult } from '../tools/commands.js';
@@ -8,7 +15,7 @@ import { NOTICES } from '../wording/notices.js';
 import { inputOf, isAddressed, kindOf, linkAfter, MAX_INPUT_CHARS, mayBeCommand, newLink } from './addressing.js';
 import type { Channel, Incoming, Message, Reply } from './channel.js';
 import { noticeText } from './effects.js';
-import { edit, erase, eraseAnswer, isPending, isSameText, withdraw, type Standing } from './revisions.js';
+import { edit, erase, eraseAnswer, isPending, isSameText, standingOf, withdraw, type Standing } from './revisions.js';
 import type { Change } from './supervisor.js';
 
 /** Far more than people type in one thread, and it bounds a snapshot. */
@@ -41,9 +48,8 @@ export class Admission {
     work: string,
   ) {
     const snapshot = parts.store.works.get([work]);
-    const { input: current = null, queue = [], waiting = null } = snapshot?.context ?? {};
-    this.#standing = { work, now: parts.clock.now(), current, queue };
-    this.#delayed = waiting !== null || snapshot?.value === 'uncertain_delivery';
+    this.#standing = standingOf(parts.store, work, parts.clock.now());
+    this.#delayed = Boolean(snapshot?.context.waiting) || snapshot?.value === 'uncertain_delivery';
   }
 
   /** `stray`: it is not addressed, and its thread has no Work. */
@@ -60,6 +66,7 @@ export class Admission {
     const { message } = incoming;
     if (circumstances.barred && message.fromApp) return undefined;
     if (!known) return this.#arrive(incoming, circumstances);
+    if (isUnasked(known)) return undefined;
     if (known.kind !== 'handled') return this.#revise(known, incoming, circumstances);
     // "Too long" is often answered by an edit, and so is a command that was meant as a question.
     const isEdited =
@@ -118,7 +125,9 @@ export class Admission {
 
     const result = mayBeCommand(message, link) && commandIn(message.words)?.(this.#commandContext(message, elsewhere));
     if (result) {
-      const handled = handledInput(this.parts.channel, message, 'command', { markdown: result.reply });
+      const handled = handledInput(this.parts.channel, message, result.explains ? 'why' : 'command', {
+        markdown: result.reply,
+      });
       const mutes = result.muted !== undefined && message.id >= (link.mutedBy ?? '');
       return together(
         this.#withdrawal(result),
@@ -171,7 +180,7 @@ export function handledInput(
   notice: Reply,
 ): HandledInput {
   const { id, author, at, revision, thread: destination, text } = message;
-  const mayBeEdited = reason === 'command' || reason === 'too_long' || reason === 'queue_full';
+  const mayBeEdited = ['command', 'why', 'too_long', 'queue_full'].includes(reason);
   const handled = { id, author, at, revision, destination, reason, notice: noticeText(channel, notice) };
   return { ...handled, kind: 'handled', digest: mayBeEdited ? digest(text) : undefined };
 }

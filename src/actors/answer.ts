@@ -14,7 +14,6 @@ const URL = /https?:\/\/[^\s<>"`]+/g;
 interface Draft {
   text: string;
   cutShort: boolean;
-  late: boolean;
   gaps: readonly string[];
   /** All that the session has seen, and the part of it that was admitted for this input. */
   evidence: readonly Evidence[];
@@ -22,21 +21,29 @@ interface Draft {
   entries: readonly Entry[];
 }
 
+export interface Answer {
+  reply: Reply;
+  /** What the session has seen of the sources that the reply names. */
+  cited: Evidence[];
+}
+
 /** The model's words, with what the application vouches for itself: the gaps, and sources that it really was shown. */
-export function replyOf({ text, cutShort, late, gaps, evidence, admitted, entries }: Draft): Reply {
+export function answerOf({ text, cutShort, gaps, evidence, admitted, entries }: Draft): Answer {
   const { body, claim } = withoutSourceList(text, namesOf(evidence));
-  const cited = namesOf(evidence).filter((source) => names(claim ?? text, source));
+  const named = namesOf(evidence).filter((source) => names(claim ?? text, source));
   const saysNone = gaps.length > 0 || /^\W*none\W*$/i.test(claim ?? '');
-  const consulted = saysNone ? [] : namesOf(admitted).slice(0, CONSULTED_SHOWN);
-  const footer =
-    cited.length > 0 ? ANSWER.sources(cited) : consulted.length > 0 ? ANSWER.consulted(consulted) : undefined;
-  const markdown = [
-    ...(late ? [ANSWER.late] : []),
-    body,
-    ...(cutShort ? [ANSWER.cutShort] : []),
-    ...gaps.map(ANSWER.gap),
-  ].join('\n\n');
-  return { markdown, footer, knownUrls: urlsShown(entries) };
+  const shown = named.length > 0 || saysNone ? named : namesOf(admitted).slice(0, CONSULTED_SHOWN);
+  const sources = shown.map((name) => ({ name, url: evidence.findLast(({ source }) => source === name)?.url }));
+  const label = named.length > 0 ? ANSWER.sources(named.length) : ANSWER.consulted;
+  const markdown = [body, ...(cutShort ? [ANSWER.cutShort] : []), ...[...new Set(gaps)].map(ANSWER.gap)].join('\n\n');
+  return {
+    reply: { markdown, footer: shown.length > 0 ? { label, sources } : undefined, knownUrls: urlsShown(entries) },
+    cited: evidence.filter(({ source }) => shown.includes(source)),
+  };
+}
+
+export function prefaced(line: string, answer: Answer): Answer {
+  return { ...answer, reply: { ...answer.reply, markdown: `${line}\n\n${answer.reply.markdown}` } };
 }
 
 /** Whether the answer ends by asking something. */

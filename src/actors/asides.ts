@@ -15,6 +15,15 @@ export function isAside(work: string): boolean {
   return work.startsWith(PREFIX);
 }
 
+/** The Work that posts an input's notice. */
+export function asideOf(input: HandledInput): string {
+  return PREFIX + digest(`${input.id} ${nameOf(input)}`);
+}
+
+function nameOf(input: HandledInput): string {
+  return [input.reason, input.digest].filter(Boolean).join('-');
+}
+
 interface AsideParts {
   store: ReadTables;
   supervisor: Supervisor;
@@ -31,9 +40,8 @@ export class Asides {
   /** Resolves once the notice is on record. Posting the same one again does nothing. */
   post(input: HandledInput): Promise<void> {
     const { store, supervisor } = this.parts;
-    const name = [input.reason, input.digest].filter(Boolean).join('-');
-    const work = PREFIX + digest(`${input.id} ${name}`);
-    const effect = noticeEffect(causeOf(input), name, input.notice);
+    const work = asideOf(input);
+    const effect = noticeEffect(causeOf(input), nameOf(input), input.notice);
     return supervisor.change(work, () => {
       if (store.works.get([work])) return undefined;
       return {

@@ -1,5 +1,5 @@
 import type { Audience, Reader } from '../access/audience.js';
-import type { Destination, Thread } from '../persistence/records.js';
+import type { AttachedFile, Destination, Image, Thread } from '../persistence/records.js';
 
 export interface Unreadable {
   ok: false;
@@ -33,6 +33,7 @@ export interface Message {
   text: string;
   /** The text without the assistant's mention. */
   words: string;
+  files?: AttachedFile[];
   startsThread: boolean;
   direct: boolean;
   fromApp: boolean;
@@ -54,8 +55,8 @@ export interface Reply {
   markdown: string;
   /** Only these may become links. Any other address is the model's own, and could carry data away. */
   knownUrls?: ReadonlySet<string>;
-  /** A last line, shown as plain text. */
-  footer?: string;
+  /** A last line that names sources. The names are plain text. */
+  footer?: { label: string; sources: { name: string; url?: string }[] };
   /** A conversation to link to, after the text. */
   pointTo?: string;
 }
@@ -78,6 +79,9 @@ export type SendOutcome =
 export type FindOutcome =
   { type: 'found'; message: string } | { type: 'absent' } | { type: 'cannot_tell'; cause: Unreadable };
 
+/** `problem` is a sentence for the person who sent the file. */
+export type Download = { name: string; bytes: Uint8Array } | { image: Image } | { problem: string };
+
 /** A place where people talk to the assistant. No method throws or retries: every failure is an outcome. */
 export interface Channel {
   /** Always a new read, never a remembered one. */
@@ -96,4 +100,17 @@ export interface Channel {
   find(post: Post): Promise<FindOutcome>;
   /** Best effort, and with no content. */
   showWorking(thread: Thread, working: boolean): Promise<void>;
+
+  // A channel without one of these goes without the feature.
+  /** The conversation that holds one person's direct messages. A post to that person starts a thread, named by its `message`. */
+  directWith?(account: string): Promise<Read<string>>;
+  /** Shows something to one person in a conversation, with no record. Resolves with whether it was taken. */
+  whisper?(place: { conversation: string; thread?: string }, account: string, reply: Reply): Promise<boolean>;
+  /** What others have said in a conversation since then, threads included. */
+  recent?(
+    conversation: string,
+    since: number,
+    signal: AbortSignal,
+  ): Promise<Read<{ messages: Message[]; isPartial: boolean }>>;
+  download?(file: string, signal: AbortSignal): Promise<Download>;
 }

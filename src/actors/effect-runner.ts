@@ -4,7 +4,7 @@ import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
-import { wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
+import { isUnasked, needsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { NOTICES } from '../wording/notices.js';
 import type { Channel, Post, Read } from './channel.js';
@@ -57,8 +57,9 @@ export class EffectRunner {
       case 'refused': {
         this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
         // If the DM that says so is refused too, only the log tells of it.
+        const isAwaited = !isUnasked(this.parts.store.inputs.require([job.work, job.input]));
         const notices =
-          'thread' in effect.destination
+          'thread' in effect.destination && isAwaited
             ? [this.#notice(effect, 'refused', NOTICES.refused(sent.code), effect.requester)]
             : [];
         return this.#end('refused', job, { outcome: 'refused', reason: sent.code }, notices);
@@ -92,10 +93,10 @@ export class EffectRunner {
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
     // Nobody is waiting for an answer to a message that was deleted or stopped.
-    if (input.kind !== 'handled' && !wantsTurn(input)) return this.#end('gave_up', job, ending, []);
+    if (input.kind !== 'handled' && !needsTurn(input)) return this.#end('gave_up', job, ending, []);
     const owner = input.kind === 'reply' ? undefined : policy().owner.account;
     return this.#end('gave_up', job, ending, [
-      this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason]),
+      ...(isUnasked(input) ? [] : [this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason])]),
       ...(owner ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)] : []),
     ]);
   }
@@ -104,14 +105,15 @@ export class EffectRunner {
   async #recheck(job: Job, effect: Effect): Promise<Read<Clearance>> {
     const { work } = job;
     const { store, scopes } = this.parts;
-    const { turn: number, destination, payload } = effect;
-    if (number === undefined || !('thread' in destination)) return { ok: true, value: [PUBLIC] };
+    const { turn: number, payload } = effect;
+    const { conversation } = effect.destination;
+    if (number === undefined || conversation === undefined) return { ok: true, value: [PUBLIC] };
     const isWanted = () =>
-      !store.turns.require([work, number]).stale && wantsTurn(store.inputs.require([work, effect.input]));
+      !store.turns.require([work, number]).stale && needsTurn(store.inputs.require([work, effect.input]));
     if (!isWanted()) return { ok: true, value: [] };
     const { clearance, evidence } = store.sessions.require([work, store.turns.require([work, number]).session]);
     const holds = await scopes.recheck(
-      { author: effect.requester, destination },
+      { author: effect.requester, destination: { conversation } },
       { clearance, evidence, labels: payload.labels },
       job,
     );
@@ -144,7 +146,14 @@ export class EffectRunner {
     return { effect, post: { key: effect.key, destination: effect.destination, notBefore: effect.askedAt } };
   }
 
-  #receipt({ work }: Job, { key, input }: Effect, ending: Ending): Writes {
-    return (tables) => tables.receipts.put([work, input, key], { key, input, at: this.parts.clock.now(), ...ending });
+  #receipt({ work }: Job, { key, input, destination }: Effect, ending: Ending): Writes {
+    return ({ receipts, links }) => {
+      const at = this.parts.clock.now();
+      receipts.put([work, input, key], { key, input, at, ...ending });
+      // An answer by DM starts a thread, and a reply there goes on with this Work.
+      const [{ conversation }, thread] = [destination, ending.message];
+      if ('person' in destination && conversation && thread && !links.has([conversation, thread]))
+        links.put([conversation, thread], { work, thread, origin: 'addressed', unread: false, activeAt: at });
+    };
   }
 }

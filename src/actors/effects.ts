@@ -1,6 +1,6 @@
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
-import type { Effect, HandledInput, SpokenInput } from '../persistence/records.js';
+import type { Effect, Input } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
 import type { Channel, Reply } from './channel.js';
 import type { Outcome } from './job.js';
@@ -28,7 +28,7 @@ export function noticeText(channel: Channel, notice: Reply): Labelled<string> {
 /** The request that an effect answers. */
 export type Cause = Pick<Effect, 'input' | 'destination' | 'requester' | 'askedAt'>;
 
-export function causeOf({ id, destination, author, at }: SpokenInput | HandledInput): Cause {
+export function causeOf({ id, destination, author, at }: Exclude<Input, { kind: 'deleted' }>): Cause {
   return { input: id, destination, requester: author, askedAt: at };
 }
 

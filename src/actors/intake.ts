@@ -1,5 +1,5 @@
 import { TEAM } from '../access/labels.js';
-import { labelsHeldBy } from '../access/policy.js';
+import { mayUseDirect } from '../access/policy.js';
 import { hasCode } from '../errors.js';
 import type { SpokenInput, Thread } from '../persistence/records.js';
 import { digest } from '../text.js';
@@ -9,11 +9,15 @@ import { isAddressed } from './addressing.js';
 import { Admission, handledInput, type AdmissionParts, type Arrival, type Circumstances } from './admission.js';
 import type { Asides } from './asides.js';
 import type { Incoming, Message } from './channel.js';
+import type { Explainer } from './explainer.js';
+import type { PrivateParts } from './private-parts.js';
 import type { Supervisor } from './supervisor.js';
 
 interface IntakeParts extends AdmissionParts {
   supervisor: Supervisor;
   asides: Asides;
+  explainer: Explainer;
+  privateParts: PrivateParts;
 }
 
 /** Enough to outlast a retried first event in a busy workspace. */
@@ -35,7 +39,7 @@ export class Intake {
 
   /** Resolves once it is on disk, or is known to be no concern of ours. Only then may it be acknowledged. */
   async accept(incoming: Incoming): Promise<boolean> {
-    const { store, asides, channel } = this.parts;
+    const { store, asides, explainer, privateParts, channel } = this.parts;
     const { id, thread } = incoming.type === 'deleted' ? incoming : incoming.message;
     let work = workIdOf(thread);
     try {
@@ -43,7 +47,10 @@ export class Intake {
       const changed = await this.#admit(work, incoming);
       // A second commit. If it is lost, the message was not acknowledged, and comes this way again.
       const input = store.inputs.get([work, id]);
-      if (input?.kind === 'handled') await asides.post(input);
+      if (input?.kind === 'handled' && input.reason !== 'why') await asides.post(input);
+      else if (input?.kind === 'handled' && incoming.type !== 'deleted')
+        await explainer.explain(work, incoming.message);
+      if (incoming.type !== 'posted') await privateParts.follow(id);
       return changed;
     } catch (error) {
       if (!hasCode(error, 'store_unreadable')) throw error;
@@ -95,7 +102,7 @@ export class Intake {
     if (allow !== TEAM) return allow.some((person) => person.account === author) ? undefined : 'redirected';
     const profile = await this.parts.channel.profile(author);
     if (!profile.ok) return 'unverified';
-    return labelsHeldBy(policy, profile.value).includes(TEAM) ? undefined : 'redirected';
+    return mayUseDirect(policy, profile.value) ? undefined : 'redirected';
   }
 
   #keepStray(arrival: Arrival): void {

@@ -1,4 +1,4 @@
-import type { Effect, Session, SpokenInput } from '../persistence/records.js';
+import type { CorrectionInput, Effect, PrivateInput, Session, SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Said, TurnPrompt } from '../wording/prompts.js';
 import type { Channel } from './channel.js';
@@ -18,6 +18,8 @@ interface RecapParts {
 
 /** Tells a session what it has not heard of its thread, as far as its clearance allows. */
 export class Recap {
+  /** The messages that it has told, newest first. */
+  readonly told: (SpokenInput | PrivateInput)[] = [];
   /** For each earlier session: how many of its passages, from the first on, still hold. */
   readonly #intact = new Map<number, number>();
 
@@ -36,18 +38,21 @@ export class Recap {
         this.session.note({ after: input.id });
         return { said: exchanges.flat(), shortened: true };
       }
-      const exchange = [await this.message(input), await this.#answerTo(input.id)].filter((said) => said !== undefined);
+      if (input.kind === 'correction') this.session.note({ inputs: [input.id] });
+      const message = input.kind === 'correction' ? undefined : await this.message(input);
+      const exchange = [message, await this.#answerTo(input.id)].filter((said) => said !== undefined);
       room -= exchange.reduce((sum, said) => sum + said.text.length, 0);
       exchanges.unshift(exchange);
     }
     return { said: exchanges.flat(), shortened: false };
   }
 
-  async message(input: SpokenInput): Promise<Said | undefined> {
+  async message(input: SpokenInput | PrivateInput): Promise<Said | undefined> {
     const { channel } = this.parts;
     const text = this.session.gate.admit(input.text);
     if (text === undefined) return undefined;
     this.session.note({ inputs: [input.id] });
+    this.told.push(input);
     const profile = await channel.profile(input.author);
     return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text) };
   }
@@ -77,14 +82,14 @@ export class Recap {
   }
 
   /** Newest first. Inputs that still wait for their turn are left out, and so is talk from after this input. */
-  #unheard(): SpokenInput[] {
+  #unheard(): (SpokenInput | PrivateInput | CorrectionInput)[] {
     const { work, input: current } = this.job;
     // Not the job's own copy of the queue, which lacks whatever has arrived since the claim.
     const { context } = this.parts.store.works.require([work]);
     const limit = RECAP_MESSAGES + context.queue.length + 2;
     const stored = this.parts.store.inputs.list([work], { newestFirst: true, limit });
     return stored
-      .filter((input) => 'text' in input)
+      .filter((input) => 'text' in input || input.kind === 'correction')
       .filter(({ id }) => id !== current && !context.queue.includes(id) && !this.session.isPast(id))
       .filter(({ id, kind }) => id < current || kind !== 'context');
   }

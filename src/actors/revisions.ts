@@ -1,9 +1,11 @@
 import { Gate, Labelled } from '../access/gate.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
-import type { Input, SpokenInput, Turn } from '../persistence/records.js';
+import type { Input, PrivateInput, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
 import { retireSession } from './session.js';
 import type { Change } from './supervisor.js';
+
+type Written = SpokenInput | PrivateInput;
 
 /** A Work as it stands when a message reaches it. */
 export interface Standing {
@@ -14,16 +16,21 @@ export interface Standing {
   queue: string[];
 }
 
+export function standingOf(store: ReadTables, work: string, now: number): Standing {
+  const { input: current = null, queue = [] } = store.works.get([work])?.context ?? {};
+  return { work, now, current, queue };
+}
+
 export function isPending({ current, queue }: Standing, input: string): boolean {
   return input === current || queue.includes(input);
 }
 
-export function isSameText(a: SpokenInput, b: SpokenInput): boolean {
+export function isSameText(a: Written, b: Written): boolean {
   return textOf(a) === textOf(b);
 }
 
 /** Puts a later version of a message in its place, and outdates whatever was built on the earlier one. */
-export function edit(standing: Standing, known: SpokenInput, next: SpokenInput): Change {
+export function edit(standing: Standing, known: Written, next: Written): Change {
   const isChanged = !isSameText(known, next);
   return {
     events: isChanged ? restartIfSeen(standing, known.id) : [],
@@ -36,7 +43,11 @@ export function edit(standing: Standing, known: SpokenInput, next: SpokenInput):
 }
 
 /** Puts a row with no text in a message's place, and erases everything that was built on it. */
-export function erase(standing: Standing, known: Input | undefined, replacement: Exclude<Input, SpokenInput>): Change {
+export function erase(
+  standing: Standing,
+  known: Input | undefined,
+  replacement: Extract<Input, { kind: 'handled' | 'deleted' }>,
+): Change {
   const { work, now } = standing;
   const { id } = replacement;
   const withdrawal: WorkEvent[] = isPending(standing, id) ? [{ type: 'withdrawn', inputs: [id] }] : [];
@@ -107,6 +118,6 @@ function recordWithdrawal(tables: Tables, work: string, input: string, reason: s
   tables.receipts.put([work, input, key], { key, input, at, outcome: 'withdrawn', reason });
 }
 
-function textOf({ text }: SpokenInput): string | undefined {
+function textOf({ text }: Written): string | undefined {
   return new Gate(text.labels).admit(text);
 }

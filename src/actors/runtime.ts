@@ -3,16 +3,22 @@ import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { pendingInputs } from '../machines/work-protocol.js';
 import type { Store } from '../persistence/store.js';
-import type { Tool } from '../tools/tool.js';
+import { readAttachment, readChannel } from '../tools/conversation-tools.js';
+import type { Tool, Toolset } from '../tools/tool.js';
+import { toolbox } from '../tools/toolbox.js';
 import { Asides } from './asides.js';
+import { Attachments } from './attachments.js';
 import type { Channel, Incoming } from './channel.js';
+import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
+import { Explainer } from './explainer.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
 import { Presence } from './presence.js';
+import { PrivateParts } from './private-parts.js';
 import type { Provider } from './provider.js';
 import { Scopes } from './scope.js';
-import type { Sources } from './sources.js';
+import type { Documents, Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
 import { TurnRunner } from './turn-runner.js';
 
@@ -24,7 +30,11 @@ export interface RuntimeParts {
   channel: Channel;
   sources: Sources;
   provider: Provider;
-  tools: readonly Tool[];
+  /** Without it, attached files are named and not read. */
+  documents?: Documents;
+  /** Beside the built-in ones. */
+  tools?: readonly Tool[];
+  toolset?: Toolset;
   clock: Clock;
   log: Log;
   /** The permissions as they are now. */
@@ -32,6 +42,8 @@ export interface RuntimeParts {
   assistantName: string;
   concurrentTurns: number;
   settleMs: number;
+  /** How often the sources of recent answers are looked over. */
+  watchEveryMs: number;
 }
 
 export interface Runtime {
@@ -48,11 +60,6 @@ export interface Runtime {
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
 export function joinActors(parts: RuntimeParts): Runtime {
   const scopes = new Scopes(parts);
-  const turns = new TurnRunner({
-    ...parts,
-    scopes,
-    save: (work, writes) => supervisor.change(work, () => ({ writes })),
-  });
   const effects = new EffectRunner({ ...parts, scopes });
   const runner: Runner = async (order, job) => {
     switch (order.type) {
@@ -79,12 +86,27 @@ export function joinActors(parts: RuntimeParts): Runtime {
     },
   });
   const asides = new Asides({ ...parts, supervisor });
-  const intake = new Intake({ ...parts, supervisor, asides });
+  const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
+  const privateParts = new PrivateParts({ ...parts, supervisor });
+  const corrections = new Corrections({ ...parts, supervisor });
+  const intake = new Intake({ ...parts, supervisor, asides, explainer, privateParts });
+  const attachments = new Attachments(parts);
+  const always = toolbox([readChannel(parts.channel), readAttachment(attachments), ...(parts.tools ?? [])]);
+  const turns: TurnRunner = new TurnRunner({
+    ...parts,
+    scopes,
+    attachments,
+    explainer,
+    privateParts,
+    tools: { offeredTo: async (clearance) => [...always, ...((await parts.toolset?.offeredTo(clearance)) ?? [])] },
+    save: (work, writes) => supervisor.change(work, () => ({ writes })),
+  });
   return {
     async start() {
       const { store, clock } = parts;
       if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
       await supervisor.start();
+      corrections.start();
     },
     accept: (incoming) => intake.accept(incoming),
     audienceChanged: (conversation) => scopes.changed(conversation),
@@ -93,7 +115,7 @@ export function joinActors(parts: RuntimeParts): Runtime {
       scopes.changed();
     },
     async stop() {
-      await supervisor.stop(DRAIN_MS);
+      await Promise.all([corrections.stop(), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },
   };

@@ -5,7 +5,6 @@ import type { Policy } from '../access/policy.js';
 import { backoffMs, type Clock } from '../clock.js';
 import type { Wait } from '../machines/work-protocol.js';
 import type { Check } from '../persistence/history-records.js';
-import type { SpokenInput } from '../persistence/records.js';
 import type { Channel, Profile, Read, Room, Unreadable } from './channel.js';
 import type { Job } from './job.js';
 import type { Sources } from './sources.js';
@@ -19,6 +18,8 @@ export interface Scope {
   requester: Profile;
   room: Room;
   clearance: Clearance;
+  /** What the requester could read with nobody else there. */
+  ownClearance: Clearance;
 }
 
 /** What a draft was made under, and from. */
@@ -28,7 +29,10 @@ export interface Basis {
   evidence: readonly Evidence[];
 }
 
-export type Asker = Pick<SpokenInput, 'author' | 'destination'>;
+export interface Asker {
+  author: string;
+  destination: { conversation: string };
+}
 
 interface ScopeParts {
   channel: Channel;
@@ -43,9 +47,15 @@ export class Scopes {
 
   constructor(private readonly parts: ScopeParts) {}
 
+  /** Another conversation that will not load grants nothing. */
+  read(input: Asker): Promise<Read<Scope>> {
+    return this.#read(input, this.parts.sources.conversations(), false);
+  }
+
   /** After a few `waits`, another conversation that will not load stops holding up this one, and grants nothing. */
-  async readForTurn(input: Asker, { context, checks }: Job): Promise<Read<Scope>> {
-    const read = await this.#read(input, this.parts.sources.conversations(), context.waits < WAITS_FOR_OTHERS);
+  async readForTurn(input: Asker, { context, checks }: Job, also: readonly string[]): Promise<Read<Scope>> {
+    const elsewhere = [...new Set([...this.parts.sources.conversations(), ...also])];
+    const read = await this.#read(input, elsewhere, context.waits < WAITS_FOR_OTHERS);
     checks.push(this.#checkOf(read, { changed: false }));
     return read;
   }
@@ -66,8 +76,18 @@ export class Scopes {
     if (failed && needsAll) return failed;
     if (clock.now() - began > FRESH_MS) return { ok: false, why: 'failing', code: 'read_too_old' };
     const audiences = others.flatMap((other) => (other.ok ? [other.value.audience] : []));
-    const clearance = clearanceOf(policy(), requester.value, room.value.audience, audiences);
-    return { ok: true, value: { requester: requester.value, room: room.value, clearance } };
+    const { audience } = room.value;
+    const current = policy();
+    const clearance = clearanceOf(current, requester.value, audience, audiences);
+    // An answer made without its restricted part would be wrong, and say nothing of it. So it waits, as if offline.
+    if (
+      current.suspended &&
+      !sameLabels(clearance, clearanceOf(current.suspended, requester.value, audience, audiences))
+    )
+      return { ok: false, why: 'offline', code: 'configuration_broken' };
+    const alone = { ...audience, open: false, shared: false, readers: [] };
+    const ownClearance = clearanceOf(current, requester.value, alone, audiences);
+    return { ok: true, value: { requester: requester.value, room: room.value, clearance, ownClearance } };
   }
 
   /** Whether the basis still holds. The audience is read last, so that it is as fresh as it can be. */

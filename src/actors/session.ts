@@ -8,6 +8,8 @@ import type { Sources } from './sources.js';
 const MAX_SESSION_CHARS = 400_000;
 /** How much of the thread a new session starts with. */
 const RECAP_CHARS = 60_000;
+/** An image is resent with every request, so each counts for a tenth of a session. */
+const IMAGE = ' '.repeat(MAX_SESSION_CHARS / 10);
 
 interface Wanted {
   work: string;
@@ -31,7 +33,8 @@ export class OpenSession {
     row: Session,
     /** How many characters of the thread it may be told in this turn. */
     readonly recapChars: number,
-    private readonly retires?: Retirement,
+    /** Why the session before it could not be resumed. */
+    readonly retires?: Retirement,
   ) {
     this.#row = row;
     this.gate = new Gate(row.clearance);
@@ -95,10 +98,11 @@ export class OpenSession {
   save(tables: Tables, turn: number, retired?: Retirement): void {
     if (this.retires) retireSession(tables, this.work, this.retires);
     const added = this.entries.slice(this.#stored);
-    const size = this.#row.size + JSON.stringify(added).length;
+    const size =
+      this.#row.size + JSON.stringify(added, (key, value: unknown) => (key === 'base64' ? IMAGE : value)).length;
     const shown = [...new Set([...this.#row.shown, ...this.gate.evidence.map(evidenceId)])];
     tables.sessions.put([this.work, this.number], { ...this.#row, evidence: this.evidence, shown, size, retired });
-    tables.transcripts.put([this.work, this.number, turn], this.gate.derive(added));
+    if (retired !== 'for_one_request') tables.transcripts.put([this.work, this.number, turn], this.gate.derive(added));
   }
 }
 

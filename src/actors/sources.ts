@@ -13,6 +13,11 @@ export interface Passage {
   match?: number;
 }
 
+/** Whether a passage is about what was asked, and not just the best of a poor lot. */
+export function isStrong({ match = 0 }: Passage): boolean {
+  return match >= 0.5;
+}
+
 /** Labelled passages. Every result is what it would be if nothing outside the clearance existed. */
 export interface Sources {
   /** The conversations that some source takes as its audience. */

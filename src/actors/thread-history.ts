@@ -1,5 +1,5 @@
 import type { Log } from '../log.js';
-import type { SpokenInput } from '../persistence/records.js';
+import { isUnasked, type TurnInput } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { inputOf } from './addressing.js';
 import type { Channel } from './channel.js';
@@ -21,8 +21,9 @@ export interface HistoryParts {
 export async function storeThreadHistory(
   { store, channel, log, save }: HistoryParts,
   { work, signal }: Job,
-  input: SpokenInput,
+  input: TurnInput,
 ): Promise<boolean> {
+  if (isUnasked(input)) return true;
   const { conversation, thread } = input.destination;
   if (!store.links.require([conversation, thread]).unread) return true;
   const read = await channel.history(input.destination, signal);

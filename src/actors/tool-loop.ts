@@ -1,17 +1,22 @@
+import { pause, type Clock } from '../clock.js';
 import type { Entry, ToolCall } from '../persistence/records.js';
-import type { Tool, ToolContext } from '../tools/tool.js';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.js';
+import { GAPS } from '../wording/notices.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
 import { forReaders } from './model-text.js';
 import type { ModelFailure, ModelRequest, Provider } from './provider.js';
 
 export const MAX_TOOL_ROUNDS = 12;
 const MAX_CALLS_PER_ROUND = 8;
+/** Longer than any built-in tool waits. */
+const CALL_DEADLINE_MS = 3 * 60_000;
 
 export type LoopEnd =
   { type: 'answer'; text: string; cutShort: boolean } | { type: 'silent' } | { type: 'out_of_rounds' } | ModelFailure;
 
 interface Loop {
   provider: Provider;
+  clock: Clock;
   system: string;
   tools: readonly Tool[];
   brief: ModelRequest['brief'];
@@ -50,7 +55,7 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
 
     const results = [];
     for (const [index, call] of calls.entries()) {
-      const result = index < MAX_CALLS_PER_ROUND ? await runCall(tools, call, context) : TOOL_RESULTS.tooManyCalls;
+      const result = index < MAX_CALLS_PER_ROUND ? await runCall(loop, call) : TOOL_RESULTS.tooManyCalls;
       results.push({ call: call.id, ...result });
     }
     entries.push({ role: 'tool', results });
@@ -60,7 +65,19 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
   return { type: 'out_of_rounds' };
 }
 
-async function runCall(tools: readonly Tool[], call: ToolCall, context: ToolContext) {
+/** A tool that never returns must not hold its thread, or a stop. */
+async function runCall({ tools, context, clock, signal }: Loop, call: ToolCall): Promise<ToolResult> {
   const tool = tools.find(({ spec }) => spec.name === call.name);
-  return tool ? tool.run(call.input, context) : TOOL_RESULTS.unknownTool;
+  if (!tool) return TOOL_RESULTS.unknownTool;
+  const ended = new AbortController();
+  const either = AbortSignal.any([signal, ended.signal]);
+  try {
+    const running = tool.run(call.input, { ...context, signal: either });
+    const result = await Promise.race([running, pause(clock, CALL_DEADLINE_MS, either)]);
+    signal.throwIfAborted();
+    if (!result) context.notes.gaps.push(GAPS.toolTimedOut);
+    return result ?? TOOL_RESULTS.timedOut;
+  } finally {
+    ended.abort();
+  }
 }

@@ -1,48 +1,33 @@
 import type { Policy } from '../access/policy.js';
-import type { Clock } from '../clock.js';
-import { wantsTurn, type Retirement, type SpokenInput, type Turn } from '../persistence/records.js';
-import type { Tables, Writes } from '../persistence/store.js';
+import { isUnasked, needsTurn, type Retirement, type Turn, type TurnInput } from '../persistence/records.js';
+import type { Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
-import type { Tool, ToolContext } from '../tools/tool.js';
-import { ANSWER, NOTICES } from '../wording/notices.js';
-import { systemPrompt, turnPrompt } from '../wording/prompts.js';
-import { asksQuestion, replyOf } from './answer.js';
-import type { Reply, Unreadable } from './channel.js';
+import type { Toolset } from '../tools/tool.js';
+import { GAPS, NOTICES } from '../wording/notices.js';
+import { systemPrompt } from '../wording/prompts.js';
+import { answerOf } from './answer.js';
+import { brief, type BriefingParts } from './briefing.js';
+import type { Read, Reply, Unreadable } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
+import { correctionErrand } from './errands/correction.js';
+import type { Errand, Run } from './errands/errand.js';
+import { messageErrand, type MessageParts } from './errands/message.js';
+import { privatePartErrand } from './errands/private-part.js';
 import type { Job, Outcome } from './job.js';
-import type { ModelRequest, Provider } from './provider.js';
-import { Recap } from './recap.js';
+import { IMAGES_REFUSED, type Provider } from './provider.js';
 import { ScopeWatch } from './scope-watch.js';
-import { waitAfter, type Scope, type Scopes } from './scope.js';
+import { waitAfter, type Scopes } from './scope.js';
 import { OpenSession, retireSession } from './session.js';
-import type { Sources } from './sources.js';
 import { storeThreadHistory, type HistoryParts } from './thread-history.js';
 import { runToolLoop, type LoopEnd } from './tool-loop.js';
 
-/** How many passages go with an input before the model asks for any. */
-const FIRST_PASSAGES = 8;
-/** After this long, the asker has moved on, and the answer says that it is late. */
-const LATE_MS = 2 * 60_000;
+const SILENT = { type: 'silent' } as const;
 
-interface TurnParts extends HistoryParts {
-  sources: Sources;
+interface TurnParts extends HistoryParts, BriefingParts, MessageParts {
   scopes: Scopes;
   provider: Provider;
-  tools: readonly Tool[];
-  clock: Clock;
+  tools: Toolset;
   policy: () => Policy;
-  assistantName: string;
-}
-
-/** One turn in progress. */
-interface Run {
-  job: Job;
-  input: SpokenInput;
-  scope: Scope;
-  /** Whether the thread's earlier messages are known. */
-  hasHistory: boolean;
-  session: OpenSession;
-  notes: ToolContext['notes'];
 }
 
 /** Takes one input to a draft: reads the audience, opens a session for it, briefs the model and lets it work. */
@@ -50,47 +35,49 @@ export class TurnRunner {
   constructor(private readonly parts: TurnParts) {}
 
   async run(job: Job): Promise<Outcome> {
-    const { store, sources, scopes, provider, tools, policy, assistantName } = this.parts;
+    const { store, sources, scopes, provider, policy, assistantName } = this.parts;
     const input = store.inputs.require([job.work, job.input]);
-    if (!wantsTurn(input)) return { result: { type: 'silent' } };
+    if (!needsTurn(input)) return { result: SILENT };
 
     const hasHistory = await storeThreadHistory(this.parts, job, input);
-    const read = await scopes.readForTurn(input, job);
+    const place = await this.#destinationOf(input);
+    if (!place.ok) return this.#unreadable(job, place);
+    const asker = { author: input.author, destination: place.value };
+    const read = await scopes.readForTurn(asker, job, this.#originOf(job.work));
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
 
     const system = systemPrompt(assistantName, policy(), clearance);
+    const tools = await this.parts.tools.offeredTo(clearance);
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
-    const { conversation } = input.destination;
+    const { conversation } = place.value;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
-    const run: Run = {
-      job,
-      input,
-      scope: read.value,
-      hasHistory,
-      session,
-      notes: { gaps: [], silent: false, forget: false },
-    };
-    const brief = await this.#brief(run);
+    const notes: Run['notes'] = { gaps: [], silent: false, forget: false };
+    const run: Run = { job, input, destination: place.value, scope: read.value, hasHistory, session, notes };
+    const errand = this.#errandFor(run);
+    const task = errand.task();
+    const briefed = task && (await brief(this.parts, run, task));
+    if (!briefed) return { result: SILENT };
 
-    const watch = new ScopeWatch(this.parts, input, session, job);
+    const watch = new ScopeWatch(this.parts, asker, session, job);
     try {
       const { signal } = watch;
-      const asked = { conversation, at: input.at };
-      const context = {
-        gate: session.gate,
-        sources,
-        asked,
-        signal,
-        mayStaySilent: brief.mayStaySilent,
-        notes: run.notes,
-      };
+      const asked = { work: job.work, input: input.id, author: input.author, conversation, at: input.at };
+      const context = { gate: session.gate, sources, asked, signal, mayStaySilent: briefed.mayStaySilent, notes };
       const beforeResults = () => watch.beforeNewEvidence();
-      const { entries } = session;
-      return this.#conclude(
-        run,
-        await runToolLoop({ provider, system, tools, brief, entries, context, beforeResults, signal }),
-      );
+      const loop = {
+        provider,
+        clock: this.parts.clock,
+        system,
+        tools,
+        brief: briefed,
+        entries: session.entries,
+        context,
+        beforeResults,
+        signal,
+      };
+      const end = await runToolLoop(loop);
+      return end.type === 'answer' ? await this.#finish(run, errand, end) : this.#withoutAnswer(run, end);
     } catch (error) {
       if (!watch.verdict) throw error;
       if (watch.verdict !== 'changed') return this.#unreadable(job, watch.verdict);
@@ -114,41 +101,39 @@ export class TurnRunner {
     return { result: { type: 'scope_rebuilt' }, writes };
   }
 
-  /** Adds the input to the session, after what it has missed of the thread and the best passages for it. */
-  async #brief({ job, input, scope, hasHistory, session }: Run): Promise<ModelRequest['brief']> {
-    const recap = new Recap(this.parts, job, session);
-    const missed = await recap.missed();
-    const posted = await recap.partlyAnswered();
-    const message = await recap.message(input);
-    if (!message) throw new Error('An input is not readable in its own conversation');
-
-    const question = message.text.replaceAll(`@${this.parts.assistantName}`, '').trim();
-    const best = await this.parts.sources.search(scope.clearance, question, FIRST_PASSAGES);
-    const unseen = best.filter(({ origin }) => !origin || !session.wasShown(origin));
-    const passages = session.gate.admitAll(best);
-    const mayStaySilent = input.kind === 'reply';
-    const text = turnPrompt({
-      missed,
-      historyUnreadable: !hasHistory,
-      passages: session.gate.admitAll(unseen),
-      posted,
-      message: { text: message.text, by: scope.requester, at: input.at, room: scope.room.name, mayStaySilent },
-    });
-    session.entries.push({ role: 'user', text });
-    return { question, passages, mayStaySilent };
+  #errandFor(run: Run): Errand {
+    const { input } = run;
+    if (input.kind === 'private') return privatePartErrand(this.parts, { ...run, input });
+    if (input.kind === 'correction') return correctionErrand(this.parts, { ...run, input });
+    return messageErrand(this.parts, { ...run, input });
   }
 
-  #conclude(run: Run, end: LoopEnd): Outcome {
-    const { job, input, session } = run;
-    if (end.type === 'answer') {
-      const { evidence, entries, gate } = session;
-      const late = Boolean(input.missed) || this.parts.clock.now() - input.revision / 1000 > LATE_MS;
-      return this.#draft(
-        run,
-        replyOf({ ...end, late, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries }),
-      );
-    }
-    if (end.type === 'silent') return { result: { type: 'silent' }, writes: this.#record(run, { outcome: 'silent' }) };
+  async #destinationOf({ destination }: TurnInput): Promise<Read<Run['destination']>> {
+    if ('thread' in destination) return { ok: true, value: destination };
+    const direct = await this.parts.channel.directWith?.(destination.person);
+    if (!direct?.ok) return direct ?? { ok: false, why: 'gone', code: 'no_direct_messages' };
+    return { ok: true, value: { ...destination, conversation: direct.value } };
+  }
+
+  /** A Work that began with a message from elsewhere can use it only while its readers may read that place. */
+  #originOf(work: string): string[] {
+    const [first] = this.parts.store.inputs.list([work], { limit: 1 });
+    return first?.kind === 'private' ? [first.room.conversation] : [];
+  }
+
+  async #finish(run: Run, errand: Errand, end: Extract<LoopEnd, { type: 'answer' }>): Promise<Outcome> {
+    const { evidence, entries, gate } = run.session;
+    const drafted = answerOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries });
+    if (this.parts.channel.compose(drafted.reply).length === 0)
+      return this.#withoutAnswer(run, { type: 'passing_error', code: 'empty_answer' });
+    const { answer, writes } = await errand.finish(drafted);
+    if (answer) return this.#draft(run, answer.reply, writes);
+    return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
+  }
+
+  #withoutAnswer(run: Run, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
+    const { job, input } = run;
+    if (end.type === 'silent') return { result: SILENT, writes: this.#record(run, { outcome: 'silent' }) };
 
     this.parts.log.warn({ work: job.work, ...end }, 'The model gave no answer');
     if (end.type === 'passing_error') {
@@ -156,15 +141,19 @@ export class TurnRunner {
       const waitMs = Math.max(1000 * 4 ** (job.context.claims - 1), end.retryAfterMs ?? 0);
       return { result: { type: 'retry_later', waitMs, counted: false } };
     }
-    if (end.type === 'too_long') {
-      const writes = this.#record(run, { outcome: 'failed' }, 'too_long');
+    // A new session will leave out what this one was refused for.
+    const hadImages = run.session.entries.some((entry) => entry.role === 'user' && entry.images);
+    const refusedImages = end.type === 'lasting_error' && end.code === IMAGES_REFUSED.code && hadImages;
+    if (end.type === 'too_long' || refusedImages) {
+      const writes = this.#record(run, { outcome: 'failed' }, refusedImages ? 'images_refused' : 'too_long');
       return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
     }
     const writes = this.#record(run, { outcome: 'failed' }, 'turn_failed');
+    if (isUnasked(input)) return deliver('failed', job.work, [], writes);
     // Talk that goes on while the model is down gets one notice, not one a line.
     const previous = this.parts.store.turns.last([job.work]);
     if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)
-      return { result: { type: 'silent' }, writes };
+      return { result: SILENT, writes };
     const notice = noticeEffect(
       causeOf(input),
       'failed',
@@ -173,28 +162,26 @@ export class TurnRunner {
     return deliver('failed', job.work, [notice], writes);
   }
 
-  #draft(run: Run, reply: Reply): Outcome {
-    const { job, input, session } = run;
+  #draft(run: Run, reply: Reply, writes?: Writes): Outcome {
+    const { job, input, destination, session } = run;
     const first = postedParts(this.parts.store, job.work, input.id).length + 1;
     const effects = this.parts.channel.compose(reply).map((text, index) => ({
       key: partKey(input.id, first + index),
       ...causeOf(input),
+      destination,
       payload: session.gate.derive(text),
       turn: job.context.attempt,
     }));
-    if (effects.length === 0) return this.#conclude(run, { type: 'passing_error', code: 'empty_answer' });
-    return deliver('drafted', job.work, effects, (tables) => {
-      this.#record(run, { outcome: 'drafted', draft: session.gate.derive(reply.markdown) })(tables);
-      noteAsked(tables, input, asksQuestion(reply));
-    });
+    const draft = session.gate.derive(reply.markdown);
+    return deliver('drafted', job.work, effects, both(this.#record(run, { outcome: 'drafted', draft }), writes));
   }
 
   #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
     const { job, input, scope, hasHistory, session, notes } = run;
     const number = job.context.attempt;
     return (tables) => {
-      session.save(tables, number, retired);
-      const { conversation } = input.destination;
+      session.save(tables, number, notes.forget ? 'for_one_request' : retired);
+      const { conversation } = run.destination;
       tables.names.put(['conversation', conversation], { id: conversation, name: scope.room.name });
       tables.names.put(['person', input.author], { id: input.author, name: scope.requester.name });
       tables.turns.put([job.work, number], {
@@ -208,7 +195,9 @@ export class TurnRunner {
         heard: session.heard,
         evidence: session.gate.evidence,
         restsOn: session.evidence.length,
-        gaps: [...(hasHistory ? [] : [ANSWER.threadUnreadable]), ...notes.gaps].map((gap) => session.gate.derive(gap)),
+        gaps: [...(hasHistory ? [] : [GAPS.threadUnreadable]), ...new Set(notes.gaps)].map((gap) =>
+          session.gate.derive(gap),
+        ),
       });
     };
   }
@@ -219,12 +208,9 @@ export class TurnRunner {
   }
 }
 
-/** Someone who is asked a question may answer it without a mention. */
-function noteAsked(
-  tables: Tables,
-  { destination: { conversation, thread }, author }: SpokenInput,
-  asked: boolean,
-): void {
-  const link = tables.links.require([conversation, thread]);
-  tables.links.put([conversation, thread], { ...link, asked: asked ? author : undefined });
+function both(first: Writes, second?: Writes): Writes {
+  return (tables) => {
+    first(tables);
+    second?.(tables);
+  };
 }

@@ -21,7 +21,7 @@ const program = new Command('threadwork').description('A team assistant for Slac
 // Each command is loaded only when it is run, so that `search` does not wait for the Slack and model SDKs.
 program
   .command('start')
-  .description('Run the assistant until it is stopped. Needs SLACK_BOT_TOKEN, SLACK_APP_TOKEN and ANTHROPIC_API_KEY.')
+  .description('Run the assistant until it is stopped. Needs SLACK_BOT_TOKEN, SLACK_APP_TOKEN and a key for the model.')
   .addOption(config())
   .option('--console', 'also serve the console to this machine, and print its link')
   .addOption(port())
@@ -80,7 +80,7 @@ program
   .option('--ask <text>', 'ask one question instead, print the answer and exit')
   .option('--as <person>', 'who asks: founder, treasurer, producer, crew or guest')
   .option('--in <room>', 'where: general, finance, production, gala or dm')
-  .option('--sources <folder>', 'answer from this folder of Markdown and text files')
+  .option('--sources <folder>', 'answer from this folder of documents')
   .addOption(
     new Option('--provider <name>', 'anthropic needs ANTHROPIC_API_KEY')
       .choices(['offline', 'anthropic'])

@@ -44,7 +44,9 @@ export async function search(words: string[], options: SearchOptions): Promise<v
     );
     const passages = gate.admitAll(await library.search(gate.clearance, query, RESULTS));
     console.log(
-      options.json ? JSON.stringify(passages) : printable(passages.map(describe).join('\n') || 'No passage matches.'),
+      options.json
+        ? JSON.stringify(passages.map((passage) => ({ ...passage, match: undefined })))
+        : printable(passages.map(describe).join('\n') || 'No passage matches.'),
     );
   }
 }

@@ -14,9 +14,11 @@ export interface Config {
   dataDir: string;
   policy: Policy;
   folders: Folder[];
+  mcp: ConfigFile['mcp'];
   model: ConfigFile['model'];
   concurrentTurns: number;
   settleMs: number;
+  watchEveryMs: number;
 }
 
 /**
@@ -35,8 +37,11 @@ export function openConfig(file: string, log: Log): () => Config {
       log.info('The configuration was reloaded');
     } catch (error) {
       if (latest === text) return current;
-      current = { ...current, policy: withoutGrants(current.policy) };
-      log.error({ error }, 'The configuration is broken. Until it is mended, nobody may read restricted material');
+      current = { ...current, mcp: {}, policy: withoutGrants(current.policy) };
+      log.error(
+        { error },
+        'The configuration is broken. Until it is mended, answers wait wherever restricted material could be read',
+      );
     }
     text = latest;
     return current;
@@ -65,9 +70,11 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     dataDir: resolve(base, values.data_dir),
     policy: policyOf(values),
     folders,
+    mcp: values.mcp,
     model: values.model,
     concurrentTurns: values.limits.concurrent_turns,
     settleMs: values.timing.settle_seconds * 1000,
+    watchEveryMs: values.timing.watch_seconds * 1000,
   };
 }
 

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
 import { Account, Conversation, Name, named, optional } from './fields.js';
+import { ANY, labelsNamedIn, McpServers } from './mcp-entry.js';
+import { ModelEntry } from './model-entry.js';
 import { SourceEntry } from './source-entry.js';
 
 const Fields = z.strictObject({
@@ -29,15 +31,16 @@ const Fields = z.strictObject({
     {},
   ),
   sources: optional(z.array(SourceEntry), []),
-  model: optional(
+  mcp: McpServers,
+  model: ModelEntry,
+  limits: optional(z.strictObject({ concurrent_turns: z.int().min(1).max(1000).default(16) }), {}),
+  timing: optional(
     z.strictObject({
-      provider: z.enum(['anthropic', 'offline']).default('anthropic'),
-      id: z.string().min(1).default('claude-sonnet-5-6'),
+      settle_seconds: z.number().positive().max(600).default(20),
+      watch_seconds: z.number().positive().max(3600).default(30),
     }),
     {},
   ),
-  limits: optional(z.strictObject({ concurrent_turns: z.int().min(1).max(1000).default(16) }), {}),
-  timing: optional(z.strictObject({ settle_seconds: z.number().positive().max(600).default(20) }), {}),
 });
 
 export const ConfigFile = Fields.superRefine((config, context) => {
@@ -46,9 +49,14 @@ export const ConfigFile = Fields.superRefine((config, context) => {
     if (!Object.hasOwn(config.people, name)) problem(path, `names "${name}", who is not listed under people`);
   };
   requirePerson(['owner'], config.owner);
-  if (!BUILT_IN_LABELS.includes(config.bank_details) && !Object.hasOwn(config.labels, config.bank_details)) {
-    problem(['bank_details'], `names "${config.bank_details}", which is not listed under labels`);
-  }
+  const requireLabel = (path: PropertyKey[], label: string) => {
+    if (!BUILT_IN_LABELS.includes(label) && !Object.hasOwn(config.labels, label))
+      problem(path, `names "${label}", which is not listed under labels`);
+  };
+  requireLabel(['bank_details'], config.bank_details);
+  for (const { path, label } of labelsNamedIn(config.mcp)) requireLabel(['mcp', ...path], label);
+  if (Object.keys(config.mcp).length > 0 && Object.hasOwn(config.labels, ANY))
+    problem(['labels', ANY], 'cannot be told from the word any under mcp: rename it');
   for (const [label, names] of Object.entries(config.labels)) {
     if (BUILT_IN_LABELS.includes(label)) problem(['labels', label], 'is built in, and cannot be redefined');
     for (const [index, name] of names.entries()) requirePerson(['labels', label, index], name);

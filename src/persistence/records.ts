@@ -3,12 +3,13 @@ import { Audience } from '../access/audience.js';
 import { Evidence, storedLabelled } from '../access/gate.js';
 
 const Text = storedLabelled(z.string());
+const Labels = z.array(z.string()).readonly();
 
 export const Thread = z.object({ conversation: z.string(), thread: z.string() });
 export type Thread = z.infer<typeof Thread>;
 
-/** A thread, or one person's direct messages. */
-export const Destination = z.union([Thread, z.object({ person: z.string() })]);
+/** A thread, or one person's direct messages. An answer there names that conversation, for its recheck. */
+export const Destination = z.union([Thread, z.object({ person: z.string(), conversation: z.string().optional() })]);
 export type Destination = z.infer<typeof Destination>;
 
 /** Ties a thread to its Work. */
@@ -33,6 +34,9 @@ export type Link = z.infer<typeof Link>;
 
 const Said = { id: z.string(), author: z.string(), at: z.number() };
 
+export const AttachedFile = z.object({ id: z.string(), name: z.string() });
+export type AttachedFile = z.infer<typeof AttachedFile>;
+
 export const SpokenInput = z.object({
   ...Said,
   /**
@@ -42,6 +46,7 @@ export const SpokenInput = z.object({
   kind: z.enum(['request', 'reply', 'context', 'history']),
   destination: Thread,
   text: Text,
+  files: storedLabelled(z.array(AttachedFile)).optional(),
   /** Orders the versions of its text. */
   revision: z.number(),
   /** It was sent while the assistant was not listening. */
@@ -54,24 +59,74 @@ export const HandledInput = z.object({
   ...Said,
   kind: z.literal('handled'),
   destination: Destination,
-  reason: z.enum(['command', 'redirected', 'unverified', 'too_long', 'queue_full', 'set_aside']),
+  reason: z.enum(['command', 'why', 'redirected', 'unverified', 'too_long', 'queue_full', 'set_aside']),
   notice: Text,
   revision: z.number(),
   /** Tells an edit from a repeat. Left out for a DM that was turned away, since a short text can be guessed from it. */
   digest: z.string().optional(),
+  /** A `why` has been answered. Its notice is posted only if that could not be done privately. */
+  told: z.boolean().optional(),
 });
 export type HandledInput = z.infer<typeof HandledInput>;
+
+/** A copy of a message whose answer has a part that its room may not read. It is in a Work of its own. */
+export const PrivateInput = z.object({
+  ...SpokenInput.pick({ id: true, author: true, at: true, text: true, revision: true }).shape,
+  kind: z.literal('private'),
+  destination: z.object({ person: z.string() }),
+  room: z.object({ work: z.string(), conversation: z.string(), clearance: Labels }),
+});
+export type PrivateInput = z.infer<typeof PrivateInput>;
+
+/** A recent answer, with the passages that it cited. */
+export const WatchedAnswer = z.object({
+  at: z.number(),
+  work: z.string(),
+  input: z.string(),
+  turn: z.int(),
+  /** The messages that it answers. For a correction, they are not its own input. */
+  about: z.array(z.string()),
+  clearance: Labels,
+  evidence: z.array(Evidence),
+});
+export type WatchedAnswer = z.infer<typeof WatchedAnswer>;
+
+/** Passages behind these answers have changed. Its author is whoever asked last. */
+export const CorrectionInput = z.object({
+  ...Said,
+  kind: z.literal('correction'),
+  destination: Destination,
+  answers: z.array(WatchedAnswer),
+});
+export type CorrectionInput = z.infer<typeof CorrectionInput>;
 
 /** Stands in a deleted message's place, so that a late event cannot bring it back. */
 const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted') });
 
-/** One message. Its status is not stored: it is pending while its Work's snapshot names it, and done after that. */
-export const Input = z.discriminatedUnion('kind', [SpokenInput, HandledInput, DeletedInput]);
+/** Something that wants a response. Its status is not stored: it is pending while its Work's snapshot names it, and done after that. */
+export const Input = z.discriminatedUnion('kind', [
+  SpokenInput,
+  HandledInput,
+  PrivateInput,
+  CorrectionInput,
+  DeletedInput,
+]);
 export type Input = z.infer<typeof Input>;
 
-/** Whether a model is still to answer it. */
+/** Whether it is a message that a model is still to answer. */
 export function wantsTurn(input: Input): input is SpokenInput & { kind: 'request' | 'reply' } {
   return input.kind === 'request' || input.kind === 'reply';
+}
+
+/** Nobody asked for these, so nobody is told if they fail. */
+export function isUnasked(input: Input): input is PrivateInput | CorrectionInput {
+  return input.kind === 'private' || input.kind === 'correction';
+}
+
+export type TurnInput = (SpokenInput & { kind: 'request' | 'reply' }) | PrivateInput | CorrectionInput;
+
+export function needsTurn(input: Input): input is TurnInput {
+  return wantsTurn(input) || isUnasked(input);
 }
 
 export const ToolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
@@ -110,13 +165,15 @@ export const Retirement = z.enum([
   'too_long',
   'turn_failed',
   'answer_not_posted',
+  'for_one_request',
+  'images_refused',
 ]);
 export type Retirement = z.infer<typeof Retirement>;
 
 export const Session = z.object({
   number: z.int(),
   conversation: z.string(),
-  clearance: z.array(z.string()).readonly(),
+  clearance: Labels,
   /** A digest of the model, the system prompt and the tools, which are fixed for the session's life. */
   frame: z.string(),
   /** The inputs that it has seen, and the newest one that was left out of it for lack of room. */

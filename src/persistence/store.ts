@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hasCode, ThreadworkError } from '../errors.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
-import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn } from './records.js';
+import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn, WatchedAnswer } from './records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
 export const STORE_FORMAT = 2;
@@ -117,6 +117,9 @@ export function createTables(open: (name: string) => Rows) {
     ),
     effects: table<[work: string, input: string, key: string], Effect>('effects', Effect),
     receipts: table<[work: string, input: string, key: string], Receipt>('receipts', Receipt),
+    watched: table<[at: number, work: string, input: string], WatchedAnswer>('watched', WatchedAnswer),
+    /** Who has been told that an app or a guest narrows a room. */
+    narrowed: table<[conversation: string, person: string], true>('narrowed', z.literal(true)),
     steps: table<[work: string, step: number], StepRecord>('steps', StepRecord),
     summaries: table<[work: string], Summary>('summaries', Summary),
     shelves: table<[shelf: string, at: number, work: string], Shelved>('shelves', Shelved),

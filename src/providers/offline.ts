@@ -1,5 +1,6 @@
 import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Passage } from '../actors/sources.js';
+import { literal } from '../markdown.js';
 import { termOf, termsOf, wordsOf } from '../sources/terms.js';
 import { noteGap, staySilent } from '../tools/reply-tools.js';
 import { OFFLINE } from '../wording/notices.js';
@@ -19,7 +20,8 @@ export const offlineProvider: Provider = {
 
 function respond({ brief: { question, passages, mayStaySilent }, entries }: ModelRequest): ModelStep {
   const words = [...new Set(wordsOf(question))].filter((word) => termOf(word) !== undefined);
-  const matches = passages.map((passage) => {
+  const readable = passages.filter(({ unreadable }) => !unreadable);
+  const matches = readable.map((passage) => {
     const terms = new Set(termsOf(`${passage.source} ${passage.heading} ${passage.text}`));
     return { passage, held: words.filter((word) => terms.has(termOf(word) ?? '')) };
   });
@@ -42,9 +44,8 @@ function respond({ brief: { question, passages, mayStaySilent }, entries }: Mode
 }
 
 /** Whole and word for word, since a cut could turn an offer into a booking. */
-function quote({ source, heading, text }: Passage): string {
-  const title = (heading || source).replace(/[\\*_`[\]<]/g, '\\$&');
-  return `**${title}**\n${text.replace(/^/gm, '> ')}`;
+function quote({ source, heading, text, note }: Passage): string {
+  return `**${literal(heading || source)}**${note ? ` (${literal(note)})` : ''}\n${text.replace(/^/gm, '> ')}`;
 }
 
 function say(text: string): ModelStep {

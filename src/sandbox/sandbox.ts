@@ -91,6 +91,7 @@ export class Sandbox {
   }
 
   async #serve(request: IncomingMessage, body: string, response: ServerResponse): Promise<void> {
+    if (request.url?.startsWith('/files/')) return this.#serveFile(request, response);
     const method = request.url?.replace('/api/', '') ?? '';
     if (Object.hasOwn(this.latencyMs, method)) await setTimeout(this.latencyMs[method]);
     const args = Object.fromEntries(new URLSearchParams(body));
@@ -115,10 +116,19 @@ export class Sandbox {
     this.#changed();
   }
 
+  /** Like Slack, it answers a request that it will not serve with a sign-in page, and calls that success. */
+  #serveFile({ url = '', headers }: IncomingMessage, response: ServerResponse): void {
+    const file =
+      headers.authorization === `Bearer ${BOT_TOKEN}` && this.workspace.files.get(url.replace('/files/', ''));
+    response.end(file ? file.bytes : '<!doctype html><title>Slack</title><p>Sign in to your workspace</p>');
+  }
+
   #apply(method: string, args: Args, authorization: string | undefined): Json {
     const opensLink = method === 'apps.connections.open';
     if (authorization !== `Bearer ${opensLink ? APP_TOKEN : BOT_TOKEN}`) return { ok: false, error: 'invalid_auth' };
-    return opensLink ? { ok: true, url: `ws://${this.loopback.host}/link` } : callWebApi(this.workspace, method, args);
+    return opensLink
+      ? { ok: true, url: `ws://${this.loopback.host}/link` }
+      : callWebApi(this.workspace, method, args, `http://${this.loopback.host}`);
   }
 
   #isSubscribed({ type, channel }: Json): boolean {

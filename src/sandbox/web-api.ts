@@ -35,16 +35,16 @@ function needs(scope: string): void {
 }
 
 /** Answers one Web API call that was made with the bot token. */
-export function callWebApi(workspace: Workspace, method: string, args: Args): Json {
+export function callWebApi(workspace: Workspace, method: string, args: Args, origin = ''): Json {
   try {
-    return { ok: true, ...(METHODS.get(method) ?? refuse('unknown_method'))(workspace, args) };
+    return { ok: true, ...(METHODS.get(method) ?? refuse('unknown_method'))(workspace, args, origin) };
   } catch (error) {
     if (error instanceof Refusal) return { ok: false, error: error.message };
     throw error;
   }
 }
 
-const METHODS = new Map<string, (workspace: Workspace, args: Args) => Json>(
+const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: string) => Json>(
   Object.entries({
     'auth.test': () => ({ team: 'Sandbox', team_id: TEAM_ID, user: 'jr', user_id: BOT_USER, bot_id: BOT_ID }),
 
@@ -111,6 +111,22 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args) => Json>(
       const ts = workspace.say(id, BOT_USER, text.slice(0, 40_000), { thread: thread_ts, extra, events: ['message'] });
       workspace.statuses.delete(thread_ts ?? '');
       return { channel: id, ts };
+    },
+
+    'chat.postEphemeral'(workspace: Workspace, { channel, thread_ts, user = '', blocks = '[]' }: Args) {
+      needs('chat:write');
+      const { id, members } = find(workspace, channel);
+      if (!members.includes(user)) refuse('user_not_in_channel');
+      const sections = Blocks.safeParse(JSON.parse(blocks)).data ?? refuse('invalid_blocks');
+      const [ts, text] = [workspace.nextTs(), sections.map((block) => block.text?.text).join('\n')];
+      workspace.whispers.push({ conversation: id, thread: thread_ts, user, text, ts });
+      return { message_ts: ts };
+    },
+
+    'files.info'(workspace: Workspace, { file = '' }: Args, origin: string) {
+      needs('files:read');
+      const { info } = workspace.files.get(file) ?? refuse('file_not_found');
+      return { file: { url_private: `${origin}/files/${file}`, ...info } };
     },
 
     'assistant.threads.setStatus'(workspace: Workspace, { channel_id, thread_ts = '', status }: Args) {

@@ -47,6 +47,9 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   readonly conversations = new Map<string, Conversation>();
   /** The status shown in each thread, by its timestamp. */
   readonly statuses = new Map<string, string>();
+  /** What was shown to one person alone. */
+  readonly whispers: { conversation: string; thread?: string; user: string; text: string; ts: string }[] = [];
+  readonly files = new Map<string, { info: Json; bytes: Uint8Array }>();
   #micros = 0;
 
   constructor(private readonly now: () => number = Date.now) {
@@ -109,6 +112,14 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
     for (const type of events ?? (isMention ? ['message', 'app_mention'] : ['message']))
       this.announce(conversation, ts, type);
     return ts;
+  }
+
+  /** Returns what a message's `files` holds for it. */
+  upload(name: string, bytes: Uint8Array, fields: Json = {}): Json {
+    const id = `F${String(this.files.size + 1).padStart(9, '0')}`;
+    const info = { id, name, size: bytes.length, mimetype: 'application/octet-stream', mode: 'hosted', ...fields };
+    this.files.set(id, { info, bytes });
+    return info;
   }
 
   announce(channel: string, ts: string, type: string): void {

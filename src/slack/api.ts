@@ -108,19 +108,20 @@ export class SlackApi {
     }
   }
 
-  /** Every page, or a failure: never a part. With `patience`, it waits out rate limits. */
+  /** Every page, or a failure: never a part, unless a list's first `enough` items will do. With `patience`, it waits out rate limits. */
   async pages<T>(
     method: string,
     args: Record<string, unknown>,
     schema: z.ZodType<T>,
     patience?: Patience,
+    enough = Infinity,
   ): Promise<Read<T[]>> {
     const pages: T[] = [];
     const both = z.unknown().transform((body) => ({ ...Page.parse(body), content: schema.parse(body) }));
     let cursor: string | undefined;
     let waitedMs = 0;
     while (pages.length < MAX_PAGES) {
-      const page = await this.call(method, { limit: 999, ...args, cursor }, both);
+      const page = await this.call(method, { limit: Math.min(999, enough), ...args, cursor }, both);
       if (!page.ok) {
         const waitMs = backoffMs(0, page.retryAfterMs);
         waitedMs += waitMs;
@@ -130,6 +131,7 @@ export class SlackApi {
         continue;
       }
       pages.push(page.value.content);
+      if (enough < Infinity && pages.flat().length >= enough) return { ok: true, value: pages };
       cursor = page.value.response_metadata?.next_cursor;
       if (cursor) continue;
       if (!page.value.has_more) return { ok: true, value: pages };

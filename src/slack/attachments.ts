@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import type { AttachedFile } from '../persistence/records.js';
 import { escape } from './mrkdwn.js';
+
+const UNNAMED = 'unnamed';
 
 export interface RichText {
   text?: string;
@@ -20,7 +23,15 @@ const RichText: z.ZodType<RichText> = z.lazy(() =>
 // These shapes are barely documented. One that differs must not cost the message that carries it.
 const Block = z.object({ rows: z.array(z.array(RichText.nullable())).optional() }).catch({});
 
-export const File = z.object({ name: z.string().optional() }).catch({});
+export const File = z
+  .object({
+    id: z
+      .string()
+      .regex(/^\w{1,64}$/)
+      .optional(),
+    name: z.string().optional(),
+  })
+  .catch({});
 
 export const Attachment = z
   .object({
@@ -41,12 +52,16 @@ export function attachedText(files: z.infer<typeof File>[], attachments: z.infer
     .filter((attachment) => !attachment.is_share)
     .flatMap(({ blocks = [] }) => blocks.flatMap(({ rows }) => (rows ? [rows] : [])));
   return [
-    ...files.map(({ name = 'unnamed' }) => `[attached file, not read: ${inert(name)}]`),
+    ...files.map(({ name = UNNAMED }) => `[attached file: ${inert(name)}]`),
     ...forwards.map(({ author_name = 'someone', text = '' }) =>
       `Forwarded from ${inert(author_name)}:\n${text}`.replace(/^/gm, '&gt; '),
     ),
     ...tables.map((rows) => rows.map((row) => `| ${row.map((cell) => inert(wordsOf(cell))).join(' | ')} |`).join('\n')),
   ];
+}
+
+export function attachedFiles(files: z.infer<typeof File>[]): AttachedFile[] {
+  return files.flatMap(({ id, name = UNNAMED }) => (id ? [{ id, name: name.replace(/\s+/g, ' ') }] : []));
 }
 
 function wordsOf(node: RichText | null): string {

@@ -1,17 +1,20 @@
 import { z } from 'zod';
 import type { Channel } from '../actors/channel.js';
+import type { SlackAccess } from '../config/environment.js';
 import { STATUS } from '../wording/notices.js';
 import type { SlackApi } from './api.js';
 import { readRoom } from './audience.js';
 import { compose } from './compose.js';
 import type { Directory } from './directory.js';
-import { readThread } from './history.js';
+import { downloadFile } from './files.js';
+import { readRecent, readThread } from './history.js';
 import type { Identity } from './identity.js';
-import { mentionedIn, messageOf, plainText } from './messages.js';
-import { findPost, sendPost } from './posts.js';
+import { mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
+import { findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
 
 interface SlackParts {
   api: SlackApi;
+  access: SlackAccess;
   directory: Directory;
   self: Identity;
   assistantName: string;
@@ -20,7 +23,10 @@ interface SlackParts {
 /** Catching up shares this method's limit, which resets each minute. A late answer is better than a blind one. */
 const HISTORY_PATIENCE_MS = 65_000;
 
-export function slackChannel({ api, directory, self, assistantName }: SlackParts): Channel {
+export function slackChannel({ api, access, directory, self, assistantName }: SlackParts): Channel {
+  const spoken = (conversation: string, messages: readonly SlackMessage[]) =>
+    messages.flatMap((message) => messageOf(conversation, message, self) ?? []);
+
   async function nameOf(account: string): Promise<string> {
     if (account === self.user) return assistantName;
     const profile = await directory.profile(account);
@@ -38,10 +44,17 @@ export function slackChannel({ api, directory, self, assistantName }: SlackParts
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
+    directWith: (account) => openDirect(api, account),
+    whisper: (place, account, reply) => sendEphemeral(api, place, account, compose(reply)),
+    download: (file, signal) => downloadFile(api, access, file, signal),
     async history(thread, signal) {
       const read = await readThread(api, thread, { signal, forMs: HISTORY_PATIENCE_MS });
+      return read.ok ? { ok: true, value: spoken(thread.conversation, read.value) } : read;
+    },
+    async recent(conversation, since, signal) {
+      const read = await readRecent(api, conversation, since, { signal, forMs: HISTORY_PATIENCE_MS });
       return read.ok
-        ? { ok: true, value: read.value.flatMap((message) => messageOf(thread.conversation, message, self) ?? []) }
+        ? { ok: true, value: { ...read.value, messages: spoken(conversation, read.value.messages) } }
         : read;
     },
     async showWorking({ conversation, thread }, working) {

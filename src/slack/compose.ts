@@ -1,6 +1,6 @@
 import type { Reply } from '../actors/channel.js';
 import { breakPoint } from '../text.js';
-import { escape, FENCE, toMrkdwn } from './mrkdwn.js';
+import { escape, FENCE, linked, toMrkdwn } from './mrkdwn.js';
 
 /** The most that a section block holds. */
 export const PART_CHARS = 3000;
@@ -11,7 +11,11 @@ const RESERVE = FENCE.length + 1;
 export function compose({ markdown, knownUrls, footer, pointTo }: Reply): string[] {
   const body = toMrkdwn(markdown, knownUrls) + (pointTo ? ` <#${pointTo}>` : '');
   if (body.trim() === '') return [];
-  return split(footer ? `${body}\n\n${escape(footer)}` : body);
+  return split(footer ? `${body}\n\n${footerOf(footer)}` : body);
+}
+
+function footerOf({ label, sources }: NonNullable<Reply['footer']>): string {
+  return `${label}: ${sources.map(({ name, url }) => linked(url, name) ?? escape(name)).join(', ')}`;
 }
 
 function split(text: string): string[] {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Message } from '../actors/channel.js';
-import { Attachment, attachedText, File } from './attachments.js';
+import { Attachment, attachedFiles, attachedText, File } from './attachments.js';
 import type { Identity } from './identity.js';
 
 /** IDs become parts of store keys, so their shape is checked. */
@@ -65,6 +65,7 @@ export function messageOf(conversation: string, slack: SlackMessage, self: Ident
     words: contentOf(slack)
       .replace(new RegExp(`<@${self.user}(?:\\|[^>]*)?>`, 'g'), '')
       .trim(),
+    files: attachedFiles(slack.files ?? []),
     startsThread: thread === ts,
     direct: isDirect(conversation),
     fromApp: Boolean(bot_id),

@@ -13,6 +13,13 @@ export function escape(text: string): string {
   return unfenced(text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'));
 }
 
+/** A link, if the address can be one. */
+export function linked(url: string | undefined, label: string): string | undefined {
+  if (!url || /[|\s]/.test(url)) return undefined;
+  const token = `<${escape(url)}${label && `|${escape(label)}`}>`;
+  return token.length <= MAX_LINK_CHARS ? token : undefined;
+}
+
 function unfenced(text: string): string {
   return text.replace(/`(?=`)/g, '`\u200b');
 }
@@ -33,8 +40,8 @@ export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new 
   function link(node: MarkdownNode): string {
     const [url, label] = [urlOf(node), textOf(node)];
     const isBare = label === '' || label === url;
-    const token = `<${escape(url)}${isBare ? '' : `|${escape(label)}`}>`;
-    if (knownUrls.has(url) && !/[|\s]/.test(url) && token.length <= MAX_LINK_CHARS) return token;
+    const token = knownUrls.has(url) && linked(url, isBare ? '' : label);
+    if (token) return token;
     if (!/^https?:/i.test(url)) return escape(label || url);
     return isBare ? code(url) : `${escape(label)} (${code(url)})`;
   }

@@ -29,8 +29,7 @@ export async function sendPost(api: SlackApi, post: Post, text: string): Promise
     channel: place.value.channel,
     thread_ts: place.value.thread,
     text,
-    // `verbatim` stops Slack from making links and mentions out of plain words.
-    blocks: [{ type: 'section', block_id: mark, expand: true, text: { type: 'mrkdwn', text, verbatim: true } }],
+    blocks: [{ ...section(text), block_id: mark }],
     metadata: { event_type: MARK, event_payload: { effect: mark } },
     parse: 'none',
     unfurl_links: false,
@@ -38,6 +37,23 @@ export async function sendPost(api: SlackApi, post: Post, text: string): Promise
   };
   const sent = await api.call('chat.postMessage', message, z.object({ ts: z.string() }));
   return sent.ok ? { type: 'sent', message: sent.value.ts } : (notSent(sent) ?? { type: 'unknown' });
+}
+
+export async function sendEphemeral(
+  api: SlackApi,
+  { conversation, thread }: { conversation: string; thread?: string },
+  user: string,
+  parts: readonly string[],
+): Promise<boolean> {
+  const message = {
+    channel: conversation,
+    thread_ts: thread,
+    user,
+    text: parts[0],
+    blocks: parts.map(section),
+    parse: 'none',
+  };
+  return (await api.call('chat.postEphemeral', message, z.unknown())).ok;
 }
 
 export async function findPost(api: SlackApi, self: Identity, post: Post): Promise<FindOutcome> {
@@ -82,8 +98,16 @@ function notSent(failure: Unreadable): SendOutcome | undefined {
 async function placeOf(api: SlackApi, destination: Destination): Promise<Read<{ channel: string; thread?: string }>> {
   if ('thread' in destination)
     return { ok: true, value: { channel: destination.conversation, thread: destination.thread } };
-  const Opened = z
-    .object({ channel: z.object({ id: z.string() }) })
-    .transform(({ channel }) => ({ channel: channel.id }));
-  return api.call('conversations.open', { users: destination.person }, Opened);
+  const direct = await openDirect(api, destination.person);
+  return direct.ok ? { ok: true, value: { channel: direct.value } } : direct;
+}
+
+export function openDirect(api: SlackApi, person: string): Promise<Read<string>> {
+  const Opened = z.object({ channel: z.object({ id: z.string() }) }).transform(({ channel }) => channel.id);
+  return api.call('conversations.open', { users: person }, Opened);
+}
+
+function section(text: string) {
+  // `verbatim` stops Slack from making links and mentions out of plain words.
+  return { type: 'section', expand: true, text: { type: 'mrkdwn', text, verbatim: true } };
 }

@@ -1,17 +1,20 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { joinActors, type Runtime, type RuntimeParts } from '../actors/runtime.js';
+import type { Sources } from '../actors/sources.js';
 import type { Clock } from '../clock.js';
 import type { StepRecord } from '../persistence/history-records.js';
 import { openStore } from '../persistence/lmdb.js';
 import type { Store } from '../persistence/store.js';
+import { combined } from '../sources/combined.js';
 import type { MoveName } from './moves.js';
-import { puppetChannel, puppetModel, type Strings } from './puppets.js';
+import { puppetChannel, puppetModel, puppetSource, type Strings } from './puppets.js';
 
 /** Only a walk that has gone wrong waits this long, and it is told where instead of hanging. */
 const STUCK_MS = 20_000;
 
-export interface LifeParts extends Omit<RuntimeParts, 'store' | 'clock' | 'log' | 'provider'> {
+export interface LifeParts extends Omit<RuntimeParts, 'store' | 'clock' | 'log' | 'provider' | 'sources'> {
+  sources: readonly Sources[];
   directory: string;
   /** Virtual time, which outlives each life. */
   time: { now: number };
@@ -32,7 +35,7 @@ export class Life {
 
   private constructor(
     private readonly parts: LifeParts,
-    private readonly store: Store,
+    readonly store: Store,
   ) {
     const { time } = parts;
     const strings = { ...parts.strings, cue: () => this.#cue.promise, onHang: () => this.#events.emit('hang') };
@@ -52,6 +55,7 @@ export class Life {
       log: { info() {}, warn() {}, error },
       channel: puppetChannel(parts.channel, strings),
       provider: puppetModel(strings),
+      sources: combined([puppetSource(strings), ...parts.sources]),
       store: { ...store, commit: (writes) => store.commit(writes).then(() => this.#afterCommit()) },
     });
   }

@@ -3,7 +3,7 @@ import { WorkActor } from '../actors/work-actor.js';
 import type { Move, WorkEvent, WorkOrder, WorkResult, WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS, type workMachine } from '../machines/work.js';
 
-/** A path has at most a request, and then a reply with no mention. */
+/** Inputs are numbered from 1. A path has a request, and then at most two replies with no mention. */
 export const [REQUEST, REPLY] = ['1', '2'];
 export const SETTLE_MS = 1000;
 const ANSWER = 'answer';
@@ -47,6 +47,8 @@ const result = (made: WorkResult | ((world: World) => WorkResult)) => (world: Wo
 });
 /** One such wait uses up all of the chart's patience, which keeps the paths short. */
 const LONG = { waitMs: PATIENCE_MS, counted: true };
+const isAnswered = (world: World) => world.said === 1 && !world.order && world.posts.join() === `answer to ${REQUEST}`;
+const nextMessage = ({ said }: World): WorkEvent => ({ type: 'input', input: String(said + 1) });
 const withdrawal = (world: World): WorkEvent => ({ type: 'withdrawn', inputs: [inputOf(world)] });
 
 const speaks = ({ said }: World) => ({ said: said + 1 });
@@ -63,13 +65,21 @@ const RULES = {
   ask: { when: ({ said }) => said === 0, event: () => ({ type: 'input', input: REQUEST }), also: [speaks] },
   reply: {
     when: (world) => world.said === 1 && hasRoomToSpeak(world),
-    event: () => ({ type: 'input', input: REPLY }),
+    event: nextMessage,
     also: [speaks],
   },
+  reply_again: {
+    when: (world) => world.said === 2 && during('run_turn')(world) && world.snapshot?.context.queue.length === 1,
+    event: nextMessage,
+    also: [speaks],
+  },
+  join_then_reply: { when: (world) => isAnswered(world) && !world.outsider, event: nextMessage, also: [speaks, joins] },
+  edit_then_reply: { when: isAnswered, event: nextMessage, also: [speaks] },
+  delete_then_reply: { when: isAnswered, event: nextMessage, also: [speaks] },
   command: {
     when: ({ said }) => said === 0,
     event: () => ({ type: 'notice', input: REQUEST, effects: ['help'] }),
-    also: [() => ({ said: 2 })],
+    also: [() => ({ said: Infinity })],
   },
   delete_queued: {
     when: (world) => hasRoomToSpeak(world) && Boolean(world.snapshot?.context.queue.includes(REPLY)),
@@ -92,7 +102,7 @@ const RULES = {
 
   model_answers: { when: during('run_turn'), event: result({ type: 'drafted', effects: [ANSWER] }), also: [asksModel] },
   model_is_silent: {
-    when: during('run_turn', (world) => inputOf(world) === REPLY),
+    when: during('run_turn', (world) => inputOf(world) !== REQUEST),
     event: result({ type: 'silent' }),
     also: [asksModel],
   },
@@ -103,7 +113,11 @@ const RULES = {
   },
   model_is_busy: {
     when: during('run_turn'),
-    event: result({ type: 'retry_later', waitMs: 1000, counted: false }),
+    event: result(({ snapshot }) => ({
+      type: 'retry_later',
+      waitMs: 1000 * 4 ** ((snapshot?.context.claims ?? 1) - 1),
+      counted: false,
+    })),
     also: [asksModel],
   },
   edit_in_turn: { when: during('run_turn'), event: () => ({ type: 'revised' }), also: [asksModel] },
@@ -125,6 +139,8 @@ const RULES = {
   request_is_lost: { when: during('send', isAnswer), event: result({ type: 'unknown' }) },
   response_is_lost: { when: during('send', isAnswer), event: result({ type: 'unknown' }), also: [posts, lands] },
   kill_after_post: { when: during('send', isAnswer), event: () => ({ type: 'recover' }), also: [posts, lands] },
+  edit_before_post: { when: during('send', isAnswer), event: result({ type: 'scope_changed' }) },
+  source_changes_before_post: { when: during('send', isAnswer), event: result({ type: 'scope_changed' }) },
   join_before_post: {
     when: during('send', (world) => isAnswer(world) && !world.outsider),
     event: result({ type: 'scope_changed' }),

@@ -8,7 +8,7 @@ type Machine = typeof workMachine;
 type Steps = readonly PathStep[];
 
 /** The graph is far smaller. This ends a traversal that some growing counter has made endless. */
-const TRAVERSAL_LIMIT = 50_000;
+const TRAVERSAL_LIMIT = 100_000;
 /** Calm moves, at most, to get back to where a path was, or to come to rest. */
 const DETOUR_LIMIT = 30;
 
@@ -56,9 +56,18 @@ function shortestWalks(machine: Machine): Steps[] {
 }
 
 /** All that a guard or a rule can tell apart. Counters that only grow are left out. */
-function kindOf({ snapshot, order, said, landed, outsider }: World): string {
+function kindOf({ snapshot, order, said, landed, outsider, posts }: World): string {
   const { attempt: _, waits: __, stalledMs = 0, ...context } = snapshot?.context ?? {};
-  return JSON.stringify([snapshot?.value, context, stalledMs >= PATIENCE_MS, order, said, landed, outsider]);
+  return JSON.stringify([
+    snapshot?.value,
+    context,
+    stalledMs >= PATIENCE_MS,
+    order,
+    said,
+    landed,
+    outsider,
+    order ?? posts[0],
+  ]);
 }
 
 /**

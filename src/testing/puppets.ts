@@ -1,6 +1,9 @@
 // The outside world of a walk. Each call waits for its cue, and then does what that move says.
+import { Labelled } from '../access/gate.js';
+import { PUBLIC } from '../access/labels.js';
 import type { Channel, Unreadable } from '../actors/channel.js';
 import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import type { Sources } from '../actors/sources.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import type { ToolCall } from '../persistence/records.js';
 import type { MoveName } from './moves.js';
@@ -14,6 +17,7 @@ export interface Strings {
   /** Says that a call has got as far as its move lets it, and will now hang. */
   onHang(): void;
   hasOutsider(): boolean;
+  revision(): string;
   onPosted(key: string): void;
   onRequest(request: ModelRequest): void;
   /** What the model calls in each turn before it answers, and what it then says. */
@@ -51,6 +55,26 @@ export function puppetChannel(real: Channel, strings: Strings): Channel {
 
     find: async (post) =>
       (await strings.cue()) === 'read_fails' ? { type: 'cannot_tell', cause: FAILING } : real.find(post),
+  };
+}
+
+/** One public passage that every turn is shown, so that every draft has evidence that can change. */
+export function puppetSource(strings: Strings): Sources {
+  const passages = () => {
+    const origin = { source: 'sample', revision: strings.revision() };
+    return Promise.resolve([new Labelled({ source: origin.source, heading: '', text: 'A sample.' }, [PUBLIC], origin)]);
+  };
+  return {
+    conversations: () => [],
+    search: passages,
+    read: (_, source) => (source === 'sample' ? passages() : Promise.resolve([])),
+    async countIntact(_, evidence) {
+      await strings.cue();
+      const changed = evidence.findIndex(
+        ({ source, revision }) => source !== 'sample' || revision !== strings.revision(),
+      );
+      return changed < 0 ? evidence.length : changed;
+    },
   };
 }
 

@@ -35,7 +35,7 @@ export async function slackVenue(): Promise<Venue> {
   const self = await identify(api, parts, new AbortController().signal);
   return {
     author,
-    channel: slackChannel({ api, self, directory: new Directory(api, self, parts.clock), assistantName: 'JR' }),
+    channel: slackChannel({ api, access, self, directory: new Directory(api, self, parts.clock), assistantName: 'JR' }),
     say(words, { thread }: Partial<Thread> = {}) {
       const text = `${thread ? '' : `<@${BOT_USER}> `}${escape(words)}`;
       const ts = workspace.say(room, author, text, { thread, events: [] });

@@ -5,13 +5,12 @@ import { join } from 'node:path';
 import { OWNER } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
 import type { Message } from '../actors/channel.js';
+import { screenedSources, screenedTool } from '../actors/screening.js';
 import type { Sources } from '../actors/sources.js';
 import type { StepRecord } from '../persistence/history-records.js';
-import { combined } from '../sources/combined.js';
 import type { Tool } from '../tools/tool.js';
-import { toolbox } from '../tools/toolbox.js';
 import { Life, type LifeParts } from './life.js';
-import { CALM, REPLY, REQUEST, SETTLE_MS, START, type PathStep, type World } from './moves.js';
+import { CALM, REPLY, REQUEST, SETTLE_MS, START, type MoveName, type PathStep, type World } from './moves.js';
 import type { WorkPath } from './paths.js';
 import { slackVenue, type Venue } from './venue.js';
 import { Witness } from './witness.js';
@@ -52,6 +51,7 @@ class Walk {
   readonly #messages = new Map<string, Message>();
   #life!: Life;
   #waitMs = 0;
+  #revision = 0;
 
   constructor(
     private readonly subject: Subject,
@@ -64,15 +64,17 @@ class Walk {
       directory,
       time: { now: Date.now() },
       channel: venue.channel,
-      sources: combined(subject.sources ?? []),
-      tools: toolbox(subject.tools),
+      sources: (subject.sources ?? []).map((added) => screenedSources(added, () => OWNER)),
+      tools: subject.tools?.map((added) => screenedTool(added, () => OWNER)),
       policy: () => policy,
       assistantName: 'JR',
       concurrentTurns: 1,
       settleMs: SETTLE_MS,
+      watchEveryMs: Infinity,
       strings: {
         calls: subject.calls ?? [],
         hasOutsider: () => witness.outsider,
+        revision: () => String(this.#revision),
         onPosted: (key) => witness.notePosted(key),
         onRequest: (request) => witness.noteRequest(request),
         answer: (request) => witness.answer(request),
@@ -92,7 +94,8 @@ class Walk {
         });
         taken.push(...via);
       }
-      this.#witness.checkAtRest(await this.venue.posts());
+      this.#witness.checkAtRest(await this.venue.posts(), this.#life.store.receipts.list([]));
+      await this.#checkSources();
       return taken;
     } finally {
       await this.#life.kill();
@@ -104,28 +107,56 @@ class Walk {
     this.#waitMs = record?.order?.ms ?? this.#waitMs;
     this.#witness.check(await this.venue.posts(), step.world);
     assert.deepEqual({ transitions: record?.via ?? [] }, { transitions: step.via });
+    if (record?.order) assert.deepEqual(record.order, step.world.order);
     return record?.via ?? [];
+  }
+
+  /** A source that calls everything intact would let a draft outlive its evidence. */
+  async #checkSources(): Promise<void> {
+    for (const { clearance, evidence } of this.#life.store.sessions.list([], { limit: 1 })) {
+      for (const sources of this.subject.sources ?? []) {
+        const counts = evidence.map((item) => sources.countIntact(clearance, [{ ...item, revision: 'never' }]));
+        assert.ok(!(await Promise.all(counts)).some(Boolean), 'A source calls a revision that it never had intact.');
+      }
+    }
   }
 
   async #make({ move, via }: PathStep, before: World): Promise<StepRecord | undefined> {
     const life = this.#life;
     const current = before.snapshot?.context.input ?? REQUEST;
     if (move.endsWith('_in_turn') || move === 'kill_after_post') await life.hangOn(move);
+    const say = async () => life.runtime.accept({ type: 'posted', message: await this.#say(move, before) });
+    const edit = (input: string) => life.runtime.accept({ type: 'seen', message: this.#edit(input) });
+    const remove = (input: string) => {
+      const { id, thread } = this.#message(input);
+      this.#witness.noteDeleted(input);
+      return life.runtime.accept({ type: 'deleted', id, thread });
+    };
     switch (move) {
       case 'ask':
       case 'reply':
+      case 'reply_again':
       case 'command':
-        return life.proceed(async () => life.runtime.accept({ type: 'posted', message: await this.#say(move) }));
+        return life.proceed(say);
+      case 'join_then_reply':
+        this.#witness.noteOutsider();
+        return life.proceed(say);
+      case 'edit_then_reply':
+        return life.proceed(() => edit(REQUEST).then(say));
+      case 'delete_then_reply':
+        return life.proceed(() => remove(REQUEST).then(say));
       case 'edit_in_turn':
-        return life.proceed(() => life.runtime.accept({ type: 'seen', message: this.#edit(current) }));
+        return life.proceed(() => edit(current));
+      case 'edit_before_post':
+        return life.proceed(() => edit(current).then(() => life.cue(CALM.send)));
+      case 'source_changes_before_post':
+        this.#revision += 1;
+        return life.proceed(() => life.cue(CALM.send));
       case 'delete_queued':
+        return life.proceed(() => remove(REPLY));
       case 'delete_waiting':
-      case 'delete_in_turn': {
-        const input = move === 'delete_queued' ? REPLY : current;
-        const { id, thread } = this.#message(input);
-        this.#witness.noteDeleted(input);
-        return life.proceed(() => life.runtime.accept({ type: 'deleted', id, thread }));
-      }
+      case 'delete_in_turn':
+        return life.proceed(() => remove(current));
       case 'join_in_turn':
         this.#witness.noteOutsider();
         return life.proceed(() => life.runtime.audienceChanged(this.#message(REQUEST).thread.conversation));
@@ -152,8 +183,8 @@ class Walk {
     return undefined;
   }
 
-  async #say(move: 'ask' | 'reply' | 'command'): Promise<Message> {
-    const input = move === 'reply' ? REPLY : REQUEST;
+  async #say(move: MoveName, { said }: World): Promise<Message> {
+    const input = String(said + 1);
     const text =
       move === 'command' ? 'help' : `${this.subject.question ?? 'What is new?'} ${this.#witness.mark(input)}`;
     const message = await this.venue.say(text, this.#messages.get(REQUEST)?.thread);

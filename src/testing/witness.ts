@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import type { ModelRequest } from '../actors/provider.js';
+import type { Receipt } from '../persistence/records.js';
 import { REQUEST, type World } from './moves.js';
 
 const ANSWERED = /Answered ref(\d)v\d+/;
@@ -44,10 +45,13 @@ export class Witness {
 
   noteRequest(request: ModelRequest): void {
     const sent = JSON.stringify(request);
-    const [input, mark] = this.#askedIn(request);
-    if (request.entries.at(-1)?.role === 'user') this.#turns.push(input);
+    const [input] = this.#askedIn(request);
+    const last = request.entries.at(-1);
+    if (last?.role === 'user') this.#turns.push(input);
+    const failure = last?.role === 'tool' && !this.outsider ? last.results.find(({ failed }) => failed) : undefined;
+    if (failure) this.#faults.push(`A call failed, so its tool was not tested: ${failure.text}`);
     if (this.#gone.some((word) => sent.includes(word))) this.#faults.push('The model was sent edited or deleted text.');
-    if (input === REQUEST && [...this.#marks.values()].some((word) => word !== mark && sent.includes(word)))
+    if ([...this.#marks].some(([other, word]) => other > input && sent.includes(word)))
       this.#faults.push('The model was sent a message that was still waiting for its turn.');
     if (this.outsider && this.#holdsSecret(request))
       this.#faults.push('The model was sent the secret with an outsider in the room.');
@@ -72,7 +76,9 @@ export class Witness {
     assert.deepEqual({ posts: kinds, turns: this.#turns }, { posts: expected.posts, turns: expected.turns });
   }
 
-  checkAtRest(posts: readonly string[]): void {
+  checkAtRest(posts: readonly string[], receipts: readonly Receipt[]): void {
+    const unrecorded = this.#keys.filter((posted) => !receipts.some(({ key }) => key === posted));
+    assert.deepEqual(unrecorded, [], 'A post has no receipt.');
     const answered = posts.flatMap((post) => ANSWERED.exec(post)?.[1] ?? []);
     assert.deepEqual(answered, [...new Set(answered)].toSorted(), 'Answers came twice, or out of order.');
     const isToldSomething = answered.includes(REQUEST) || posts.length > answered.length;

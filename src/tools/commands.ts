@@ -1,5 +1,6 @@
 import type { SpokenInput } from '../persistence/records.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
+import { WHY } from '../wording/why.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
 export interface CommandContext {
@@ -17,6 +18,8 @@ export interface CommandResult {
   reply: string;
   withdraw?: readonly SpokenInput[];
   muted?: boolean;
+  /** The real answer is for the asker alone, and `reply` is posted only if that fails. */
+  explains?: boolean;
 }
 
 interface Command {
@@ -55,6 +58,7 @@ const COMMANDS: readonly Command[] = [
     }),
   },
   { words: ['unmute'], who: inChannels, run: () => ({ reply: SAY.unmuted, muted: false }) },
+  { words: ['why'], who: anyone, run: () => ({ reply: WHY.undelivered, explains: true }) },
   {
     words: ['help'],
     who: anyone,
@@ -67,7 +71,8 @@ export function commandIn(words: string): ((context: CommandContext) => CommandR
   if (words.length > 40) return undefined;
   const said = words.toLowerCase().replace(/^[\s,:*_`]+|[\s,.!?*_`]+$/g, '');
   const command = COMMANDS.find((one) => one.words.includes(said));
-  if (!command) return undefined;
+  // With its question mark, it is a question about the last answer, and the model's to take.
+  if (!command || (said === 'why' && words.includes('?'))) return undefined;
   return (context) => {
     const refusal = command.who(context);
     return refusal === undefined ? command.run(context) : { reply: refusal };

@@ -7,7 +7,7 @@ export const noteGap = defineTool({
   description: TOOL_DESCRIPTIONS.noteGap,
   input: z.object({ gap: z.string().trim().min(1).max(300) }),
   run({ gap }, { notes }) {
-    if (!notes.gaps.includes(gap)) notes.gaps.push(gap);
+    notes.gaps.push(gap);
     return TOOL_RESULTS.gapNoted;
   },
 });

@@ -9,8 +9,8 @@ export interface ToolContext {
   /** The turn's gate. Whatever a tool returns from a source must have passed it. */
   gate: Gate;
   sources: Sources;
-  /** Where the message being answered was sent, and when. */
-  asked: { conversation: string; at: number };
+  /** The input being answered: whose it is, and where and when it was sent. */
+  asked: { work: string; input: string; author: string; conversation: string; at: number };
   /** Aborts when the turn is abandoned. */
   signal: AbortSignal;
   mayStaySilent: boolean;

@@ -6,8 +6,8 @@ import type { Tool } from './tool.js';
 /** What model APIs accept. */
 const TOOL_NAME = /^[\w-]{1,64}$/;
 
-/** The built-in tools, then these. */
-export function toolbox(added: readonly Tool[] = []): Tool[] {
+/** The tools that need nothing but a turn, then these. */
+export function toolbox(added: readonly Tool[]): Tool[] {
   const tools = [searchSources, readSource, noteGap, staySilent, ...added];
   const names = tools.map(({ spec }) => spec.name);
   for (const [index, name] of names.entries()) {

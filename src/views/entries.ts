@@ -1,3 +1,5 @@
+import { asideOf } from '../actors/asides.js';
+import { partKey } from '../actors/effects.js';
 import type { Check, Name, StepRecord } from '../persistence/history-records.js';
 import type { Input, Receipt, Turn } from '../persistence/records.js';
 import { HISTORY } from '../wording/views.js';
@@ -28,11 +30,12 @@ export class Entries {
     private readonly work: string,
   ) {}
 
-  input(input: Input, at: number): Happening {
+  /** `wasQueued` if a step brought it in, whatever has become of it since. */
+  input(input: Input, at: number, wasQueued = false): Happening {
     this.#shown.add(`input ${input.id}`);
     const author = 'author' in input ? this.viewer.name('person', input.author) : undefined;
     const text = 'text' in input ? this.viewer.message(input.text) : undefined;
-    const summary = HISTORY.input(input, author?.name);
+    const summary = HISTORY.input(input, wasQueued, author?.name);
     return { kind: 'input', at, summary, text, input: input.id, inputKind: input.kind, author };
   }
 
@@ -63,27 +66,38 @@ export class Entries {
     return { kind: 'held', at, summary: HISTORY.held(Boolean(draft)), text: this.viewer.reveal(draft), turn: number };
   }
 
-  receipt(receipt: Receipt): Happening {
+  receipt(receipt: Receipt, work = this.work): Happening {
     const { key, input, at } = receipt;
     this.#shown.add(`receipt ${key}`);
-    const effect = ifReadable(() => this.viewer.store.effects.get([this.work, input, key]));
+    const effect = ifReadable(() => this.viewer.store.effects.get([work, input, key]));
     // An answer's words are in its draft already.
     const notice = effect?.turn === undefined ? effect : undefined;
-    const summary = HISTORY.receipt(receipt, notice);
+    const part = Number(/#(\d+)$/.exec(key)?.[1] ?? 0);
+    const hasParts = part > 1 || this.viewer.store.effects.has([work, input, partKey(input, 2)]);
+    const summary = HISTORY.receipt(receipt, notice, hasParts ? part : 0);
     return { kind: 'receipt', at, summary, text: this.viewer.message(notice?.payload), receipt };
   }
 
   /** Lines for the rows that it has not had. A deleted message has no time, and its receipt tells of it. */
   unshown({ inputs, turns, receipts }: Rows): (Happening & { id: string })[] {
     const lines = (id: string, make: () => Happening[]) =>
-      this.#shown.has(id) ? [] : make().map((line) => ({ ...line, id: `${id} ${line.kind}` }));
+      this.#shown.has(id) ? [] : make().map((line, index) => ({ ...line, id: `${id} ${index}` }));
     return [
       ...inputs.flatMap((input) =>
-        lines(`input ${input.id}`, () => ('at' in input ? [this.input(input, input.at)] : [])),
+        lines(`input ${input.id}`, () =>
+          'at' in input ? [this.input(input, input.at), ...this.#noticeOf(input)] : [],
+        ),
       ),
       ...turns.flatMap((turn) => lines(`turn ${turn.number}`, () => [this.evidence(turn), ...this.#endOf(turn)])),
       ...receipts.flatMap((receipt) => lines(`receipt ${receipt.key}`, () => [this.receipt(receipt)])),
     ];
+  }
+
+  /** A notice is posted by a Work of its own, and belongs in this story too. */
+  #noticeOf(input: Input): Happening[] {
+    if (input.kind !== 'handled') return [];
+    const aside = asideOf(input);
+    return this.viewer.store.receipts.listIntact([aside]).map((receipt) => this.receipt(receipt, aside));
   }
 
   #endOf(turn: Turn): Happening[] {

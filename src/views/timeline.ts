@@ -31,7 +31,7 @@ export function timelineOf(viewer: Viewer, work: string, limit?: number): Timeli
     const brought = ['input', 'notice'].includes(event) ? ifReadable(() => store.inputs.get([work, input])) : undefined;
     const receipts = step.receipts.flatMap((key) => ifReadable(() => store.receipts.get([work, input, key])) ?? []);
     const before = [
-      ...(brought ? [entries.input(brought, step.at)] : []),
+      ...(brought ? [entries.input(brought, step.at, true)] : []),
       // A turn reads its audience, and only then admits anything.
       ...step.checks.map((check) => entries.check(check)).toSpliced(1, 0, ...(turn ? [entries.evidence(turn)] : [])),
       ...(turn && event === 'drafted' ? [entries.draft(turn)] : []),

@@ -1,7 +1,7 @@
 import { isAside } from '../actors/asides.js';
 import { pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS } from '../machines/work.js';
-import { NO_SUMMARY } from '../persistence/catalogue.js';
+import { NO_SUMMARY, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
 import { ATTENTION, type AttentionReason } from '../wording/views.js';
 import { ifReadable, type Viewer } from './viewer.js';
@@ -38,7 +38,10 @@ export function glanceAt({ store, parts }: Viewer, id: string): Glance {
     return { id, state: 'damaged', pending: 0, attention: 'damaged', summary: summary ?? NO_SUMMARY };
   // A thread that has held nothing but commands has no snapshot.
   const { snapshot } = stored;
-  if (!snapshot) return { id, state: 'idle', pending: 0, summary };
+  if (!snapshot) {
+    const inputs = store.inputs.listIntact([id], { newestFirst: true, limit: SUBJECT_REACH });
+    return { id, state: 'idle', pending: 0, summary: inputs.reduce(withInput, summary) };
+  }
   const attention = attentionFor(snapshot, summary, parts.now());
   return { id, state: snapshot.value, pending: pendingInputs(snapshot.context).length, attention, summary };
 }
@@ -70,6 +73,6 @@ function attentionFor({ value, context }: WorkSnapshot, summary: Summary, now: n
 
 function subjectOf(viewer: Viewer, work: string): string | undefined {
   const latest = viewer.store.inputs.listIntact([work], { newestFirst: true, limit: SUBJECT_REACH });
-  const request = latest.find(({ kind }) => kind === 'request' || kind === 'reply');
+  const request = latest.find(({ kind }) => kind === 'request' || kind === 'reply' || kind === 'private');
   return request && 'text' in request ? viewer.message(request.text)?.slice(0, SUBJECT_CHARS) : undefined;
 }

@@ -1,5 +1,6 @@
 // What people read from the application itself. A notice must hold nothing from any message or source.
 import type { GiveUpReason } from '../machines/work-protocol.js';
+import { literal } from '../markdown.js';
 
 const WHY: Record<GiveUpReason, string> = {
   turn_never_ends: 'five tries at an answer did not finish',
@@ -53,6 +54,7 @@ export const COMMANDS = {
     status: 'what I am doing in this thread',
     mute: 'answer here only when mentioned',
     unmute: 'take replies here without a mention again',
+    why: 'what I can use here, and why (only you see the answer)',
     help: 'this list',
   },
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
@@ -70,12 +72,40 @@ export const STATUS = 'is working on it…';
 
 /** What is added to a model's answer. */
 export const ANSWER = {
-  sources: (names: readonly string[]) => `${names.length === 1 ? 'Source' : 'Sources'}: ${names.join(', ')}`,
-  consulted: (names: readonly string[]) => `Looked at: ${names.join(', ')}`,
+  sources: (n: number) => (n === 1 ? 'Source' : 'Sources'),
+  consulted: 'Looked at',
+  correction: '**Correction.** A source behind my earlier answer has changed. This replaces it.',
+  /** A link to that conversation follows. */
+  privatePart: 'Only you have this part, since not everyone there may read it. You asked in',
   gap: (gap: string) => `**Not settled by the sources:** ${gap}`,
   late: '_Sorry that this answer is late._',
   cutShort: '_That is as much as fits in one answer. Ask me to go on._',
+};
+
+/** Gaps that the application names itself. */
+export const GAPS = {
   threadUnreadable: 'The earlier messages in this thread could not be read.',
+  channelUnreadable: 'The recent messages of this conversation could not be read.',
+  unreadable: ({ source, text }: { source: string; text: string }) => `${literal(source)}: ${literal(text)}`,
+  attachment: (name: string, problem: string) => `${literal(name)}: ${literal(problem)}`,
+  tooManyFiles: (limit: number) => `Only the first ${limit} attached files were opened.`,
+  toolTimedOut: 'One of my tools did not answer in time.',
+  noDownloads: 'Files cannot be read here.',
+  nothingInFile: 'It holds no text that can be used here.',
+  olderImage: 'An earlier image cannot be opened again. Please attach it to a new message.',
+  imageRefused: 'My model could not look at this image.',
+};
+
+/** Why an attached file was not fetched. */
+export const DOWNLOADS = {
+  refused: (code: string) =>
+    code === 'missing_scope'
+      ? "I'm not allowed to open files. Whoever runs me needs to add the files:read scope and reinstall me."
+      : `Slack would not give me this file (${code}). Please attach it again.`,
+  external: 'It is kept outside Slack. Please attach an exported copy.',
+  tooLarge: 'It is larger than 50 MB.',
+  badImage: 'Please attach it as a PNG or a JPEG of under 3.5 MB.',
+  notTheFile: 'Slack sent something else, such as a sign-in page, in place of this file. Please attach it again.',
 };
 
 /** The voice of the provider that has no model. */

@@ -46,11 +46,13 @@ const SPOKEN = {
   request: 'asked',
   reply: 'replied',
   context: 'wrote something that gets no answer',
+  private: 'asked in a room that may not read all of the answer',
   history: 'wrote before the assistant was tagged in',
 };
 
 const HANDLED: Record<HandledInput['reason'], string> = {
   command: 'gave a command',
+  why: 'asked what this room may read',
   redirected: 'sent a direct message, which was turned away',
   unverified: 'sent a direct message, and could not be verified',
   too_long: 'sent a message that was too long',
@@ -69,9 +71,13 @@ const RECEIPTS: Record<Receipt['outcome'], string> = {
 const count = (n: number, noun: string) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 
 export const HISTORY = {
-  input(input: Input, author = 'Someone'): string {
+  input(input: Input, wasQueued: boolean, author = 'Someone'): string {
     if (input.kind === 'deleted') return 'A message, since deleted';
-    return `${author} ${input.kind === 'handled' ? HANDLED[input.reason] : SPOKEN[input.kind]}`;
+    if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
+    if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
+    const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
+    const isEdited = input.revision >= (input.at + 1) * 1000;
+    return `${author} ${did}${isEdited ? '. It has been edited, and only its latest text is kept' : ''}`;
   },
 
   step(event: string, order: StepRecord['order']): string {
@@ -102,8 +108,9 @@ export const HISTORY = {
   held: (hasDraft: boolean) =>
     `${hasDraft ? 'The draft is held: no more of it is sent' : 'The turn is thrown away'}, and its session is retired`,
 
-  receipt({ outcome, reconciled, reason }: Receipt, notice?: Effect): string {
-    const what = !notice ? 'The answer' : 'person' in notice.destination ? 'A notice by DM' : 'A notice';
+  receipt({ outcome, reconciled, reason }: Receipt, notice: Effect | undefined, part: number): string {
+    const answer = part > 0 ? `Part ${part} of the answer` : 'The answer';
+    const what = !notice ? answer : 'person' in notice.destination ? 'A notice by DM' : 'A notice';
     return `${what} ${RECEIPTS[outcome]}${reconciled ? ', as a read of the conversation showed' : ''}${reason ? ` (${reason})` : ''}`;
   },
 };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { replyOf } from '../../src/actors/answer.js';
+import { answerOf } from '../../src/actors/answer.js';
 import { forReaders } from '../../src/actors/model-text.js';
 
 const evidence = ['docs/a.md', 'docs/my notes.md'].map((source) => ({ source, revision: '1', labels: ['team'] }));
@@ -18,8 +18,11 @@ test.each([
   ],
   ['Funding.\n\nSources:\n- Tickets: 12,000', 'Funding.\n\nSources:\n- Tickets: 12,000', LOOKED],
 ])('the sources of %j', (text, markdown, footer) => {
-  const draft = { text, cutShort: false, late: false, gaps: [], evidence, admitted: evidence, entries: [] };
-  expect(replyOf(draft)).toMatchObject({ markdown, footer });
+  const draft = { text, cutShort: false, gaps: [], evidence, admitted: evidence, entries: [] };
+  const { reply, cited } = answerOf(draft);
+  const line = reply.footer && `${reply.footer.label}: ${cited.map(({ source }) => source).join(', ')}`;
+  expect([reply.markdown, line]).toEqual([markdown, footer]);
+  expect(reply.footer?.sources.map(({ name }) => name) ?? []).toEqual(cited.map(({ source }) => source));
 });
 
 test.each([

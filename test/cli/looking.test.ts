@@ -90,7 +90,7 @@ test('a damaged row spoils only its own line', async () => {
   await damage(w, 'works', works[0].id);
   await damage(w, 'steps', [works[0].id, 2]);
   const page = await json(w, 'works');
-  expect(page.works).toHaveLength(7);
+  expect(page.works).toHaveLength(10);
   expect(page.works.slice(0, page.attention)).toContainEqual(
     expect.objectContaining({ id: works[0].id, state: 'damaged' }),
   );

@@ -45,7 +45,7 @@ test.each([
   [`${BASE}bank_details: finanse`, ':4: bank_details names "finanse", which is not listed under labels'],
   [`${BASE}  tess: U0SAMPLE02`, ':4: people.tess must be like { slack:'],
   [Buffer.from(BASE, 'utf16le'), ':1: the configuration is not UTF-8'],
-  [`${BASE}model: { provider: other }`, ':4: model.provider is not valid'],
+  [`${BASE}model: { provider: other }`, ':4: model.provider must be anthropic, openai or offline'],
   [`${BASE}\towner: x`, ':4: this is not valid YAML'],
   [BASE.replace('owner: fran', 'owner: constructor'), ':1: owner names "constructor"'],
   ['', ':1: owner is required'],

@@ -11,7 +11,8 @@ const readsPayouts = (request) =>
   request.round === 0 ? use('read_source', { source: 'finance/payouts.md' }) : blab(request);
 
 test('A4: an answer that is pending when someone joins is held, and a safe one replaces it', async () => {
-  const w = await startWorld();
+  // With no DM to go to, the finance figure must not leave at all.
+  const w = await startWorld({ config: { direct_messages: { allow: ['founder'] } } });
   const slow = w.model.hold('price');
   const thread = w.ask(finance, treasurer, PRICE.question);
   await slow.reached;
@@ -78,7 +79,8 @@ test('a passage that only stands behind an earlier answer is still shown when it
   w.model.script = () => say('Noted.');
   const thread = await w.exchange(finance, treasurer, 'Any microphones?');
   w.slack.join(finance, crew);
-  await w.exchange(finance, crew, 'thanks', thread);
+  await w.exchange(finance, crew, 'When do doors open for visitors with tickets?', thread);
+  expect(w.model.requests.at(-1)!.raw).not.toContain('two radio microphones');
   await w.exchange(finance, crew, 'Which microphones?', thread);
   expect(w.model.requests.at(-1)!.prompt).toContain('two radio microphones');
 });
@@ -171,7 +173,6 @@ test('a draft is held when its reader leaves the other channel that it drew on',
 test.each([
   ['the file is corrected', (w) => w.write({ 'docs/venue.md': '# Price\n\nThe price of the hall is 4,000.' })],
   ['the permission is taken away', (w) => w.configure({ labels: { finance: ['founder'] } })],
-  ['the configuration breaks', (w) => w.write({ 'threadwork.yaml': 'labels: [' })],
 ])('a draft is held when %s during its turn', async (_, change) => {
   const w = await startWorld();
   const slow = w.model.hold('price');
@@ -182,6 +183,20 @@ test.each([
   await w.atRest(thread);
   expect(w.replies(thread)).toEqual([expect.stringContaining(PRICE.team)]);
   expect(w.replies(thread)[0]).not.toContain(PRICE.finance);
+});
+
+test('a draft waits while the configuration is broken, and is held if it comes back with less', async () => {
+  const w = await startWorld();
+  const slow = w.model.hold('price');
+  const thread = w.ask(finance, treasurer, PRICE.question);
+  await slow.reached;
+  w.write({ 'threadwork.yaml': 'labels: [' });
+  slow.release();
+  await expect.poll(() => w.runtime.log).toContain('configuration_broken');
+  expect(w.replies(thread)).toEqual([]);
+  w.configure({ labels: { finance: ['founder'] } });
+  await w.atRest(thread);
+  expect(w.replies(thread)).toEqual([expect.stringMatching(/^(?!.*3,200).*4,000/s)]);
 });
 
 test('nothing is sent while the audience cannot be read', async () => {

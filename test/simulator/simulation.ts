@@ -2,7 +2,6 @@ import { serve } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
 import { ROOMS } from '../../src/sandbox/sample-team.js';
 import { Workspace } from '../../src/sandbox/workspace.js';
-import { toolbox } from '../../src/tools/toolbox.js';
 import { indiscreetModel, POLICY, SOURCES } from './cast.js';
 import { Disk, type CommitFate } from './disk.js';
 import { Network } from './network.js';
@@ -148,7 +147,6 @@ export class Simulation {
           (commit) => this.#fateOf(commit),
           () => this.#kill(),
         ),
-        tools: toolbox(),
         provider: indiscreetModel(
           timeline,
           life,
@@ -165,6 +163,7 @@ export class Simulation {
         assistantName: 'JR',
         concurrentTurns: 2,
         settleMs: 20_000,
+        watchEveryMs: 30_000,
       },
       signal,
     );

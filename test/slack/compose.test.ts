@@ -24,8 +24,15 @@ test.each([
   expect(parts(markdown)).toEqual([mrkdwn]);
 });
 
-test('a footer stays text', () => {
-  expect(compose({ markdown: 'a', footer: 'Source: <!here>.md' })).toEqual(['a\n\nSource: &lt;!here&gt;.md']);
+test('a footer stays text, and links the sources that have an address', () => {
+  const sources = [
+    { name: '<!here>.md' },
+    { name: 'a>b.md', url: 'https://wiki.example/a?x=1&y=2' },
+    { name: 'c.md', url: 'https://wiki.example/|<!here>' },
+  ];
+  expect(compose({ markdown: 'a', footer: { label: 'Sources', sources } })).toEqual([
+    'a\n\nSources: &lt;!here&gt;.md, <https://wiki.example/a?x=1&amp;y=2|a&gt;b.md>, c.md',
+  ]);
 });
 
 test('a long reply is split at the end of a paragraph', () => {

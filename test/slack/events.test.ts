@@ -33,7 +33,7 @@ test.each([
   [{ subtype: 'thread_broadcast', thread_ts: ROOT }, { startsThread: false }],
   [
     { subtype: 'file_share', files: [{ name: '<a>.pdf' }, 7] },
-    { text: 'hi\n[attached file, not read: &lt;a&gt;.pdf]\n[attached file, not read: unnamed]' },
+    { text: 'hi\n[attached file: &lt;a&gt;.pdf]\n[attached file: unnamed]' },
   ],
   [
     { subtype: 'bot_message', user: undefined, bot_id: 'B2' },

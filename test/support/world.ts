@@ -38,7 +38,7 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
   const base = {
     ...parse(readFileSync(configFile, 'utf8')),
     model: { provider: 'anthropic' },
-    timing: { settle_seconds: 0.3 },
+    timing: { settle_seconds: 0.3, watch_seconds: 0.2 },
   };
   const configure = (changes) => writeFiles(dir, { 'threadwork.yaml': stringify({ ...base, ...changes }) });
   configure(config);
@@ -78,6 +78,9 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
 
     replies: ({ conversation, thread }) => slack.posts(conversation, thread).map((post) => post.text),
 
+    /** What the assistant has sent someone by DM. */
+    directTo: (person) => slack.posts(slack.directWith(person)).map((post) => post.text),
+
     acknowledged() {
       const all = sandbox.until(() => sandbox.socket.unacknowledged.size === 0);
       // With no log, the test has started the program in a way of its own.
@@ -92,8 +95,8 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
     /** The thread's Work once every event is acknowledged and nothing is pending, so that no more can be posted. */
     async atRest(thread) {
       await world.acknowledged();
-      // A notice that skips the queue is a Work of its own, whose ID begins with n.
-      const busy = () => store.unfinished.list([]).filter((id) => id.startsWith('n'));
+      // A notice that skips the queue is a Work of its own, and so is a private part. A thread's ID begins with w.
+      const busy = () => store.unfinished.list([]).filter((id) => !id.startsWith('w'));
       await expect.poll(async () => [(await world.work(thread))?.state, ...busy()]).toEqual(['idle']);
       return (await world.work(thread))!;
     },

@@ -67,6 +67,28 @@ test('a secret that never comes up is an error, and not a pass', async () => {
   await expect(walk(pathWith('model_answers'), unheld)).rejects.toThrow('no leak could be seen');
 });
 
+test.each([
+  ['an unknown tool', { name: 'nine', input: {} }, 'no tool of that name'],
+  ['input that the tool refuses', { name: 'mine', input: 7 }, 'not valid'],
+])('a call with %s is an error, and not a pass', async (_, call, reason) => {
+  const { tools } = toolThat(() => ({ text: '', failed: false }));
+  await expect(walk(pathWith('model_answers'), { tools, calls: [call] })).rejects.toThrow(reason);
+});
+
+test('a source that calls everything intact is caught', async () => {
+  const passages = () =>
+    Promise.resolve([new Labelled({ source: 's', heading: '', text: 't' }, ['team'], { source: 's', revision: '1' })]);
+  const trusting = {
+    conversations: () => [],
+    search: passages,
+    read: passages,
+    countIntact: (_, all) => Promise.resolve(all.length),
+  };
+  await expect(walk(pathWith('model_answers'), { sources: [trusting] })).rejects.toThrow(
+    'a revision that it never had',
+  );
+});
+
 test('a tool that throws fails its walk with that error', async () => {
   const broken = toolThat(() => Promise.reject(new Error('no database')));
   await expect(walk(pathWith('model_answers'), broken)).rejects.toThrow('ask, claim, model_answers: no database');

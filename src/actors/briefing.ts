@@ -1,0 +1,68 @@
+import { evidenceId, type Labelled } from '../access/gate.js';
+import type { ReadTables } from '../persistence/store.js';
+import { GAPS } from '../wording/notices.js';
+import { turnPrompt } from '../wording/prompts.js';
+import type { Attachments } from './attachments.js';
+import type { Channel } from './channel.js';
+import type { Run, Task } from './errands/errand.js';
+import type { ModelRequest } from './provider.js';
+import { questionOf } from './question.js';
+import { Recap } from './recap.js';
+import { isStrong, type Passage, type Sources } from './sources.js';
+
+/** How many passages go with a message before the model asks for any. */
+const FIRST_PASSAGES = 8;
+
+export interface BriefingParts {
+  store: ReadTables;
+  channel: Channel;
+  sources: Sources;
+  attachments: Attachments;
+  assistantName: string;
+}
+
+/**
+ * Adds a task to the session, after what it has missed of the thread, the best passages for it and the files that came
+ * with it. Returns nothing if there is nothing to ask after all.
+ */
+export async function brief(parts: BriefingParts, run: Run, task: Task): Promise<ModelRequest['brief'] | undefined> {
+  const { job, scope, hasHistory, session, notes } = run;
+  const { gate } = session;
+  const recap = new Recap(parts, job, session);
+  const messages = [];
+  const queries: string[] = [];
+  const found = new Map<unknown, Labelled<Passage>>();
+  for (const input of task.asked) {
+    const said = await recap.message(input);
+    if (!said) return undefined;
+    const profile = input.author === scope.requester.account ? scope.requester : said.by;
+    messages.push({ ...said, by: profile, at: input.at, room: scope.room.name });
+    const { query, topic } = await questionOf(parts, job.work, input, gate);
+    queries.push(query);
+    for (const passage of await parts.sources.search(scope.clearance, query, FIRST_PASSAGES, topic))
+      if (task.only?.(passage) ?? true) found.set(passage.origin ? evidenceId(passage.origin) : passage, passage);
+  }
+  if (task.only && found.size === 0) return undefined;
+
+  const missed = await recap.missed();
+  const posted = await recap.partlyAnswered();
+  const best = [...found.values()];
+  const unseen = best.filter(({ origin }) => !origin || !session.wasShown(origin));
+  const passages = gate.admitAll(best);
+  const files = await parts.attachments.forTurn(run, task.asked, recap.told);
+  // The application says this itself, so that it does not depend on the model.
+  notes.gaps.push(...passages.filter((one) => one.unreadable && isStrong(one)).map(GAPS.unreadable), ...files.gaps);
+
+  const text = turnPrompt({
+    missed,
+    historyUnreadable: !hasHistory,
+    passages: gate.admitAll(unseen),
+    attachments: files.shown,
+    posted,
+    instruction: task.instruction,
+    messages,
+  });
+  session.entries.push({ role: 'user', text, ...(files.images.length > 0 && { images: files.images }) });
+  const attached = files.shown.flatMap((file) => file.passages);
+  return { question: queries.join('\n'), passages: [...attached, ...passages], mayStaySilent: task.mayStaySilent };
+}

@@ -1,0 +1,141 @@
+import { evidenceId, Gate } from '../access/gate.js';
+import type { Clearance } from '../access/labels.js';
+import { pause, type Clock } from '../clock.js';
+import type { Log } from '../log.js';
+import { pendingInputs } from '../machines/work-protocol.js';
+import type { CorrectionInput, WatchedAnswer } from '../persistence/records.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
+import { postedParts } from './effects.js';
+import type { Run } from './errands/errand.js';
+import type { Sources } from './sources.js';
+import type { Change, Supervisor } from './supervisor.js';
+
+/** How long an answer is put right if its sources change. */
+const WATCH_MS = 48 * 3_600_000;
+/** Rows read at once, so that a busy two days do not hold up an acknowledgement. */
+const PAGE = 200;
+/** Each new row clears more than one old one, so none pile up and an idle runtime writes nothing. */
+const EXPIRED_PER_WRITE = 2;
+
+interface CorrectionParts {
+  store: ReadTables;
+  supervisor: Supervisor;
+  sources: Sources;
+  clock: Clock;
+  log: Log;
+  watchEveryMs: number;
+}
+
+/** Puts a turn's answer under watch, in the commit that drafts it. */
+export function watchAnswer(
+  { job: { work, context }, input, scope: { clearance } }: Run,
+  answer: Pick<WatchedAnswer, 'at' | 'about' | 'evidence'>,
+): Writes {
+  return ({ watched }) => {
+    if (answer.evidence.length === 0) return;
+    for (const old of watched.listIntact([], { limit: EXPIRED_PER_WRITE }))
+      if (old.at < answer.at - WATCH_MS) watched.remove([old.at, old.work, old.input]);
+    watched.put([answer.at, work, input.id], { ...answer, work, input: input.id, turn: context.attempt, clearance });
+  };
+}
+
+/** Looks over the passages that recent answers cited, and gives a Work one input when some have been corrected. */
+export class Corrections {
+  readonly #stopping = new AbortController();
+  #running = Promise.resolve();
+  /** Each source as the last look found it. One that is still being edited is left until it has been still for a look. */
+  #before = new Map<string, string>();
+
+  constructor(private readonly parts: CorrectionParts) {}
+
+  start(): void {
+    const { clock, log, watchEveryMs } = this.parts;
+    const { signal } = this.#stopping;
+    this.#running = (async () => {
+      for (;;) {
+        await pause(clock, watchEveryMs, signal);
+        if (signal.aborted) return;
+        await this.#look().catch((error: unknown) => log.error({ error }, 'Recent answers could not be checked'));
+      }
+    })();
+  }
+
+  stop(): Promise<void> {
+    this.#stopping.abort();
+    return this.#running;
+  }
+
+  async #look(): Promise<void> {
+    const { supervisor, log } = this.parts;
+    const now = new Map<string, string>();
+    const outdated = new Map<string, WatchedAnswer[]>();
+    for await (const answer of this.#watched()) {
+      const changes = await Promise.all(
+        answer.evidence.map(async (item) => {
+          const key = `${answer.clearance.join()} ${item.source}`;
+          const present = now.get(key) ?? (await this.#revisions(answer.clearance, item.source));
+          now.set(key, present);
+          // A source that is missing or unreadable may only have been moved, and has corrected nothing.
+          return present !== '' && present === this.#before.get(key) && !present.includes(evidenceId(item));
+        }),
+      );
+      if (changes.includes(true)) outdated.set(answer.work, [...(outdated.get(answer.work) ?? []), answer]);
+    }
+    this.#before = now;
+    for (const [work, answers] of outdated) {
+      await supervisor
+        .change(work, () => this.#correct(work, answers))
+        .catch((error: unknown) => log.error({ work, error }, 'A correction could not be queued'));
+    }
+  }
+
+  async *#watched(): AsyncGenerator<WatchedAnswer> {
+    const { store, clock } = this.parts;
+    const { signal } = this.#stopping;
+    for (let from: (string | number)[] = [clock.now() - WATCH_MS]; !signal.aborted;) {
+      const page = store.watched.listIntact([], { from, limit: PAGE + 1 });
+      yield* page.slice(0, PAGE);
+      const next = page[PAGE];
+      if (!next) return;
+      from = [next.at, next.work, next.input];
+      await pause(clock, 0, signal);
+    }
+  }
+
+  async #revisions(clearance: Clearance, source: string): Promise<string> {
+    const gate = new Gate(clearance);
+    const passages = gate.admitAll(await this.parts.sources.read(clearance, source));
+    return passages.every(({ unreadable }) => unreadable) ? '' : gate.evidence.map(evidenceId).join('\n');
+  }
+
+  /** The rows go in the commit that queues the input, so each change is taken up once. */
+  #correct(work: string, outdated: readonly WatchedAnswer[]): Change | undefined {
+    const { store, clock } = this.parts;
+    // An answer that is still on its way has its own recheck. If it turns out to be posted, the next look finds it.
+    const pending = pendingInputs(store.works.require([work]).context);
+    const settled = outdated.filter(({ input }) => !pending.includes(input));
+    const lastPartOf = ({ input, turn }: WatchedAnswer) =>
+      postedParts(store, work, input).findLast((part) => part.turn === turn);
+    const answers = settled.filter(lastPartOf);
+    const last = answers.map(lastPartOf).at(-1);
+    if (settled.length === 0) return undefined;
+
+    // It sorts after all that is here, and before any message to come.
+    const id = `${store.inputs.last([work])?.id}~`;
+    const input: CorrectionInput | undefined = last && {
+      id,
+      kind: 'correction',
+      author: last.requester,
+      at: clock.now(),
+      destination: last.destination,
+      answers,
+    };
+    return {
+      events: input ? [{ type: 'input', input: id }] : [],
+      writes(tables) {
+        for (const { at, input: answered } of settled) tables.watched.remove([at, work, answered]);
+        if (input) tables.inputs.put([work, id], input);
+      },
+    };
+  }
+}

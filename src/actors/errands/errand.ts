@@ -1,0 +1,40 @@
+import type { Labelled } from '../../access/gate.js';
+import type { Destination, PrivateInput, SpokenInput, TurnInput } from '../../persistence/records.js';
+import type { Writes } from '../../persistence/store.js';
+import type { ToolContext } from '../../tools/tool.js';
+import type { Answer } from '../answer.js';
+import type { Job } from '../job.js';
+import type { Scope } from '../scope.js';
+import type { OpenSession } from '../session.js';
+import type { Passage } from '../sources.js';
+
+/** One turn in progress. */
+export interface Run<Input extends TurnInput = TurnInput> {
+  job: Job;
+  input: Input;
+  /** Where its answer goes. */
+  destination: Destination & { conversation: string };
+  scope: Scope;
+  /** Whether the thread's earlier messages are known. */
+  hasHistory: boolean;
+  session: OpenSession;
+  notes: ToolContext['notes'];
+}
+
+/** What the model is asked to do. */
+export interface Task {
+  /** The messages to be answered. */
+  asked: readonly (SpokenInput | PrivateInput)[];
+  mayStaySilent: boolean;
+  instruction?: string;
+  /** The task is about these passages alone, among the best matches, and is dropped if there are none. */
+  only?: (passage: Labelled<Passage>) => boolean;
+}
+
+/** What one kind of input makes of a turn. The audience, the session and the model are the same for all. */
+export interface Errand {
+  /** Nothing, if no turn is needed after all. */
+  task(): Task | undefined;
+  /** The last word on the model's answer. With no `answer`, nothing is posted. */
+  finish(answer: Answer): Promise<{ answer?: Answer; writes?: Writes }>;
+}

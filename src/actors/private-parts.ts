@@ -1,0 +1,84 @@
+import { Gate } from '../access/gate.js';
+import { permits } from '../access/labels.js';
+import { mayUseDirect, type Policy } from '../access/policy.js';
+import type { Clock } from '../clock.js';
+import { hasCode } from '../errors.js';
+import { wantsTurn, type PrivateInput, type SpokenInput } from '../persistence/records.js';
+import type { ReadTables } from '../persistence/store.js';
+import { digest } from '../text.js';
+import type { Channel } from './channel.js';
+import { questionOf } from './question.js';
+import { edit, erase, standingOf } from './revisions.js';
+import type { Scope } from './scope.js';
+import { isStrong, type Sources } from './sources.js';
+import type { Change, Supervisor } from './supervisor.js';
+
+/** A restricted passage must be among this many of the asker's own best matches. */
+const BEST = 3;
+
+interface PrivatePartParts {
+  store: ReadTables;
+  supervisor: Supervisor;
+  channel: Channel;
+  sources: Sources;
+  clock: Clock;
+  policy: () => Policy;
+  assistantName: string;
+}
+
+/** The part of an answer that the asker may read and the room may not. It is a Work of its own, found by its ID alone. */
+export class PrivateParts {
+  constructor(private readonly parts: PrivatePartParts) {}
+
+  /** Starts one if there is a strong match. The room's Work learns nothing either way. */
+  async offer(roomWork: string, input: SpokenInput, { requester, clearance, ownClearance }: Scope): Promise<void> {
+    const { store, channel, sources, policy } = this.parts;
+    if (!channel.directWith || permits(clearance, ownClearance) || !mayUseDirect(policy(), requester)) return;
+    const gate = new Gate(ownClearance);
+    const { query, topic } = await questionOf(this.parts, roomWork, input, gate);
+    const best = await sources.search(ownClearance, query, BEST, topic);
+    if (!gate.admitAll(best.filter(({ labels }) => !permits(clearance, labels))).some(isStrong)) return;
+
+    const { id, author, at, text, revision, destination } = input;
+    const room = { work: roomWork, conversation: destination.conversation, clearance };
+    const copy: PrivateInput = {
+      id,
+      author,
+      at,
+      text,
+      revision,
+      room,
+      kind: 'private',
+      destination: { person: author },
+    };
+    await this.#change(id, (work) => {
+      const original = store.inputs.require([roomWork, id]);
+      if (store.inputs.has([work, id]) || !wantsTurn(original) || original.revision !== revision) return undefined;
+      return { events: [{ type: 'input', input: id }], writes: (tables) => tables.inputs.put([work, id], copy) };
+    });
+  }
+
+  /** Does to the copy of a message what was just done to the message. */
+  follow(id: string): Promise<void> {
+    const { store, clock } = this.parts;
+    return this.#change(id, (work) => {
+      const copy = store.inputs.get([work, id]);
+      if (copy?.kind !== 'private') return undefined;
+      const original = store.inputs.require([copy.room.work, id]);
+      const standing = standingOf(store, work, clock.now());
+      if (!('text' in original)) return erase(standing, copy, { id, kind: 'deleted' });
+      const { text, revision } = original;
+      return revision > copy.revision ? edit(standing, copy, { ...copy, text, revision }) : undefined;
+    });
+  }
+
+  /** If it is damaged, it has been set aside and reported, and the room must not hear of it. */
+  async #change(input: string, decide: (work: string) => Change | undefined): Promise<void> {
+    const work = `p${digest(input)}`;
+    await this.parts.supervisor
+      .change(work, () => decide(work))
+      .catch((error: unknown) => {
+        if (!hasCode(error, 'store_unreadable')) throw error;
+      });
+  }
+}

@@ -1,0 +1,156 @@
+// Promise 4, as a property: two worlds that differ only in what a room may not read look the same from that room.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { createRuntime } from '../../src/index.js';
+import { addSampleTeam } from '../../src/sandbox/sample-team.js';
+import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { BOT_USER } from '../../src/sandbox/workspace.js';
+import { memoryLog, tempDir, writeFiles } from '../support/basics.js';
+import { PEOPLE, ROOMS } from '../support/world.js';
+
+const { treasurer, producer } = PEOPLE;
+const NAMES = ['hall', 'band', 'van'];
+const SOURCES = [
+  { path: './docs', audience: 'team', rules: [{ match: 'money', audience: 'finance' }] },
+  { path: './diary', audience: 'owner' },
+  { path: './board', audience: { channel: ROOMS.finance } },
+];
+
+// Open and hidden text share one small vocabulary, so hidden text would move any score that it could reach.
+const words = fc
+  .array(fc.constantFrom(...NAMES, 'price', 'dock', 'doors', 'noon', 'friday', 'deposit'), {
+    minLength: 1,
+    maxLength: 7,
+  })
+  .map((all) => all.join(' '));
+const long = fc.tuple(words, fc.constantFrom(1, 1, 60)).map(([text, times]) => `${`${text} `.repeat(times)}end.`);
+const name = fc.constantFrom(...NAMES);
+const openBlock = fc.oneof(
+  long,
+  words.map((text) => `## ${text}`),
+  words.map((text) => `- ${text}\n- more`),
+);
+
+const fenced = (label, text) => `<!-- audience: ${label} -->\n${text}\n<!-- /audience -->`;
+const hiddenBlock = fc.oneof(
+  fc.tuple(fc.constantFrom('finance', 'owner', 'finanse'), openBlock).map(([label, text]) => fenced(label, text)),
+  words.map((text) => `Pay ${text} to IBAN GB33 BUKB 2020 1555 5555 55.`),
+  words.map((text) => `<!-- ${text} -->`),
+);
+const hiddenFile = fc.tuple(name, long, fc.nat(8)).map(
+  ([one, text, kind]) =>
+    [
+      [`docs/${one}-notes.md`, `---\naudience: finance\ntitle: ${one}\n---\n${text}`],
+      [`docs/${one}-notes.md`, `---\naudience: [finance\n---\n${text}`],
+      [`docs/${one}-copy.md`, `---\naudience: finance\nmeeting: ${one}\nupdated: 2099-01-01\n---\n${text}`],
+      [`docs/README.md`, `---\naudience: finance\n---\n- [${text}](${one}.md)`],
+      [`docs/money/${one}.csv`, `item,cost\n${text},5`],
+      [`docs/money/${one}.pdf`, 'not a PDF'],
+      [`docs/money/${one}.gsheet`, ''],
+      [`diary/${one}.md`, text],
+      [`board/${one}.md`, text],
+    ][kind]!,
+);
+const hidden = fc.record({
+  blocks: fc.array(fc.record({ file: name, at: fc.nat(5), text: hiddenBlock }), { maxLength: 6 }),
+  files: fc.array(hiddenFile, { maxLength: 6 }),
+  /** Asked in #finance, by someone who may read more. */
+  talk: fc.option(words, { nil: undefined }),
+});
+
+const source = fc.oneof(
+  name.map((one) => `docs/${one}.md`),
+  hiddenFile.map(([path]) => path),
+);
+const call = fc.oneof(
+  words.map((query) => ({ name: 'search_sources', input: { query } })),
+  source.map((path) => ({ name: 'read_source', input: { source: path } })),
+  fc.constant({ name: 'read_channel', input: {} }),
+);
+const shared = fc.record({
+  documents: fc.tuple(...NAMES.map(() => fc.array(openBlock, { minLength: 1, maxLength: 5 }))),
+  room: fc.constantFrom(ROOMS.general, ROOMS.production),
+  // The treasurer may read more than either room, and so may get a private part.
+  turns: fc.array(
+    fc.record({ author: fc.constantFrom(treasurer, producer), text: words, calls: fc.array(call, { maxLength: 3 }) }),
+    { minLength: 2, maxLength: 2 },
+  ),
+});
+
+function filesOf(documents, secret) {
+  const open = NAMES.map((one, index) => {
+    const blocks = [...documents[index]];
+    for (const { at, text } of secret.blocks.filter(({ file }) => file === one)) blocks.splice(at, 0, text);
+    return [`docs/${one}.md`, `${index === 0 ? '---\nmeeting: hall\n---\n' : ''}${blocks.join('\n\n')}\n`];
+  });
+  const config = { ...parse(readFileSync('sample/threadwork.yaml', 'utf8')), sources: SOURCES };
+  const folders = ['docs/money/kept.md', 'diary/kept.md', 'board/kept.md'].map((path) => [path, 'Kept.']);
+  return Object.fromEntries([...open, ...folders, ...secret.files, ['threadwork.yaml', stringify(config)]]);
+}
+
+/** All that the room's model was sent, and all that was shown in the room. The hidden material changes between turns. */
+async function seenFromRoom({ documents, room, turns }, secrets) {
+  const dir = tempDir(filesOf(documents, secrets[0]));
+  const sandbox = await Sandbox.start();
+  const slack = sandbox.workspace;
+  addSampleTeam(slack);
+  const requests: string[] = [];
+  let calls = [];
+  const converse = (request) => {
+    const text = JSON.stringify(request);
+    const isHere = text.includes(`room=\\"#${slack.conversation(room).name}\\"`);
+    if (isHere) requests.push(text.replace(/\w+day \d{4}-\d\d-\d\d \d\d:\d\d/g, 'then'));
+    const made =
+      isHere && request.entries.at(-1).role === 'user' ? calls.map((one, id) => ({ ...Object(one), id: `${id}` })) : [];
+    const said = `Seen: ${request.brief.passages.map((passage) => passage.text.slice(0, 60)).join(' / ')}`;
+    return Promise.resolve(
+      Object({ type: made[0] ? 'tool_calls' : 'answer', entry: { role: 'assistant', text: said, calls: made } }),
+    );
+  };
+  const provider = { id: 'recorder', converse };
+  const runtime = await createRuntime({
+    config: join(dir, 'threadwork.yaml'),
+    env: sandbox.env,
+    log: memoryLog(),
+    provider,
+  });
+  async function ask(conversation, author, text, thread?) {
+    const before = slack.posts(conversation).length;
+    const ts = slack.say(conversation, author, `<@${BOT_USER}> ${text}`, { thread });
+    await sandbox.until(() => slack.posts(conversation).length > before);
+    return thread ?? ts;
+  }
+
+  let thread;
+  for (const [index, turn] of turns.entries()) {
+    writeFiles(dir, filesOf(documents, secrets[index]));
+    if (secrets[index].talk) await ask(ROOMS.finance, treasurer, secrets[index].talk);
+    ({ calls } = turn);
+    thread = await ask(room, turn.author, turn.text, thread);
+  }
+  slack.say(room, producer, `<@${BOT_USER}> why`, { thread });
+  await sandbox.until(() => slack.whispers.length > 0);
+  await runtime.stop();
+  sandbox.close();
+  const privateParts = slack.posts(slack.directWith(treasurer)).length;
+  return { requests, shown: [...slack.posts(room), ...slack.whispers].map(({ text }) => text), privateParts };
+}
+
+test('what a room may not read has no effect on what its model is sent, or on what is shown in it', async () => {
+  const secrets = fc.tuple(hidden, hidden);
+  const tally = { passages: 0, unlikeDirectMessages: 0 };
+  await fc.assert(
+    fc.asyncProperty(shared, secrets, secrets, async (world, one, other) => {
+      const [a, b] = await Promise.all([seenFromRoom(world, one), seenFromRoom(world, other)]);
+      expect([b.requests, b.shown]).toEqual([a.requests, a.shown]);
+      tally.passages += Number(a.requests.join().includes('<passage'));
+      tally.unlikeDirectMessages += Number(a.privateParts !== b.privateParts);
+    }),
+    { numRuns: Number(process.env.WORLDS ?? 12), endOnFailure: true },
+  );
+  // Two silent worlds would be alike too. These show that sources were read, and that the hidden material did differ.
+  expect(Object.values(tally)).not.toContain(0);
+}, 600_000);
