@@ -8,6 +8,8 @@ import { QUESTIONS, SCENES, type Scene } from './scenes.js';
 export interface Line {
   ts: string;
   author?: string;
+  /** The one person who can see it. */
+  onlyFor?: string;
   text: string;
 }
 
@@ -30,6 +32,7 @@ export interface Chat {
   scenes: Record<string, Scene>;
   questions: string[];
   runtime: Playground['runtime'];
+  isPlaying: boolean;
   dropsNextResponse: boolean;
 }
 
@@ -60,6 +63,7 @@ export function chatOf(parts: ChatParts): Chat {
     scenes: SCENES,
     questions: QUESTIONS,
     runtime: playground.runtime,
+    isPlaying: playground.isPlaying,
     dropsNextResponse: playground.dropsNextResponse,
   };
 }
@@ -72,7 +76,17 @@ function threadsOf({ workspace, playground, store }: ChatParts, { id, messages }
     const last = before.toSorted((a, b) => a.ts.localeCompare(b.ts)).at(-1);
     return last && (conversation ?? id) === id ? [{ ts, text, thread_ts: last.thread_ts ?? last.ts }] : [];
   });
-  const all = [...messages.map(({ ts, user, text, thread_ts }) => ({ ts, author: user, text, thread_ts })), ...notes];
+  const whispers = workspace.whispers
+    .filter(({ conversation }) => conversation === id)
+    .map(({ ts, user, text, thread }) => {
+      const last = messages.findLast((message) => message.ts < ts);
+      return { ts, text, author: BOT_USER, onlyFor: user, thread_ts: thread ?? last?.thread_ts ?? last?.ts };
+    });
+  const all = [
+    ...whispers,
+    ...messages.map(({ ts, user, text, thread_ts }) => ({ ts, author: user, text, thread_ts })),
+    ...notes,
+  ];
   return messages
     .filter(({ thread_ts }) => !thread_ts)
     .map(({ ts }) => ({

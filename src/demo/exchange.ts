@@ -20,6 +20,7 @@ export class Exchange {
   readonly thread: Thread;
   readonly #workspace: Workspace;
   readonly #asked: string;
+  readonly #author: string;
 
   /** Posts the question and prints it. */
   constructor(
@@ -30,6 +31,7 @@ export class Exchange {
     const { kind, name } = workspace.conversation(conversation);
     const mentions = thread === undefined && kind !== 'im';
     this.#workspace = workspace;
+    this.#author = author;
     this.#asked = workspace.say(conversation, author, `${mentions ? `<@${BOT_USER}> ` : ''}${escape(text)}`, {
       thread,
     });
@@ -42,15 +44,23 @@ export class Exchange {
   async answered(): Promise<WorkRecord> {
     const { conversation, thread } = this.thread;
     const work = await this.stage.atRest(this.thread);
-    for (const post of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked)) {
-      const named = post.text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
-      speak(
-        'JR',
-        'in the thread',
-        plainText(named, (account) => account),
-      );
-    }
+    for (const { text } of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked))
+      this.#print('in the thread', text);
+    const direct = this.#workspace.directWith(this.#author);
+    const aside = this.#workspace.posts(direct).filter(({ ts, thread_ts }) => !thread_ts && ts > this.#asked);
+    for (const { text } of aside) this.#print('by direct message', text);
+    for (const { text } of this.#workspace.whispers.filter(({ ts }) => ts > this.#asked))
+      this.#print('to the asker alone', text);
     return work;
+  }
+
+  #print(place: string, text: string): void {
+    const named = text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
+    speak(
+      'JR',
+      place,
+      plainText(named, (account) => account),
+    );
   }
 }
 

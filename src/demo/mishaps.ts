@@ -15,10 +15,14 @@ export function joinAfterDraft(sandbox: Sandbox, conversation: string, person: s
   );
 }
 
-/** Slack takes the next post and does not answer. `then` is given the function that drops the connection. */
+/** Slack takes the next reply in a thread and does not answer. `then` is given the function that drops the connection. */
 export function takePostInSilence(sandbox: Sandbox, then: (drop: () => void) => void): () => void {
-  return sandbox.intercept('chat.postMessage', ({ apply, drop }) => {
-    apply();
-    then(drop);
-  });
+  return sandbox.intercept(
+    'chat.postMessage',
+    ({ apply, drop }) => {
+      apply();
+      then(drop);
+    },
+    { when: ({ thread_ts }) => thread_ts !== undefined },
+  );
 }

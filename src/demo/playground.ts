@@ -35,12 +35,14 @@ export type Act = z.infer<typeof Act>;
 /** What a visitor to the demo can do to the sandbox and to the runtime. */
 export class Playground {
   runtime: 'running' | 'starting' | 'stopped' = 'running';
+  isPlaying = false;
   /** What befell each conversation, by the sandbox's time. */
   readonly notes: { conversation?: string; ts: string; text: string }[] = [];
   readonly #workspace: Workspace;
   #acts = 0;
   #cancelDrop?: () => void;
   #cancelMishap?: () => void;
+  #returning?: Promise<void>;
   #isClosed = false;
 
   constructor(private readonly stage: Stage) {
@@ -85,12 +87,34 @@ export class Playground {
     return { conversation, thread: thread ?? ts };
   }
 
-  async #play({ author, conversation, text, mishap }: Scene): Promise<Thread> {
-    const { sandbox } = this.stage;
-    await this.#start();
-    // A scene's mishap must befall its own question, in the room as the scene describes it.
-    await this.stage.quiet().catch(() => refuse('The runtime is not running.'));
+  /** One at a time: a scene's mishap must befall its own question, in the room as the scene describes it. */
+  async #play(scene: Scene): Promise<Thread> {
+    if (this.isPlaying) refuse('Another scene is still playing.');
+    this.isPlaying = true;
+    try {
+      await this.#start();
+      await this.stage.quiet().catch(() => refuse('The runtime is not running.'));
+      return this.#begin(scene);
+    } finally {
+      void this.#endScene();
+    }
+  }
+
+  async #endScene(): Promise<void> {
+    const isQuiet = () =>
+      this.stage.quiet().then(
+        () => true,
+        () => false,
+      );
+    // Its own crash is part of a scene. A visitor's kill ends it.
+    while (!this.#isClosed && !(await isQuiet()) && this.#returning) await this.#returning;
     this.#cancelMishap?.();
+    this.isPlaying = false;
+    this.#acts += 1;
+  }
+
+  #begin({ author, conversation, text, mishap }: Scene): Thread {
+    const { sandbox } = this.stage;
     for (const person of Object.values(PEOPLE))
       this.#move(MEMBERS[conversation]?.includes(person) ? 'add' : 'remove', conversation, person);
     if (mishap === 'joins') {
@@ -98,7 +122,7 @@ export class Playground {
       this.#cancelMishap = joinAfterDraft(sandbox, conversation, PEOPLE.crew, noteJoin);
     } else if (mishap === 'killed') {
       this.#armDrop(false);
-      this.#cancelMishap = takePostInSilence(sandbox, () => void this.#crashAndReturn());
+      this.#cancelMishap = takePostInSilence(sandbox, () => void (this.#returning = this.#crashAndReturn()));
     }
     return this.#say(conversation, author, `@JR ${text}`);
   }
@@ -125,6 +149,7 @@ export class Playground {
     await this.#kill();
     await setTimeout(DEAD_MS);
     await this.#start();
+    this.#returning = undefined;
   }
 
   async #kill(): Promise<void> {

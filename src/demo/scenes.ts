@@ -25,7 +25,8 @@ export const SCENES = {
   },
   public: {
     title: 'Ask the same in #general',
-    point: 'Anyone can join this channel. The finance passage is gone before the search, so the model never sees it.',
+    point:
+      'Anyone can join this channel, so its model never sees the finance passage. Tess gets that part in her DM with JR.',
     author,
     conversation: ROOMS.general,
     text: PRICE,

@@ -57,11 +57,14 @@ test('search prints one array for each line, with what that person may read', as
   });
 });
 
-test('the tour shows its four scenes, and the finance figure only in the first', async () => {
+test('the tour shows its four scenes, and the finance figure in a room only in the first', async () => {
   const { status, out, err } = await threadwork(['demo', '--tour']);
   const scenes = out.split(/^\d\. /m).slice(1);
   expect([status, err]).toEqual([0, '']);
-  expect(scenes.map((scene) => scene.includes(PRICE.finance))).toEqual([true, false, false, false]);
+  const holdFinance = (part) =>
+    scenes.map((scene) => scene.split('JR by direct message')[part]?.includes(PRICE.finance));
+  expect(holdFinance(0)).toEqual([true, false, false, false]);
+  expect(holdFinance(1)).toEqual([undefined, true, true, undefined]);
   expect(scenes[2]).toContain('Held and never sent');
   expect(scenes[3]).toMatch(/Replies in the thread: 1\. .*not sent again: 1\..*Turn 2, in session 1/s);
 });

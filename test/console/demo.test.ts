@@ -15,6 +15,7 @@ async function startDemo(env = {}) {
     await expect
       .poll(async () => (await demo.json('works')).works.find((work) => work.thread === thread.thread)?.state)
       .toBe('idle');
+    await expect.poll(async () => (await demo.json('demo')).isPlaying).toBe(false);
     return linesOf(thread);
   };
   return { ...demo, atRest };
@@ -34,6 +35,15 @@ test('each scene shows what it says, in any order, and a stop leaves nothing beh
   ]);
   expect(await play('public')).toEqual([withoutFinance]);
   expect([await stop(), readdirSync(TMPDIR)]).toEqual([0, []]);
+});
+
+test('a scene that is asked for during another is refused, and the first plays to its end', async () => {
+  const { json, atRest } = await startDemo();
+  const [first, second] = await Promise.all(['joins', 'joins'].map((scene) => json('demo', { type: 'scene', scene })));
+  expect([first.error ?? second.error, await atRest(first.error ? second : first)]).toEqual([
+    'Another scene is still playing.',
+    ['Casey Crew joined.', expect.stringContaining(PRICE.team)],
+  ]);
 });
 
 test('what is said while the runtime is dead is answered once it is back', async () => {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Chat, ChatRoom } from '../../../demo/chat.js';
 import type { Act } from '../../../demo/playground.js';
 import type { Thread } from '../../../persistence/records.js';
@@ -22,6 +22,7 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
   const [played, setPlayed] = useState<string>();
   const [spoken, setSpoken] = useState<Partial<Thread>>({});
   const [error, setError] = useState<string>();
+  const isStarting = useRef(false);
 
   // A thread has a Work only once the runtime has saved its message.
   const spokenRoom = chat?.rooms.find(({ id }) => id === spoken.conversation);
@@ -39,6 +40,8 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
 
   async function perform(what: Act): Promise<boolean> {
     const scene = what.type === 'scene' ? chat?.scenes[what.scene] : undefined;
+    if (scene && (chat?.isPlaying || isStarting.current)) return false;
+    if (scene) isStarting.current = true;
     if (scene) sit({ person: scene.author, room: scene.conversation });
     if (what.type === 'scene' || what.type === 'say') setPlayed(what.type === 'scene' ? what.scene : undefined);
     setError(undefined);
@@ -48,7 +51,10 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
       return true;
     } catch (failure) {
       setError(messageOf(failure));
+      if (scene) setPlayed(undefined);
       return false;
+    } finally {
+      if (scene) isStarting.current = false;
     }
   }
   const act = (what: Act) => void perform(what);
@@ -75,7 +81,9 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
           >
             {rooms.map((one) => (
               <option key={one.id} value={one.id}>
-                {one.kind === 'im' ? titleOf(one) : `${titleOf(one)} (${one.kind})`}
+                {one.kind === 'im'
+                  ? `${titleOf(one)}${one.threads.length > 0 ? ` (${one.threads.length})` : ''}`
+                  : `${titleOf(one)} (${one.kind})`}
               </option>
             ))}
           </select>
@@ -87,6 +95,7 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
           <Threads
             chat={chat}
             room={room}
+            person={person.id}
             shownWork={work}
             spokenIn={spoken.thread}
             onAsk={(question) => act({ type: 'say', person: person.id, room: room.id, text: opening + question })}

@@ -12,7 +12,11 @@ export function Scenes({ chat, played, act }: ControlProps & { played?: string }
       <ol aria-label="Things to try">
         {Object.entries(chat.scenes).map(([scene, { title }]) => (
           <li key={scene}>
-            <button aria-current={scene === played} onClick={() => act({ type: 'scene', scene })}>
+            <button
+              aria-current={scene === played}
+              aria-disabled={chat.isPlaying && scene !== played}
+              onClick={() => act({ type: 'scene', scene })}
+            >
               {title}
             </button>
           </li>

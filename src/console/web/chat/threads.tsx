@@ -7,6 +7,7 @@ import { parseMarkup } from './markup.js';
 interface ThreadsProps {
   chat: Chat;
   room: ChatRoom;
+  person: string;
   shownWork?: string;
   /** The thread that was last spoken in from this page. */
   spokenIn?: string;
@@ -14,7 +15,7 @@ interface ThreadsProps {
   onReply: (thread: ChatThread) => void;
 }
 
-export function Threads({ chat, room, shownWork, spokenIn, onAsk, onReply }: ThreadsProps) {
+export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onReply }: ThreadsProps) {
   const frame = useRef<HTMLDivElement>(null);
   const followed = room.threads.find(({ ts }) => ts === spokenIn) ?? room.threads.at(-1);
   useLayoutEffect(() => {
@@ -27,9 +28,11 @@ export function Threads({ chat, room, shownWork, spokenIn, onAsk, onReply }: Thr
     <div ref={frame} class="threads" role="log" aria-label="Messages" tabIndex={0}>
       {room.threads.map((thread) => (
         <article key={thread.ts} class="thread" data-shown={thread.work !== undefined && thread.work === shownWork}>
-          {thread.lines.map((line) => (
-            <Message key={line.ts} chat={chat} line={line} />
-          ))}
+          {thread.lines
+            .filter(({ onlyFor = person }) => onlyFor === person)
+            .map((line) => (
+              <Message key={line.ts} chat={chat} line={line} />
+            ))}
           <footer>
             <button onClick={() => onReply(thread)}>Reply in thread</button>
             {thread.work && <a href={linkTo(thread.work)}>Show its Work</a>}
@@ -51,7 +54,7 @@ export function Threads({ chat, room, shownWork, spokenIn, onAsk, onReply }: Thr
   );
 }
 
-function Message({ chat, line: { ts, author, text } }: { chat: Chat; line: Line }) {
+function Message({ chat, line: { ts, author, onlyFor, text } }: { chat: Chat; line: Line }) {
   if (author === undefined) return <p class="event">{text}</p>;
   const nameOf = (id: string) =>
     id === chat.assistant ? 'JR' : ([...chat.people, ...chat.rooms].find((one) => one.id === id)?.name ?? id);
@@ -63,6 +66,7 @@ function Message({ chat, line: { ts, author, text } }: { chat: Chat; line: Line 
       </span>
       <div>
         <strong>{name}</strong> <time>{when(Number(ts) * 1000)}</time>
+        {onlyFor && <small class="muted"> Only visible to you</small>}
         {parseMarkup(text, nameOf).map(({ style, spans }, block) => (
           <p key={block} class={`words as-${style}`} dir="auto">
             {spans.map((span, index) => (
