@@ -94,6 +94,8 @@ export class Sandbox {
     if (request.url?.startsWith('/files/')) return this.#serveFile(request, response);
     const method = request.url?.replace('/api/', '') ?? '';
     if (Object.hasOwn(this.latencyMs, method)) await setTimeout(this.latencyMs[method]);
+    // A post that arrived after the close would start retries that keep the process alive.
+    if (!this.loopback.server.listening) return;
     const args = Object.fromEntries(new URLSearchParams(body));
     this.calls.push({ method, args, at: Date.now() });
     const call: Call = {

@@ -10,18 +10,28 @@ test('one Work is watched through a turn, a held draft, a delivery and a lost re
   const page = await openPage((await serving(['demo'])).link);
   await button(page, "Drop Slack's next response").click();
   await review(page, 'welcome');
+  // The page notes each state as it is lit, so that a slow screenshot cannot miss one.
+  await page.evaluate(`window.seen = [];
+    new MutationObserver(() => {
+      const state = document.querySelector('.node.lit')?.id.replace('state-', '');
+      if (state && state !== seen.at(-1)) seen.push(state);
+    }).observe(document.body, { subtree: true, attributeFilter: ['class'] })`);
   await button(page, 'Join mid-answer').click();
-  for (const state of [
+  const story = [
     'in_turn',
     'delivering',
     'held_for_audience',
+    'queued',
     'in_turn',
     'delivering',
     'uncertain_delivery',
     'idle',
-  ]) {
-    await lit(page, state);
-    await picture(page, `live-${state}`);
+  ];
+  const seen = async () =>
+    Object(await page.evaluate('seen')).filter((state, index) => index > 0 || state !== 'queued');
+  for (const [index, state] of story.entries()) {
+    await expect.poll(async () => (await seen())[index]).toBe(state);
+    await picture(page, `live-${index + 1}-${state}`);
   }
   expect(await answers(page)).toEqual([expect.stringMatching(/^(?!.*3,200).*4,000/s)]);
   expect(await evidence(page)).toMatch(/^(?!.*3,200).*Casey Crew.*4,000/s);

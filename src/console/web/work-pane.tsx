@@ -12,6 +12,8 @@ const MOST_STEPS = 2000;
 /** Some states last a millisecond. Each is lit for this long, unless the chart would fall far behind. */
 const DWELL_MS = 450;
 const MOST_BEHIND = 8;
+/** A Work that is opened as it moves is followed from this far back. */
+const RECENT_MS = 3000;
 
 type Transition = Extract<TimelineEntry, { kind: 'transition' }>;
 
@@ -70,13 +72,15 @@ function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarl
 /** The latest transition, reached by way of each one before it. */
 function usePaced(transitions: readonly Transition[]): Transition | undefined {
   const latest = transitions.at(-1)?.step ?? 0;
-  const [step, setStep] = useState(latest);
-  const [isDwelling, setDwelling] = useState(false);
+  const [step, setStep] = useState(() => transitions.find(({ at }) => at > Date.now() - RECENT_MS)?.step ?? latest);
+  /** The last step that has been lit for long enough. */
+  const [dwelt, setDwelt] = useState<number>();
   useEffect(() => {
-    if (isDwelling || step >= latest) return;
-    setStep(Math.max(step + 1, latest - MOST_BEHIND));
-    setDwelling(true);
-    setTimeout(() => setDwelling(false), DWELL_MS);
-  }, [step, latest, isDwelling]);
+    const timer = setTimeout(() => setDwelt(step), DWELL_MS);
+    return () => clearTimeout(timer);
+  }, [step]);
+  useEffect(() => {
+    if (dwelt === step && step < latest) setStep(Math.max(step + 1, latest - MOST_BEHIND));
+  }, [step, latest, dwelt]);
   return transitions.find((transition) => transition.step >= step);
 }
