@@ -43,6 +43,11 @@ export class ScopeWatch {
     const hasLoose = gate.loose > this.#looseChecked;
     this.#looseChecked = gate.loose;
     if (!hasLoose && unseen.every(({ labels }) => labels.every((label) => label === PUBLIC))) return;
+    await this.recheck();
+  }
+
+  /** Ends the turn unless its scope is seen to hold. */
+  async recheck(): Promise<void> {
     const failure = await this.#check(READS_PER_CHECK);
     if (failure) this.#end(failure);
   }

@@ -11,6 +11,8 @@ import type { Sources } from './sources.js';
 
 /** A read that took longer, as one does across a sleep, says who was there and not who is. */
 const FRESH_MS = 30_000;
+/** A read serves for a model's first request for this long. */
+const BRIEFING_MS = 5000;
 const WAITS_FOR_OTHERS = 2;
 
 /** Who is asking, who is listening, and so what may be read. */
@@ -44,6 +46,7 @@ interface ScopeParts {
 /** Reads audiences, before a turn and again before anything leaves. */
 export class Scopes {
   readonly #watchers = new Set<(conversation?: string) => void>();
+  #changes = 0;
 
   constructor(private readonly parts: ScopeParts) {}
 
@@ -114,7 +117,15 @@ export class Scopes {
 
   /** Says that a conversation's audience may have changed; with no conversation, that any may have. */
   changed(conversation?: string): void {
+    this.#changes += 1;
     for (const watcher of this.#watchers) watcher(conversation);
+  }
+
+  /** Returns a function that tells whether a read that begins now has become too old to rely on. */
+  sinceNow(): () => boolean {
+    const { clock } = this.parts;
+    const [began, changes] = [clock.now(), this.#changes];
+    return () => this.#changes !== changes || clock.now() - began > BRIEFING_MS;
   }
 
   /** Returns the function that stops watching. */

@@ -23,14 +23,14 @@ interface Loop {
   /** The session so far. The loop appends to it. */
   entries: Entry[];
   context: ToolContext;
-  /** Awaited before tool results go to the model. It aborts `signal` if they must not. */
+  /** Awaited before tool results go to the model. It aborts the context's signal if they must not. */
   beforeResults: () => Promise<void>;
-  signal: AbortSignal;
 }
 
 /** Lets the model use tools until it answers. Throws when aborted. */
 export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
-  const { provider, system, tools, brief, entries, context, signal } = loop;
+  const { provider, system, tools, brief, entries, context } = loop;
+  const { signal } = context;
   const specs = tools.map((tool) => tool.spec);
   for (let round = 0; round <= MAX_TOOL_ROUNDS; round += 1) {
     signal.throwIfAborted();
@@ -66,7 +66,8 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
 }
 
 /** A tool that never returns must not hold its thread, or a stop. */
-async function runCall({ tools, context, clock, signal }: Loop, call: ToolCall): Promise<ToolResult> {
+async function runCall({ tools, context, clock }: Loop, call: ToolCall): Promise<ToolResult> {
+  const { signal } = context;
   const tool = tools.find(({ spec }) => spec.name === call.name);
   if (!tool) return TOOL_RESULTS.unknownTool;
   const ended = new AbortController();

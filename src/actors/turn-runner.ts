@@ -1,27 +1,23 @@
 import type { Policy } from '../access/policy.js';
-import { isUnasked, needsTurn, type Retirement, type Turn, type TurnInput } from '../persistence/records.js';
+import { needsTurn, type TurnInput } from '../persistence/records.js';
 import type { Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
 import type { Toolset } from '../tools/tool.js';
-import { GAPS, NOTICES } from '../wording/notices.js';
 import { systemPrompt } from '../wording/prompts.js';
-import { answerOf } from './answer.js';
 import { brief, type BriefingParts } from './briefing.js';
-import type { Read, Reply, Unreadable } from './channel.js';
-import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
+import type { Read, Unreadable } from './channel.js';
 import { correctionErrand } from './errands/correction.js';
 import type { Errand, Run } from './errands/errand.js';
 import { messageErrand, type MessageParts } from './errands/message.js';
 import { privatePartErrand } from './errands/private-part.js';
 import type { Job, Outcome } from './job.js';
-import { IMAGES_REFUSED, type Provider } from './provider.js';
+import type { Provider } from './provider.js';
 import { ScopeWatch } from './scope-watch.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { OpenSession, retireSession } from './session.js';
 import { storeThreadHistory, type HistoryParts } from './thread-history.js';
-import { runToolLoop, type LoopEnd } from './tool-loop.js';
-
-const SILENT = { type: 'silent' } as const;
+import { runToolLoop } from './tool-loop.js';
+import { SILENT, TurnEndings } from './turn-endings.js';
 
 interface TurnParts extends HistoryParts, BriefingParts, MessageParts {
   scopes: Scopes;
@@ -32,10 +28,14 @@ interface TurnParts extends HistoryParts, BriefingParts, MessageParts {
 
 /** Takes one input to a draft: reads the audience, opens a session for it, briefs the model and lets it work. */
 export class TurnRunner {
-  constructor(private readonly parts: TurnParts) {}
+  readonly #endings: TurnEndings;
+
+  constructor(private readonly parts: TurnParts) {
+    this.#endings = new TurnEndings(parts);
+  }
 
   async run(job: Job): Promise<Outcome> {
-    const { store, sources, scopes, provider, policy, assistantName } = this.parts;
+    const { store, sources, scopes, provider, clock, policy, assistantName } = this.parts;
     const input = store.inputs.require([job.work, job.input]);
     if (!needsTurn(input)) return { result: SILENT };
 
@@ -43,6 +43,7 @@ export class TurnRunner {
     const place = await this.#destinationOf(input);
     if (!place.ok) return this.#unreadable(job, place);
     const asker = { author: input.author, destination: place.value };
+    const mayBeStale = scopes.sinceNow();
     const read = await scopes.readForTurn(asker, job, this.#originOf(job.work));
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
@@ -61,27 +62,30 @@ export class TurnRunner {
 
     const watch = new ScopeWatch(this.parts, asker, session, job);
     try {
+      // Indexing, a download or a tool's server can make a briefing slow.
+      if (mayBeStale()) await watch.recheck();
       const { signal } = watch;
       const asked = { work: job.work, input: input.id, author: input.author, conversation, at: input.at };
       const context = { gate: session.gate, sources, asked, signal, mayStaySilent: briefed.mayStaySilent, notes };
       const beforeResults = () => watch.beforeNewEvidence();
-      const loop = {
+      const { entries } = session;
+      const end = await runToolLoop({
         provider,
-        clock: this.parts.clock,
+        clock,
         system,
         tools,
         brief: briefed,
-        entries: session.entries,
+        entries,
         context,
         beforeResults,
-        signal,
-      };
-      const end = await runToolLoop(loop);
-      return end.type === 'answer' ? await this.#finish(run, errand, end) : this.#withoutAnswer(run, end);
+      });
+      return end.type === 'answer'
+        ? await this.#endings.answered(run, errand, end)
+        : this.#endings.unanswered(run, end);
     } catch (error) {
       if (!watch.verdict) throw error;
       if (watch.verdict !== 'changed') return this.#unreadable(job, watch.verdict);
-      return { result: { type: 'scope_changed' }, writes: this.#record(run, { outcome: 'held' }) };
+      return this.#endings.held(run);
     } finally {
       watch.close();
     }
@@ -121,96 +125,8 @@ export class TurnRunner {
     return first?.kind === 'private' ? [first.room.conversation] : [];
   }
 
-  async #finish(run: Run, errand: Errand, end: Extract<LoopEnd, { type: 'answer' }>): Promise<Outcome> {
-    const { evidence, entries, gate } = run.session;
-    const drafted = answerOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries });
-    if (this.parts.channel.compose(drafted.reply).length === 0)
-      return this.#withoutAnswer(run, { type: 'passing_error', code: 'empty_answer' });
-    const { answer, writes } = await errand.finish(drafted);
-    if (answer) return this.#draft(run, answer.reply, writes);
-    return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
-  }
-
-  #withoutAnswer(run: Run, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
-    const { job, input } = run;
-    if (end.type === 'silent') return { result: SILENT, writes: this.#record(run, { outcome: 'silent' }) };
-
-    this.parts.log.warn({ work: job.work, ...end }, 'The model gave no answer');
-    if (end.type === 'passing_error') {
-      // 1, 4, 16 and 64 seconds: five claims outlast a short outage.
-      const waitMs = Math.max(1000 * 4 ** (job.context.claims - 1), end.retryAfterMs ?? 0);
-      return { result: { type: 'retry_later', waitMs, counted: false } };
-    }
-    // A new session will leave out what this one was refused for.
-    const hadImages = run.session.entries.some((entry) => entry.role === 'user' && entry.images);
-    const refusedImages = end.type === 'lasting_error' && end.code === IMAGES_REFUSED.code && hadImages;
-    if (end.type === 'too_long' || refusedImages) {
-      const writes = this.#record(run, { outcome: 'failed' }, refusedImages ? 'images_refused' : 'too_long');
-      return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
-    }
-    const writes = this.#record(run, { outcome: 'failed' }, 'turn_failed');
-    if (isUnasked(input)) return deliver('failed', job.work, [], writes);
-    // Talk that goes on while the model is down gets one notice, not one a line.
-    const previous = this.parts.store.turns.last([job.work]);
-    if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)
-      return { result: SILENT, writes };
-    const notice = noticeEffect(
-      causeOf(input),
-      'failed',
-      noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
-    );
-    return deliver('failed', job.work, [notice], writes);
-  }
-
-  #draft(run: Run, reply: Reply, writes?: Writes): Outcome {
-    const { job, input, destination, session } = run;
-    const first = postedParts(this.parts.store, job.work, input.id).length + 1;
-    const effects = this.parts.channel.compose(reply).map((text, index) => ({
-      key: partKey(input.id, first + index),
-      ...causeOf(input),
-      destination,
-      payload: session.gate.derive(text),
-      turn: job.context.attempt,
-    }));
-    const draft = session.gate.derive(reply.markdown);
-    return deliver('drafted', job.work, effects, both(this.#record(run, { outcome: 'drafted', draft }), writes));
-  }
-
-  #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
-    const { job, input, scope, hasHistory, session, notes } = run;
-    const number = job.context.attempt;
-    return (tables) => {
-      session.save(tables, number, notes.forget ? 'for_one_request' : retired);
-      const { conversation } = run.destination;
-      tables.names.put(['conversation', conversation], { id: conversation, name: scope.room.name });
-      tables.names.put(['person', input.author], { id: input.author, name: scope.requester.name });
-      tables.turns.put([job.work, number], {
-        ...ending,
-        number,
-        input: input.id,
-        author: input.author,
-        at: this.parts.clock.now(),
-        audience: scope.room.audience,
-        session: session.number,
-        heard: session.heard,
-        evidence: session.gate.evidence,
-        restsOn: session.evidence.length,
-        gaps: [...(hasHistory ? [] : [GAPS.threadUnreadable]), ...new Set(notes.gaps)].map((gap) =>
-          session.gate.derive(gap),
-        ),
-      });
-    };
-  }
-
   #unreadable(job: Job, failure: Unreadable): Outcome {
     this.parts.log.warn({ work: job.work, code: failure.code }, 'The audience cannot be read, so a turn waits');
     return { result: { type: 'audience_unreadable', ...waitAfter(failure, job.context.waits) } };
   }
-}
-
-function both(first: Writes, second?: Writes): Writes {
-  return (tables) => {
-    first(tables);
-    second?.(tables);
-  };
 }

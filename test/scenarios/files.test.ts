@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { serveOnLoopback } from '../../src/sandbox/loopback.js';
 import { blab, fail, say, use } from '../support/messages-api.js';
-import { PEOPLE, reveal, ROOMS, startWorld } from '../support/world.js';
+import { PEOPLE, PRICE, reveal, ROOMS, startWorld } from '../support/world.js';
 
 const { treasurer, producer, crew } = PEOPLE;
 const PNG = Buffer.from(
@@ -32,6 +32,20 @@ test('an attached file is read for that conversation alone, without the bank det
   expect([result(w), w.model.requests.at(-1)!.raw.includes('marzipan')]).toEqual([
     expect.stringContaining('No file of that name'),
     false,
+  ]);
+});
+
+test('someone who joins while a file is being fetched is seen before the model is sent anything', async () => {
+  const w = await startWorld({ config: { direct_messages: { allow: ['founder'] } } });
+  w.sandbox.intercept('files.info', ({ apply, respond }) => {
+    w.slack.join(ROOMS.finance, crew);
+    // A message behind it shows that the event has been handled, and not only acknowledged.
+    void w.exchange(ROOMS.general, crew, 'help').then(() => respond(apply()));
+  });
+  const { reply } = await w.exchange(ROOMS.finance, treasurer, PRICE.question, attach(w, 'a.txt', 'A quote.'));
+  expect([reply!.includes(PRICE.team), w.model.requests.map(({ raw }) => raw.includes(PRICE.finance))]).toEqual([
+    true,
+    [false],
   ]);
 });
 

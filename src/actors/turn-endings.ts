@@ -1,0 +1,111 @@
+import type { Clock } from '../clock.js';
+import type { Log } from '../log.js';
+import { isUnasked, type Retirement, type Turn } from '../persistence/records.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
+import { GAPS, NOTICES } from '../wording/notices.js';
+import { answerOf } from './answer.js';
+import type { Channel, Reply } from './channel.js';
+import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
+import type { Errand, Run } from './errands/errand.js';
+import type { Outcome } from './job.js';
+import { IMAGES_REFUSED } from './provider.js';
+import type { LoopEnd } from './tool-loop.js';
+
+export const SILENT = { type: 'silent' } as const;
+
+/** Each way in which a turn can end, as a result for the chart and the rows that go with it. */
+export class TurnEndings {
+  constructor(private readonly parts: { store: ReadTables; channel: Channel; clock: Clock; log: Log }) {}
+
+  held(run: Run): Outcome {
+    return { result: { type: 'scope_changed' }, writes: this.#record(run, { outcome: 'held' }) };
+  }
+
+  async answered(run: Run, errand: Errand, end: Extract<LoopEnd, { type: 'answer' }>): Promise<Outcome> {
+    const { evidence, entries, gate } = run.session;
+    const drafted = answerOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries });
+    if (this.parts.channel.compose(drafted.reply).length === 0)
+      return this.unanswered(run, { type: 'passing_error', code: 'empty_answer' });
+    const { answer, writes } = await errand.finish(drafted);
+    if (answer) return this.#draft(run, answer.reply, writes);
+    return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
+  }
+
+  unanswered(run: Run, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
+    const { job, input } = run;
+    if (end.type === 'silent') return { result: SILENT, writes: this.#record(run, { outcome: 'silent' }) };
+
+    this.parts.log.warn({ work: job.work, ...end }, 'The model gave no answer');
+    if (end.type === 'passing_error') {
+      // 1, 4, 16 and 64 seconds: five claims outlast a short outage.
+      const waitMs = Math.max(1000 * 4 ** (job.context.claims - 1), end.retryAfterMs ?? 0);
+      return { result: { type: 'retry_later', waitMs, counted: false } };
+    }
+    // A new session will leave out what this one was refused for.
+    const hadImages = run.session.entries.some((entry) => entry.role === 'user' && entry.images);
+    const refusedImages = end.type === 'lasting_error' && end.code === IMAGES_REFUSED.code && hadImages;
+    if (end.type === 'too_long' || refusedImages) {
+      const writes = this.#record(run, { outcome: 'failed' }, refusedImages ? 'images_refused' : 'too_long');
+      return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
+    }
+    const writes = this.#record(run, { outcome: 'failed' }, 'turn_failed');
+    if (isUnasked(input)) return deliver('failed', job.work, [], writes);
+    // Talk that goes on while the model is down gets one notice, not one a line.
+    const previous = this.parts.store.turns.last([job.work]);
+    if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)
+      return { result: SILENT, writes };
+    const notice = noticeEffect(
+      causeOf(input),
+      'failed',
+      noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
+    );
+    return deliver('failed', job.work, [notice], writes);
+  }
+
+  #draft(run: Run, reply: Reply, writes?: Writes): Outcome {
+    const { job, input, destination, session } = run;
+    const first = postedParts(this.parts.store, job.work, input.id).length + 1;
+    const effects = this.parts.channel.compose(reply).map((text, index) => ({
+      key: partKey(input.id, first + index),
+      ...causeOf(input),
+      destination,
+      payload: session.gate.derive(text),
+      turn: job.context.attempt,
+    }));
+    const draft = session.gate.derive(reply.markdown);
+    return deliver('drafted', job.work, effects, both(this.#record(run, { outcome: 'drafted', draft }), writes));
+  }
+
+  #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
+    const { job, input, scope, hasHistory, session, notes } = run;
+    const number = job.context.attempt;
+    return (tables) => {
+      session.save(tables, number, notes.forget ? 'for_one_request' : retired);
+      const { conversation } = run.destination;
+      tables.names.put(['conversation', conversation], { id: conversation, name: scope.room.name });
+      tables.names.put(['person', input.author], { id: input.author, name: scope.requester.name });
+      tables.turns.put([job.work, number], {
+        ...ending,
+        number,
+        input: input.id,
+        author: input.author,
+        at: this.parts.clock.now(),
+        audience: scope.room.audience,
+        session: session.number,
+        heard: session.heard,
+        evidence: session.gate.evidence,
+        restsOn: session.evidence.length,
+        gaps: [...(hasHistory ? [] : [GAPS.threadUnreadable]), ...new Set(notes.gaps)].map((gap) =>
+          session.gate.derive(gap),
+        ),
+      });
+    };
+  }
+}
+
+function both(first: Writes, second?: Writes): Writes {
+  return (tables) => {
+    first(tables);
+    second?.(tables);
+  };
+}
