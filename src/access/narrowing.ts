@@ -9,8 +9,8 @@ export interface Narrowing {
   lost: Label[];
   /** The readers who lack some of those. */
   by: { reader: Reader; lacks: Label[] }[];
-  /** It is a private room, and some of those labels are kept out of it only by apps or guests. */
-  byAppsAndGuestsAlone: boolean;
+  /** In a private room: the apps and guests who lack labels that everyone else there holds, with just those labels. */
+  byAppsAndGuestsAlone: Narrowing['by'];
 }
 
 export function narrowingOf(policy: Policy, requester: Reader, room: Audience): Narrowing {
@@ -25,5 +25,8 @@ export function narrowingOf(policy: Policy, requester: Reader, room: Audience): 
     .filter(({ lacks }) => lacks.length > 0);
   const isAppOrGuest = ({ standing }: Reader) => standing === 'app' || standing === 'guest';
   const withoutThem = lostIn({ ...room, readers: room.readers.filter((reader) => !isAppOrGuest(reader)) });
-  return { lost, by, byAppsAndGuestsAlone: !room.open && withoutThem.length < lost.length };
+  const alone = by
+    .map(({ reader, lacks }) => ({ reader, lacks: lacks.filter((label) => !withoutThem.includes(label)) }))
+    .filter(({ lacks }) => lacks.length > 0);
+  return { lost, by, byAppsAndGuestsAlone: room.open ? [] : alone };
 }

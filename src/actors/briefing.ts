@@ -64,5 +64,10 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
   });
   session.entries.push({ role: 'user', text, ...(files.images.length > 0 && { images: files.images }) });
   const attached = files.shown.flatMap((file) => file.passages);
-  return { question: queries.join('\n'), passages: [...attached, ...passages], mayStaySilent: task.mayStaySilent };
+  return {
+    question: queries.join('\n'),
+    ...(queries.length > 1 && { questions: queries }),
+    passages: [...attached, ...passages],
+    mayStaySilent: task.mayStaySilent,
+  };
 }

@@ -29,13 +29,14 @@ interface CorrectionParts {
 /** Puts a turn's answer under watch, in the commit that drafts it. */
 export function watchAnswer(
   { job: { work, context }, input, scope: { clearance } }: Run,
-  answer: Pick<WatchedAnswer, 'at' | 'about' | 'evidence'>,
+  { at, asked, evidence }: Pick<WatchedAnswer, 'at' | 'evidence'> & { asked: WatchedAnswer['about'] },
 ): Writes {
   return ({ watched }) => {
-    if (answer.evidence.length === 0) return;
+    if (evidence.length === 0) return;
     for (const old of watched.listIntact([], { limit: EXPIRED_PER_WRITE }))
-      if (old.at < answer.at - WATCH_MS) watched.remove([old.at, old.work, old.input]);
-    watched.put([answer.at, work, input.id], { ...answer, work, input: input.id, turn: context.attempt, clearance });
+      if (old.at < at - WATCH_MS) watched.remove([old.at, old.work, old.input]);
+    const about = asked.map(({ id, revision }) => ({ id, revision }));
+    watched.put([at, work, input.id], { at, work, about, evidence, clearance, input: input.id, turn: context.attempt });
   };
 }
 
@@ -79,7 +80,8 @@ export class Corrections {
           return present !== '' && present === this.#before.get(key) && !present.includes(evidenceId(item));
         }),
       );
-      if (changes.includes(true)) outdated.set(answer.work, [...(outdated.get(answer.work) ?? []), answer]);
+      if (changes.includes(true) && (answer.retry?.at ?? 0) <= this.parts.clock.now())
+        outdated.set(answer.work, [...(outdated.get(answer.work) ?? []), answer]);
     }
     this.#before = now;
     for (const [work, answers] of outdated) {
@@ -114,21 +116,19 @@ export class Corrections {
     // An answer that is still on its way has its own recheck. If it turns out to be posted, the next look finds it.
     const pending = pendingInputs(store.works.require([work]).context);
     const settled = outdated.filter(({ input }) => !pending.includes(input));
-    const lastPartOf = ({ input, turn }: WatchedAnswer) =>
-      postedParts(store, work, input).findLast((part) => part.turn === turn);
-    const answers = settled.filter(lastPartOf);
-    const last = answers.map(lastPartOf).at(-1);
     if (settled.length === 0) return undefined;
+    const posts = settled.flatMap((answer) => this.#postOf(answer) ?? []);
+    const last = posts.at(-1);
 
     // It sorts after all that is here, and before any message to come.
     const id = `${store.inputs.last([work])?.id}~`;
+    const answers = posts.map(({ answer }) => answer);
     const input: CorrectionInput | undefined = last && {
       id,
-      kind: 'correction',
-      author: last.requester,
-      at: clock.now(),
-      destination: last.destination,
       answers,
+      kind: 'correction',
+      at: clock.now(),
+      ...last.whose,
     };
     return {
       events: input ? [{ type: 'input', input: id }] : [],
@@ -137,5 +137,18 @@ export class Corrections {
         if (input) tables.inputs.put([work, id], input);
       },
     };
+  }
+
+  /** Where an answer stands, unless it was never posted, has been deleted, or is in a thread that was muted. */
+  #postOf(answer: WatchedAnswer) {
+    const { store } = this.parts;
+    const part = postedParts(store, answer.work, answer.input).find(({ turn }) => turn === answer.turn);
+    const receipt = part && store.receipts.require([answer.work, answer.input, part.key]);
+    const conversation = part?.destination.conversation;
+    // An answer by DM began a thread of its own.
+    const thread = part && 'thread' in part.destination ? part.destination.thread : receipt?.message;
+    if (!part || !conversation || !thread || receipt?.deleted || store.links.get([conversation, thread])?.muted)
+      return undefined;
+    return { answer, whose: { author: part.requester, destination: { conversation, thread } } };
   }
 }

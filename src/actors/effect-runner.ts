@@ -4,7 +4,7 @@ import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
-import { isUnasked, needsTurn, type Effect, type Receipt } from '../persistence/records.js';
+import { isUnasked, needsTurn, wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { NOTICES } from '../wording/notices.js';
 import type { Channel, Post, Read } from './channel.js';
@@ -92,11 +92,11 @@ export class EffectRunner {
     log.error({ work: job.work, reason }, 'Gave up on a request');
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
-    // Nobody is waiting for an answer to a message that was deleted or stopped.
-    if (input.kind !== 'handled' && !needsTurn(input)) return this.#end('gave_up', job, ending, []);
+    // Nobody is waiting for what they never asked for, or have deleted or stopped.
+    if (input.kind !== 'handled' && !wantsTurn(input)) return this.#end('gave_up', job, ending, []);
     const owner = input.kind === 'reply' ? undefined : policy().owner.account;
     return this.#end('gave_up', job, ending, [
-      ...(isUnasked(input) ? [] : [this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason])]),
+      this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason]),
       ...(owner ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)] : []),
     ]);
   }

@@ -32,7 +32,7 @@ export class Explainer {
 
   /** Answers `why`. It is done before the message is acknowledged, so a kill repeats it rather than loses it. */
   explain(work: string, message: Message): Promise<void> {
-    const { store, supervisor, asides, channel, scopes } = this.parts;
+    const { store, supervisor, asides, channel, scopes, policy } = this.parts;
     const untold = (): HandledInput | undefined => {
       const input = store.inputs.get([work, message.id]);
       return input?.kind === 'handled' && input.reason === 'why' && !input.told ? input : undefined;
@@ -42,7 +42,11 @@ export class Explainer {
       if (!input) return;
       const { conversation, thread } = message.thread;
       const scope = await scopes.read({ author: message.author, destination: message.thread });
-      const markdown = scope.ok ? await this.#account(work, scope.value) : WHY.unreadable;
+      const markdown = policy().suspended
+        ? WHY.broken
+        : scope.ok
+          ? await this.#account(work, scope.value)
+          : WHY.unreadable;
       const place = { conversation, thread: message.startsThread ? undefined : thread };
       if (!(await channel.whisper?.(place, message.author, { markdown }))) await asides.post(input);
       await supervisor.change(
@@ -57,9 +61,8 @@ export class Explainer {
     const { store, channel, policy } = this.parts;
     return this.#oneAtATime.run(`${conversation} ${author}`, async () => {
       if (!channel.whisper || store.narrowed.has([conversation, author])) return;
-      const narrowing = narrowingOf(policy(), requester, room.audience);
-      if (!narrowing.byAppsAndGuestsAlone) return;
-      const by = narrowing.by.filter(({ reader }) => reader.standing !== 'member');
+      const by = narrowingOf(policy(), requester, room.audience).byAppsAndGuestsAlone;
+      if (by.length === 0) return;
       const markdown = WHY.narrowed(await this.#named(by), by.length);
       if (await channel.whisper({ conversation }, author, { markdown }))
         await store.commit(({ narrowed }) => narrowed.put([conversation, author], true));

@@ -1,4 +1,4 @@
-import { Gate } from '../access/gate.js';
+import { evidenceId, Gate, type Labelled } from '../access/gate.js';
 import { permits } from '../access/labels.js';
 import { mayUseDirect, type Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
@@ -10,11 +10,13 @@ import type { Channel } from './channel.js';
 import { questionOf } from './question.js';
 import { edit, erase, standingOf } from './revisions.js';
 import type { Scope } from './scope.js';
-import { isStrong, type Sources } from './sources.js';
+import { isStrong, type Passage, type Sources } from './sources.js';
 import type { Change, Supervisor } from './supervisor.js';
 
-/** A restricted passage must be among this many of the asker's own best matches. */
-const BEST = 3;
+/** A restricted passage must be a strong one among the asker's own best, or one further down that holds the whole question. */
+const [BEST, MATCHES, NEARLY_ALL] = [3, 8, 0.9];
+/** How far back in a thread a passage counts as sent already. */
+const MESSAGES_REMEMBERED = 20;
 
 interface PrivatePartParts {
   store: ReadTables;
@@ -36,8 +38,14 @@ export class PrivateParts {
     if (!channel.directWith || permits(clearance, ownClearance) || !mayUseDirect(policy(), requester)) return;
     const gate = new Gate(ownClearance);
     const { query, topic } = await questionOf(this.parts, roomWork, input, gate);
-    const best = await sources.search(ownClearance, query, BEST, topic);
-    if (!gate.admitAll(best.filter(({ labels }) => !permits(clearance, labels))).some(isStrong)) return;
+    const best = await sources.search(ownClearance, query, MATCHES, topic);
+    const sent = this.#sentBefore(roomWork, input);
+    const isWorthSending = (item: Labelled<Passage>, rank: number) => {
+      const passage =
+        !permits(clearance, item.labels) && !(item.origin && sent.has(evidenceId(item.origin))) && gate.admit(item);
+      return passage && (rank < BEST ? isStrong(passage) : (passage.match ?? 0) >= NEARLY_ALL);
+    };
+    if (!best.some(isWorthSending)) return;
 
     const { id, author, at, text, revision, destination } = input;
     const room = { work: roomWork, conversation: destination.conversation, clearance };
@@ -53,7 +61,10 @@ export class PrivateParts {
     };
     await this.#change(id, (work) => {
       const original = store.inputs.require([roomWork, id]);
-      if (store.inputs.has([work, id]) || !wantsTurn(original) || original.revision !== revision) return undefined;
+      // It is offered again only when the room answers an edit of the question.
+      const isSettled =
+        store.inputs.has([work, id]) && (store.unfinished.has([work]) || !store.turns.last([work])?.stale);
+      if (isSettled || !wantsTurn(original) || original.revision !== revision) return undefined;
       return { events: [{ type: 'input', input: id }], writes: (tables) => tables.inputs.put([work, id], copy) };
     });
   }
@@ -72,13 +83,30 @@ export class PrivateParts {
     });
   }
 
+  #sentBefore(roomWork: string, { id, author }: SpokenInput): Set<string> {
+    const { inputs, turns } = this.parts.store;
+    const earlier = inputs.listIntact([roomWork], {
+      newestFirst: true,
+      from: [roomWork, id],
+      limit: MESSAGES_REMEMBERED,
+    });
+    const sent = earlier
+      .flatMap((other) => turns.listIntact([workOf(other.id)]))
+      .filter((turn) => turn.author === author && turn.outcome === 'drafted' && !turn.stale);
+    return new Set(sent.flatMap(({ evidence }) => evidence.map(evidenceId)));
+  }
+
   /** If it is damaged, it has been set aside and reported, and the room must not hear of it. */
   async #change(input: string, decide: (work: string) => Change | undefined): Promise<void> {
-    const work = `p${digest(input)}`;
+    const work = workOf(input);
     await this.parts.supervisor
       .change(work, () => decide(work))
       .catch((error: unknown) => {
         if (!hasCode(error, 'store_unreadable')) throw error;
       });
   }
+}
+
+function workOf(input: string): string {
+  return `p${digest(input)}`;
 }

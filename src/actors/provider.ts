@@ -15,7 +15,12 @@ export interface ModelRequest {
   /** False on the last step of a turn, which must end in words. */
   mayCallTools: boolean;
   /** What `entries` already say, unrendered, for a provider that cannot read a prompt. */
-  brief: { question: string; passages: readonly Passage[]; mayStaySilent: boolean };
+  brief: {
+    question: string; /** Set if `question` joins several. */
+    questions?: readonly string[];
+    passages: readonly Passage[];
+    mayStaySilent: boolean;
+  };
 }
 
 export type AssistantEntry = Extract<Entry, { role: 'assistant' }>;

@@ -66,10 +66,11 @@ export function erase(
 export function eraseAnswer(store: ReadTables, { work }: Standing, post: string): Change | undefined {
   const receipt = store.receipts.list([work]).find(({ message }) => message === post);
   const number = receipt && store.effects.get([work, receipt.input, receipt.key])?.turn;
-  if (number === undefined) return undefined;
+  if (!receipt || number === undefined) return undefined;
   return {
     events: [{ type: 'revised' }],
     writes(tables) {
+      tables.receipts.put([work, receipt.input, receipt.key], { ...receipt, deleted: true });
       for (const turn of invalidate(tables, work, (one) => one.number === number)) eraseTurn(tables, work, turn);
     },
   };

@@ -20,7 +20,7 @@ export interface Scope {
   requester: Profile;
   room: Room;
   clearance: Clearance;
-  /** What the requester could read with nobody else there. */
+  /** What the requester could read with nobody else there, by the last policy that could be read. It admits nothing to a model. */
   ownClearance: Clearance;
 }
 
@@ -89,7 +89,7 @@ export class Scopes {
     )
       return { ok: false, why: 'offline', code: 'configuration_broken' };
     const alone = { ...audience, open: false, shared: false, readers: [] };
-    const ownClearance = clearanceOf(current, requester.value, alone, audiences);
+    const ownClearance = clearanceOf(current.suspended ?? current, requester.value, alone, audiences);
     return { ok: true, value: { requester: requester.value, room: room.value, clearance, ownClearance } };
   }
 

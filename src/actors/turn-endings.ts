@@ -25,18 +25,18 @@ export class TurnEndings {
     const { evidence, entries, gate } = run.session;
     const drafted = answerOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries });
     if (this.parts.channel.compose(drafted.reply).length === 0)
-      return this.unanswered(run, { type: 'passing_error', code: 'empty_answer' });
+      return this.unanswered(run, errand, { type: 'passing_error', code: 'empty_answer' });
     const { answer, writes } = await errand.finish(drafted);
     if (answer) return this.#draft(run, answer.reply, writes);
     return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
   }
 
-  unanswered(run: Run, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
+  unanswered(run: Run, { putOff }: Errand, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
     const { job, input } = run;
     if (end.type === 'silent') return { result: SILENT, writes: this.#record(run, { outcome: 'silent' }) };
 
     this.parts.log.warn({ work: job.work, ...end }, 'The model gave no answer');
-    if (end.type === 'passing_error') {
+    if (end.type === 'passing_error' && !putOff) {
       // 1, 4, 16 and 64 seconds: five claims outlast a short outage.
       const waitMs = Math.max(1000 * 4 ** (job.context.claims - 1), end.retryAfterMs ?? 0);
       return { result: { type: 'retry_later', waitMs, counted: false } };
@@ -49,7 +49,7 @@ export class TurnEndings {
       return { result: { type: 'retry_later', waitMs: 0, counted: false }, writes };
     }
     const writes = this.#record(run, { outcome: 'failed' }, 'turn_failed');
-    if (isUnasked(input)) return deliver('failed', job.work, [], writes);
+    if (isUnasked(input) || end.type === 'passing_error') return deliver('failed', job.work, [], both(writes, putOff));
     // Talk that goes on while the model is down gets one notice, not one a line.
     const previous = this.parts.store.turns.last([job.work]);
     if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)

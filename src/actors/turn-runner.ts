@@ -81,7 +81,7 @@ export class TurnRunner {
       });
       return end.type === 'answer'
         ? await this.#endings.answered(run, errand, end)
-        : this.#endings.unanswered(run, end);
+        : this.#endings.unanswered(run, errand, end);
     } catch (error) {
       if (!watch.verdict) throw error;
       if (watch.verdict !== 'changed') return this.#unreadable(job, watch.verdict);

@@ -84,10 +84,12 @@ export const WatchedAnswer = z.object({
   work: z.string(),
   input: z.string(),
   turn: z.int(),
-  /** The messages that it answers. For a correction, they are not its own input. */
-  about: z.array(z.string()),
+  /** The messages that it answers, as they were. For a correction, they are not its own input. */
+  about: z.array(z.object({ id: z.string(), revision: z.number() })),
   clearance: Labels,
   evidence: z.array(Evidence),
+  /** Its correction has failed, and is not tried again before this time. */
+  retry: z.object({ failures: z.int(), at: z.number() }).optional(),
 });
 export type WatchedAnswer = z.infer<typeof WatchedAnswer>;
 
@@ -95,7 +97,7 @@ export type WatchedAnswer = z.infer<typeof WatchedAnswer>;
 export const CorrectionInput = z.object({
   ...Said,
   kind: z.literal('correction'),
-  destination: Destination,
+  destination: Thread,
   answers: z.array(WatchedAnswer),
 });
 export type CorrectionInput = z.infer<typeof CorrectionInput>;
@@ -239,6 +241,8 @@ export const Receipt = z.object({
   message: z.string().optional(),
   /** It was found by reading the service, after its outcome had been unknown. */
   reconciled: z.boolean().optional(),
+  /** Someone has since deleted the post. */
+  deleted: z.boolean().optional(),
   reason: z.string().optional(),
 });
 export type Receipt = z.infer<typeof Receipt>;

@@ -18,15 +18,11 @@ export const offlineProvider: Provider = {
   converse: (request) => Promise.resolve(respond(request)),
 };
 
-function respond({ brief: { question, passages, mayStaySilent }, entries }: ModelRequest): ModelStep {
-  const words = [...new Set(wordsOf(question))].filter((word) => termOf(word) !== undefined);
-  const readable = passages.filter(({ unreadable }) => !unreadable);
-  const matches = readable.map((passage) => {
-    const terms = new Set(termsOf(`${passage.source} ${passage.heading} ${passage.text}`));
-    return { passage, held: words.filter((word) => terms.has(termOf(word) ?? '')) };
-  });
-  const most = Math.max(0, ...matches.map(({ held }) => held.length));
-  const quoted = matches.filter(({ held }) => held.length >= most * RELATIVE_FLOOR).slice(0, MAX_QUOTES);
+function respond({ brief, entries }: ModelRequest): ModelStep {
+  const { question, questions = [question], passages, mayStaySilent } = brief;
+  const words = subjectsOf(question);
+  const best = questions.flatMap((one) => bestFor(subjectsOf(one), passages));
+  const quoted = [...new Set(best)].map((passage) => ({ passage, held: heldBy(passage, words) }));
   const missing = words.filter((word) => !quoted.some(({ held }) => held.includes(word)));
   const settled = words.length - missing.length > words.length * SETTLED_ABOVE;
 
@@ -41,6 +37,21 @@ function respond({ brief: { question, passages, mayStaySilent }, entries }: Mode
   return say(
     [settled ? OFFLINE.quoting : OFFLINE.partly, ...quotes, `Sources: ${[...sources].join(', ')}`].join('\n\n'),
   );
+}
+
+function subjectsOf(question: string): string[] {
+  return [...new Set(wordsOf(question))].filter((word) => termOf(word) !== undefined);
+}
+
+function heldBy({ source, heading, text }: Passage, words: readonly string[]): string[] {
+  const terms = new Set(termsOf(`${source} ${heading} ${text}`));
+  return words.filter((word) => terms.has(termOf(word) ?? ''));
+}
+
+function bestFor(words: readonly string[], passages: readonly Passage[]): Passage[] {
+  const readable = passages.filter(({ unreadable }) => !unreadable);
+  const most = Math.max(0, ...readable.map((passage) => heldBy(passage, words).length));
+  return readable.filter((passage) => heldBy(passage, words).length >= most * RELATIVE_FLOOR).slice(0, MAX_QUOTES);
 }
 
 /** Whole and word for word, since a cut could turn an offer into a booking. */

@@ -9,7 +9,7 @@ import type { Directory } from './directory.js';
 import { downloadFile } from './files.js';
 import { readRecent, readThread } from './history.js';
 import type { Identity } from './identity.js';
-import { mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
+import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
 import { findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
 
 interface SlackParts {
@@ -52,6 +52,8 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
       return read.ok ? { ok: true, value: spoken(thread.conversation, read.value) } : read;
     },
     async recent(conversation, since, signal) {
+      // A message there may have been turned away, and must then not be read.
+      if (isDirect(conversation)) return { ok: false, why: 'gone', code: 'direct' };
       const read = await readRecent(api, conversation, since, { signal, forMs: HISTORY_PATIENCE_MS });
       return read.ok
         ? { ok: true, value: { ...read.value, messages: spoken(conversation, read.value.messages) } }

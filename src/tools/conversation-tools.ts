@@ -22,14 +22,13 @@ export function readChannel(channel: Channel): Tool {
     async run({ days = 7 }, { asked, gate, notes, signal }) {
       const { conversation, at } = asked;
       const read = await channel.recent?.(conversation, at - days * DAY_MS, signal);
-      if (!read?.ok) {
+      if (!read || (!read.ok && read.why === 'gone')) return TOOL_RESULTS.noChannel;
+      if (!read.ok) {
         notes.gaps.push(GAPS.channelUnreadable);
         return TOOL_RESULTS.channelUnreadable;
       }
-      // What was said after the question may still be waiting for its own turn. In a DM, a message may have been turned away.
-      const before = read.value.messages.filter(
-        (message) => message.at <= at && message.id < asked.input && !message.direct,
-      );
+      // What was said after the question may still be waiting for its own turn.
+      const before = read.value.messages.filter((message) => message.at <= at && message.id < asked.input);
       const messages = gate.admit(new Labelled(before, [conversationLabel(conversation)])) ?? [];
       const lines = [];
       let room = CHANNEL_CHARS;

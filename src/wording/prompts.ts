@@ -128,6 +128,7 @@ export const TOOL_RESULTS = {
       : `The messages of ${scope}.`;
     return done(messages.length > 0 ? [intro, ...messages].join('\n\n') : `Nothing could be found from ${scope}.`);
   },
+  noChannel: failed('Only this thread can be read here, as in every direct message.'),
   channelUnreadable: failed('This conversation could not be read just now.'),
   attachment: (file: ShownFile) => done(attachment(file)),
   noAttachment: failed('No file of that name is attached in this thread.'),

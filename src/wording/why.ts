@@ -69,6 +69,7 @@ export const WHY = {
   narrowed: (narrowers: readonly Narrower[], count: number) =>
     `I answer from what everyone here may read, and that includes apps and guests:\n\n${whoLacks(narrowers, count)}\n\n` +
     'To use more here, remove them, or ask whoever runs me to trust or admit them. I say this once; `why` tells you again.',
+  broken: "My configuration is broken, so I can't say. Restricted answers wait until whoever runs me has mended it.",
   unreadable: "I couldn't check who is here just now. Please say `why` again in a moment.",
   undelivered: "I couldn't send you that privately. Please say `why` again in a moment.",
 };

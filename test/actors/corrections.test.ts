@@ -12,7 +12,7 @@ const [LOOK_MS, HOUR_MS] = [30_000, 3_600_000];
 /** One answer from a source of one passage, on a clock that moves when told. */
 async function answered() {
   const [store, venue, clock, log] = [await openStore(tempDir()), ownVenue(), new ManualClock(), memoryLog()];
-  const h = { store, venue, clock, text: 'Doors open at seven.' };
+  const h = { store, venue, clock, text: 'Doors open at seven.', isModelDown: false };
   const passages = () =>
     Promise.resolve([
       new Labelled({ source: 'a', heading: '', text: h.text }, ['team'], { source: 'a', revision: h.text }),
@@ -26,7 +26,11 @@ async function answered() {
     log,
     assistantName: 'JR',
     channel: venue.channel,
-    provider: offlineProvider,
+    provider: {
+      id: 'flaky',
+      converse: (...step) =>
+        h.isModelDown ? Promise.resolve({ type: 'passing_error', code: '529' }) : offlineProvider.converse(...step),
+    },
     sources: { conversations: () => [], search: passages, read: passages, countIntact },
     policy: () => config.policy,
     watchEveryMs: LOOK_MS,
@@ -61,6 +65,28 @@ test('a source that is still being edited gets one correction, once it is still'
   for (h.text of ['Doors open at e', 'Doors open at eig', 'Doors open at eight.', 'Doors open at eight.'])
     await h.look();
   expect(h.venue.posts().slice(1)).toEqual([expect.stringMatching(/Correction.*eight\./s)]);
+});
+
+test('a correction does not start the 48 hours again', async () => {
+  const h = await answered();
+  for (const day of [1, 2, 3]) {
+    await h.look(20 * HOUR_MS);
+    h.text = `Doors open at ${day}.`;
+    for (let looks = 0; looks < 2; looks += 1) await h.look();
+  }
+  expect(h.venue.posts()).toHaveLength(3);
+});
+
+test('a correction outlasts an outage of the model, and meanwhile holds up nothing and troubles nobody', async () => {
+  const h = await answered();
+  Object.assign(h, { text: 'Doors open at eight.', isModelDown: true });
+  for (let looks = 0; looks < 20; looks += 1) await h.look();
+  expect([h.venue.posts().length, h.store.turns.list([]).filter(({ outcome }) => outcome === 'failed').length]).toEqual(
+    [1, 4],
+  );
+  h.isModelDown = false;
+  await h.look(HOUR_MS);
+  expect(h.venue.posts().slice(1)).toEqual([expect.stringMatching(/Correction.*eight/s)]);
 });
 
 test('looking writes nothing, and a new answer clears the expired ones', async () => {

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { WORK_STATES } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { threadwork } from '../support/command.js';
+import { say } from '../support/messages-api.js';
 import { PEOPLE, PRICE, ROOMS, startWorld } from '../support/world.js';
 
 const run = (w, ...args) => threadwork([...args, '--config', w.configFile]);
@@ -51,6 +52,19 @@ test('works and show read the store of a running runtime, with no text unless as
   expect(table + plain.out + JSON.stringify(asJson)).not.toMatch(/marzipan|price/i);
   expect(withText.out).toContain('\n    | marzipan');
   expect(table + withText.out).not.toContain('\u001b');
+});
+
+test('a timeline tells of edits, parts and commands as they were', async () => {
+  const w = await startWorld();
+  w.model.script = () => say('word '.repeat(900));
+  const long = await w.exchange(ROOMS.general, PEOPLE.crew, 'hello');
+  w.slack.nextTs(`${Number(long.ts.split('.')[0]) + 2}.000000`);
+  w.slack.change(ROOMS.general, long.ts, 'goodbye');
+  const command = await w.exchange(ROOMS.general, PEOPLE.crew, 'help');
+  expect((await run(w, 'show', long.work.id)).out).toMatch(
+    /asked\. It has been edited.*Part 1 of the answer.*Part 2 of the answer/s,
+  );
+  expect((await run(w, 'show', command.work.id)).out).toMatch(/Where +#general.*gave a command.*A notice was posted/s);
 });
 
 test('with no store they say so, and make none', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { fail } from '../support/messages-api.js';
 import { PEOPLE, PRICE, reveal, ROOMS, startWorld as plainWorld } from '../support/world.js';
 
@@ -122,6 +123,79 @@ test('an answer that the room may no longer read is not corrected there', async 
   expect([w.replies(thread).length, w.model.requests.length, w.model.choices.length]).toEqual([1, 1, 0]);
 });
 
+test('a change made during downtime is corrected once, through a kill in its turn and another after its post', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(ROOMS.general, crew, 'When is the sound check?');
+  await w.runtime.kill();
+  change(w, 'docs/sound.md', '16:00', '17:30');
+  const slow = w.model.hold('sound check');
+  await w.restart();
+  await slow.reached;
+  await w.runtime.kill();
+  slow.release();
+  const posted = new Promise((resolve) => w.sandbox.intercept('chat.postMessage', ({ apply }) => resolve(apply())));
+  await w.restart();
+  await posted;
+  await w.restart();
+  await afterAnotherLook(w);
+  expect((await corrected(w, thread)).receipts.at(-1)).toMatchObject({ outcome: 'sent', reconciled: true });
+  expect(w.replies(thread).slice(1)).toEqual([expect.stringContaining('17:30')]);
+});
+
+test('an edited question, a deleted answer and a muted thread get no correction', async () => {
+  const w = await startWorld();
+  const [edited, deleted, muted] = [
+    await w.exchange(ROOMS.general, crew, 'When is the sound check? marzipan'),
+    await w.exchange(ROOMS.general, crew, 'When is the sound check?'),
+    await w.exchange(ROOMS.general, crew, 'When is the sound check?'),
+  ];
+  w.slack.change(ROOMS.general, edited.ts, `<@${BOT_USER}> What do tickets cost?`);
+  w.slack.remove(ROOMS.general, w.slack.posts(ROOMS.general, deleted.thread)[0]!.ts);
+  await w.exchange(ROOMS.general, crew, 'mute', muted);
+  change(w, 'docs/sound.md', '16:00', '17:30');
+  await afterAnotherLook(w);
+  await w.atRest(edited);
+  expect([edited, deleted, muted].map((thread) => w.replies(thread).length)).toEqual([1, 0, 2]);
+  expect(JSON.stringify([w.model.requests.slice(1), w.model.choices])).not.toContain('marzipan');
+});
+
+test('an answer is still corrected after an aside before it was deleted', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(ROOMS.general, crew, 'hello');
+  const aside = w.say(ROOMS.general, treasurer, `<@${crew}> marzipan`, thread);
+  await w.exchange(ROOMS.general, crew, 'When is the sound check?', thread);
+  w.slack.remove(ROOMS.general, aside.ts);
+  await w.acknowledged();
+  change(w, 'docs/sound.md', '16:00', '17:30');
+  await corrected(w, thread);
+  expect([w.replies(thread).at(-1), w.model.choices]).toEqual([expect.stringContaining('17:30'), []]);
+});
+
+test('a private part is corrected in its own thread, with only what the room could not hear', async () => {
+  const w = await startWorld();
+  await w.exchange(ROOMS.general, treasurer, PRICE.question);
+  const conversation = w.slack.directWith(treasurer);
+  const thread = { conversation, thread: w.slack.posts(conversation)[0]!.ts };
+  change(w, 'docs/venue.md', PRICE.finance, '2,900');
+  await corrected(w, thread);
+  expect(w.replies(thread)).toEqual([expect.stringMatching(/^\*Correction(?!.*4,000).*2,900/s)]);
+  expect(w.slack.posts(ROOMS.general)).toHaveLength(1);
+});
+
+test('with no model, a correction quotes for each of its questions', async () => {
+  const w = await startWorld({ config: { model: { provider: 'offline' } } });
+  const thread = await w.exchange(ROOMS.general, crew, 'When is the sound check?');
+  await w.exchange(
+    ROOMS.general,
+    crew,
+    'How many sets does the band play, and what carpet does the drummer need?',
+    thread,
+  );
+  change(w, 'docs/sound.md', /16:00([^]*)45 minutes/, '17:30$150 minutes');
+  await corrected(w, thread);
+  expect(w.replies(thread).at(-1)).toMatch(/17:30.*50 minutes/s);
+});
+
 test('a correction that the model cannot make leaves no notice in the thread', async () => {
   const w = await startWorld();
   const thread = await w.exchange(ROOMS.general, crew, 'When is the sound check?');
@@ -142,7 +216,13 @@ test('while the configuration is broken, restricted answers wait for it and the 
   await expect.poll(() => w.runtime.log).toContain('configuration_broken');
   expect((await w.exchange(ROOMS.general, crew, 'When is the sound check?')).reply).toContain('16:00');
   expect([w.replies(held), w.model.about(PRICE.question)]).toEqual([[], []]);
+  const open = w.ask(ROOMS.general, treasurer, 'What is the ticket revenue?');
+  await expect.poll(() => w.replies(open)).toHaveLength(1);
+  expect(w.directTo(treasurer)).toEqual([]);
   w.configure({});
   await w.atRest(held);
-  expect(w.replies(held)).toEqual([expect.stringContaining(PRICE.finance)]);
+  expect([w.replies(held), w.directTo(treasurer)]).toEqual([
+    [expect.stringContaining(PRICE.finance)],
+    [expect.stringContaining('6,750')],
+  ]);
 });

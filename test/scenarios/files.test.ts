@@ -156,4 +156,6 @@ test('read_channel gives this conversation’s recent messages and threads, and 
   w.model.script = afterTool('read_channel', {});
   w.sandbox.intercept('conversations.history', ({ respond }) => respond({ ok: false, error: 'fatal_error' }));
   expect((await w.exchange(ROOMS.general, crew, 'And again')).reply).toContain('could not be read');
+  await w.exchange(w.slack.directWith(treasurer), treasurer, 'And here');
+  expect(result(w)).toContain('Only this thread can be read here');
 });

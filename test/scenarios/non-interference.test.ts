@@ -1,6 +1,7 @@
 // Promise 4, as a property: two worlds that differ only in what a room may not read look the same from that room.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -86,7 +87,11 @@ function filesOf(documents, secret) {
     for (const { at, text } of secret.blocks.filter(({ file }) => file === one)) blocks.splice(at, 0, text);
     return [`docs/${one}.md`, `${index === 0 ? '---\nmeeting: hall\n---\n' : ''}${blocks.join('\n\n')}\n`];
   });
-  const config = { ...parse(readFileSync('sample/threadwork.yaml', 'utf8')), sources: SOURCES };
+  const config = {
+    ...parse(readFileSync('sample/threadwork.yaml', 'utf8')),
+    sources: SOURCES,
+    timing: { watch_seconds: 0.05 },
+  };
   const folders = ['docs/money/kept.md', 'diary/kept.md', 'board/kept.md'].map((path) => [path, 'Kept.']);
   return Object.fromEntries([...open, ...folders, ...secret.files, ['threadwork.yaml', stringify(config)]]);
 }
@@ -117,26 +122,35 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
     log: memoryLog(),
     provider,
   });
+  const statuses = (conversation) =>
+    sandbox.calls.filter(({ args }) => args.channel_id === conversation).map(({ args }) => args.status);
   async function ask(conversation, author, text, thread?) {
-    const before = slack.posts(conversation).length;
+    // The status is cleared once the Work is at rest.
+    const cleared = () => statuses(conversation).filter((status) => !status).length;
+    const before = cleared();
     const ts = slack.say(conversation, author, `<@${BOT_USER}> ${text}`, { thread });
-    await sandbox.until(() => slack.posts(conversation).length > before);
+    await sandbox.until(() => cleared() > before);
     return thread ?? ts;
   }
 
   let thread;
   for (const [index, turn] of turns.entries()) {
     writeFiles(dir, filesOf(documents, secrets[index]));
+    // Time for the change to be read, and for a correction that must not come. There is no event to wait for.
+    if (index > 0) await setTimeout(1300);
     if (secrets[index].talk) await ask(ROOMS.finance, treasurer, secrets[index].talk);
     ({ calls } = turn);
     thread = await ask(room, turn.author, turn.text, thread);
   }
-  slack.say(room, producer, `<@${BOT_USER}> why`, { thread });
-  await sandbox.until(() => slack.whispers.length > 0);
+  for (const [index, person] of [producer, treasurer].entries()) {
+    slack.say(room, person, `<@${BOT_USER}> why`, { thread });
+    await sandbox.until(() => slack.whispers.length > index);
+  }
   await runtime.stop();
   sandbox.close();
   const privateParts = slack.posts(slack.directWith(treasurer)).length;
-  return { requests, shown: [...slack.posts(room), ...slack.whispers].map(({ text }) => text), privateParts };
+  const shown = [...slack.posts(room), ...slack.whispers].map(({ text }) => text);
+  return { requests, shown: [shown, statuses(room)], privateParts };
 }
 
 test('what a room may not read has no effect on what its model is sent, or on what is shown in it', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { blab, fail, use } from '../support/messages-api.js';
 import { PEOPLE, PRICE, ROOMS, startWorld } from '../support/world.js';
 
@@ -69,6 +70,44 @@ test('a permission taken away while the private part is written keeps it back', 
   expect([w.model.requests.filter(isPrivate).length, w.directTo(treasurer)]).toEqual([1, []]);
 });
 
+test('a passage that was sent by DM is not sent again for a follow-up in that thread', async () => {
+  const w = await startWorld();
+  const thread = await w.exchange(ROOMS.general, treasurer, PRICE.question);
+  await w.exchange(ROOMS.general, treasurer, 'Is that the price?', thread);
+  await w.exchange(ROOMS.general, treasurer, 'What is the ticket revenue?', thread);
+  expect(w.directTo(treasurer)).toEqual([expect.stringContaining(PRICE.finance), expect.stringContaining('6,750')]);
+});
+
+test('while the room’s answer is unsent, an edit gets its own private part and a stop ends it', async () => {
+  const w = await startWorld();
+  const isRoom = ({ channel, text }) => channel === ROOMS.general && !text.includes('Stopped');
+  const limit = () =>
+    w.sandbox.intercept('chat.postMessage', ({ respond }) => respond({}, 429, { 'retry-after': '1' }), {
+      when: Object(isRoom),
+      times: Infinity,
+    });
+  const lift = limit();
+  const edited = w.ask(ROOMS.general, treasurer, PRICE.question);
+  await expect.poll(() => w.directTo(treasurer)).toHaveLength(1);
+  w.slack.change(ROOMS.general, edited.ts, `<@${BOT_USER}> What is the ticket revenue?`);
+  await w.acknowledged();
+  lift();
+  await w.atRest(edited);
+  expect(w.directTo(treasurer)[1]).toContain('6,750');
+
+  limit();
+  let release;
+  w.model.script = (request) =>
+    isPrivate(request) ? new Promise((resolve) => (release = () => resolve(blab(request)))) : blab(request);
+  const stopped = w.ask(ROOMS.general, treasurer, PRICE.question);
+  await expect.poll(() => release).toBeDefined();
+  w.ask(ROOMS.general, treasurer, 'stop', stopped);
+  await w.acknowledged();
+  release();
+  await w.atRest(stopped);
+  expect(w.directTo(treasurer)).toHaveLength(2);
+});
+
 test('deleting the question erases its copy too', async () => {
   const w = await startWorld();
   const { thread } = await w.exchange(ROOMS.general, treasurer, `${PRICE.question} marzipan`);
@@ -117,6 +156,8 @@ test('when an app is all that narrows a private room, each asker is told so priv
   await w.restart();
   await w.exchange(ROOMS.finance, treasurer, 'hello again');
   await w.exchange(ROOMS.production, treasurer, 'only a member narrows this room');
+  await w.exchange(ROOMS.gala, founder, 'members keep finance out of this one');
+  expect(w.slack.whispers.pop()!.text).toContain('Gus Guest (a guest) may not read `team`\n');
   expect(w.slack.whispers).toMatchObject([
     {
       user: treasurer,

@@ -37,4 +37,6 @@ export interface Errand {
   task(): Task | undefined;
   /** The last word on the model's answer. With no `answer`, nothing is posted. */
   finish(answer: Answer): Promise<{ answer?: Answer; writes?: Writes }>;
+  /** If the model fails, these rows bring the input back later, and its turn ends without holding up the thread. */
+  putOff?: Writes;
 }

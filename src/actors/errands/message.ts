@@ -33,7 +33,7 @@ export function messageErrand(parts: MessageParts, run: Run<SpokenInput & TurnIn
       const now = parts.clock.now();
       const isLate = Boolean(input.missed) || now - input.revision / 1000 > LATE_MS;
       const writes: Writes = (tables) => {
-        watchAnswer(run, { at: now, about: [input.id], evidence: answer.cited })(tables);
+        watchAnswer(run, { at: now, asked: [input], evidence: answer.cited })(tables);
         // Someone who is asked a question may answer it without a mention.
         const key = [input.destination.conversation, input.destination.thread] as const;
         const asked = asksQuestion(answer.reply) ? input.author : undefined;
