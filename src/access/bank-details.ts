@@ -45,9 +45,16 @@ export function holdsBankDetails(text: string, captions: readonly string[] = [])
   return around.some((caption) => !isNamed(caption) && isNamed(`${caption} ${own.slice(0, 40)}`));
 }
 
+/** Whether a caption, such as a column's header, says that a long number under it is bank details. */
+export function namesBankDetails(caption: string): boolean {
+  return !/\d/.test(caption) && holdsBankDetails('12345678', [caption]);
+}
+
+/** Without markup, and with `bank_account` and `bankAccount` as two words. */
 function plain(text: string): string {
   return text
     .normalize('NFKC')
+    .replace(/(?<=\p{L})\\?_(?=\p{L})|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/gu, ' ')
     .replace(/[*_`~\\\p{Cf}]/gu, '')
     .replace(/\p{Pd}/gu, '-')
     .replace(/https?:\/\/\S+/g, (url) => url.replace(/\d{4,}/g, ''))

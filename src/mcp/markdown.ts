@@ -1,6 +1,6 @@
 // Bank details are withheld by the paragraph, list item or cell, and found by the words near them. JSON is one
 // paragraph whose words are run together, so it is rewritten as a list with an item for each field.
-import { holdsBankDetails } from '../access/bank-details.js';
+import { holdsBankDetails, namesBankDetails } from '../access/bank-details.js';
 import { printable } from '../text.js';
 
 /** Well inside the depth at which the Markdown parser stops looking. */
@@ -11,8 +11,6 @@ const KEY_CHARS = 200;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 /** A key in running text, with any quotes: `"payee_account": "`. */
 const KEY_IN_TEXT = /["']?\b([A-Za-z][\w-]{0,63})["']? {0,4}[:=] {0,4}["']?/g;
-/** A column's header in CSV text, with its words run together: `payee,bank_account`. */
-const JOINED_HEADER = /(?<=(?:^|[,;\t|]) ?"?)[A-Za-z_]{1,64}(?="? ?(?:$|[,;\t|]))/g;
 
 type Cell = string | boolean | null;
 
@@ -23,7 +21,7 @@ export function* markdownLines(text: string): Generator<string, void> {
   for (const line of withColumnsNamed(linesOf(text))) {
     const record = dataIn(line);
     if (record) yield* ['', ...field('item', record, [], 0), ''];
-    else yield spelled(withHeadersSpelled(line));
+    else yield spelled(line);
   }
 }
 
@@ -47,12 +45,12 @@ function* field(key: string, value: unknown, path: readonly string[], depth: num
   const name = words(path.join(' '));
   const isDocument = /[\r\n]|<!--/.test(text);
   // How a document is laid out must not depend on a part of it that may be withheld.
-  const isBank = isDocument ? namesBankDetails(name) : holdsBankDetails(`${name}: ${text}`);
+  const isBank = isDocument ? holdsBankDetails(`${name}: 12345678`) : holdsBankDetails(`${name}: ${text}`);
   if (isBank) yield `${bullet}${name}: ${oneLine(text)}`;
   else if (!isDocument) yield `${bullet}${key}: ${spelled(oneLine(text))}`;
   else {
     yield* [`${bullet}${key}:`, ''];
-    for (const line of withColumnsNamed(linesOf(text))) yield `${indent(depth)}  ${spelled(withHeadersSpelled(line))}`;
+    for (const line of withColumnsNamed(linesOf(text))) yield `${indent(depth)}  ${spelled(line)}`;
   }
 }
 
@@ -71,7 +69,7 @@ function* table(rows: Cell[][], path: readonly string[], margin: string): Genera
   for (const [index, row] of rows.entries()) {
     const cells = names.map((name, column) => {
       const text = oneLine(String(row[column] ?? '')).replaceAll('|', '\\|');
-      if (text.length <= KEY_CHARS && !/\d/.test(text) && namesBankDetails(words(text))) names[column] = words(text);
+      if (text.length <= KEY_CHARS && namesBankDetails(words(text))) names[column] = words(text);
       return holdsBankDetails(`${name}: ${text}`) && !holdsBankDetails(text) ? `${name}: ${text}` : text;
     });
     yield line(cells);
@@ -95,17 +93,6 @@ function* withColumnsNamed(lines: readonly string[]): Generator<string, void> {
       ? cells.map((cell) => (isBank(cell) ? `${name}: ${cell.replaceAll('"', '')}` : cell)).join('')
       : line;
   }
-}
-
-function namesBankDetails(name: string): boolean {
-  return holdsBankDetails(`${name}: 12345678`);
-}
-
-function withHeadersSpelled(line: string): string {
-  const marksColumn = (header: string) => holdsBankDetails(`${header}, then 12345678`);
-  return line.replace(JOINED_HEADER, (header) =>
-    /_|[a-z][A-Z]/.test(header) && marksColumn(words(header)) && !marksColumn(header) ? words(header) : header,
-  );
 }
 
 /** The line with its keys in words, if only that shows it to hold bank details. */

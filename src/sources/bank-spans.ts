@@ -1,8 +1,9 @@
-import { holdsBankDetails } from '../access/bank-details.js';
+import { holdsBankDetails, namesBankDetails } from '../access/bank-details.js';
 import type { Block, Span } from '../markdown.js';
 
 /** A block this short may be only a caption for the next: "Account number:". */
 const CAPTION_CHARS = 80;
+const LIST_REACH = 4;
 const CONTAINERS = new Set(['bullet_list', 'ordered_list', 'list_item', 'blockquote']);
 
 /** The paragraphs, list items, table cells and other blocks that hold bank or card details, in order. */
@@ -12,10 +13,20 @@ export function bankSpans(text: string, blocks: readonly Block[]): Span[] {
   function inTable(table: Block, above: readonly string[]): Span[] {
     const rows = table.children.flatMap((part) => part.children).map((row) => cellsOf(written(row), row.start));
     const headers = (rows[0] ?? []).map(written);
+    // A second table may follow with no break, so any cell above can name a column.
+    const names: string[] = [];
     return rows.flatMap((row) =>
       row.filter((cell, column) => {
         const header = headers[column]?.trim() || headers[0] || '';
-        return holdsBankDetails(written(cell), [header, written(row[0]), written(row[column - 1]), ...above]);
+        const words = written(cell);
+        if (words.length <= CAPTION_CHARS && namesBankDetails(words)) names[column] = words;
+        return holdsBankDetails(words, [
+          header,
+          names[column] ?? '',
+          written(row[0]),
+          written(row[column - 1]),
+          ...above,
+        ]);
       }),
     );
   }
@@ -26,9 +37,13 @@ export function bankSpans(text: string, blocks: readonly Block[]): Span[] {
       const isHeading = block.type === 'heading';
       if (isHeading) headings = [...headings.filter(({ token }) => token.tag < block.token.tag), block];
       // The items of a list are read together, as in "Bank", "Sort code", "Number".
-      const before = isHeading ? [] : siblings.slice(Math.max(0, index - (block.type === 'list_item' ? 4 : 1)), index);
+      const before = isHeading
+        ? []
+        : siblings.slice(Math.max(0, index - (block.type === 'list_item' ? LIST_REACH : 1)), index);
+      const after = block.type === 'list_item' ? siblings.slice(index + 1, index + 1 + LIST_REACH) : [];
       const captions = [
-        ...[...headings, ...before].map(written).filter(({ length }) => length <= CAPTION_CHARS),
+        ...[...headings, ...before].map((other) => captionIn(written(other))),
+        ...after.map(written).filter((item) => item.length <= CAPTION_CHARS && namesBankDetails(item)),
         ...above,
       ];
       if (block.type === 'table') return inTable(block, captions);
@@ -40,6 +55,13 @@ export function bankSpans(text: string, blocks: readonly Block[]): Span[] {
   }
 
   return inBlocks(blocks, []);
+}
+
+/** A short block is a caption whole. A long one may end in one: "... so here is their account number:". */
+function captionIn(block: string): string {
+  if (block.length <= CAPTION_CHARS) return block;
+  const ending = block.trimEnd().slice(-CAPTION_CHARS);
+  return holdsBankDetails(ending) ? '' : ending;
 }
 
 /** The words of each cell, without the pipes and the padding, so that a removed cell looks like an empty one. */

@@ -58,10 +58,10 @@ function labeller(root: Root, missing: readonly Folder[], problems: string[]): (
   }
   const rules = root.rules.map((rule) => ({ ...rule, covers: matcherOf(rule.match) }));
   const paths = [...root.entries.values()].map(({ inner }) => inner);
+  // A copy that is left behind says nothing of where its original has gone.
+  const isInUse = (pattern: string) => paths.some(matcherOf(pattern, { copies: false }));
   for (const { match, label } of rules.filter(({ optional }) => !optional)) {
-    const idle = paths.some(matcherOf(match))
-      ? alternativesOf(match).find((one) => !paths.some(matcherOf(one)))
-      : match;
+    const idle = isInUse(match) ? alternativesOf(match).find((one) => !isInUse(one)) : match;
     if (idle === undefined) continue;
     everywhere.push(label);
     problems.push(`The rule "${idle}" matches nothing: until it does, or is marked optional, ${all(label)}`);

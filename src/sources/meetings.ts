@@ -22,8 +22,8 @@ const KINDS: [MeetingKind, RegExp][] = [
   ['transcript', /\btranscript/i],
   ['notes', /^(?:meeting|meeting[ _-]notes|minutes)$/i],
 ];
-/** Zoom gives every meeting of a series the same number, so it takes the day as well to name one. */
-const ROOM_NUMBER = /^\d{9,11}$/;
+/** A Zoom number, or a name such as "Weekly standup", is shared by a series. It takes the day as well to name one. */
+const SERIES = /^(?:\d{9,11}|\D+)$/;
 const YES_OR_NO = /^(?:true|yes|false|no|null|none|~|n\/a|tbd|-)$/;
 const DEBRIEF_HEADING = /^\W*(?:de-?briefs?(?:$|\s*[:(,–—-]| by | from )|.{1,40}['’]s? de-?brief\b)/i;
 const UNAMBIGUOUS_DATE = /^\d{4}[-/.]\d|[a-z]{3}.*\d{4}/i;
@@ -41,7 +41,7 @@ export function meetingIn(fields: Fields): Meeting | undefined {
   // Two debriefs with no author may be two people's.
   const isKnown = id !== undefined && (kind !== 'debrief' || author !== undefined);
   const { date, updated } = fields;
-  const day = ROOM_NUMBER.test(id ?? '') ? dateIn(date) : undefined;
+  const day = SERIES.test(id ?? '') ? dateIn(date) : undefined;
   return {
     kind,
     author,

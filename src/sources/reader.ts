@@ -38,6 +38,7 @@ export class Reader {
   readonly #inTurn = pLimit(AT_ONCE);
   readonly #all = new Set<Subprocess<ReadingJob>>();
   readonly #idle = new Map<Subprocess<ReadingJob>, NodeJS.Timeout>();
+  #isClosed = false;
 
   constructor(
     private readonly clock: Clock,
@@ -53,6 +54,7 @@ export class Reader {
   }
 
   close(): void {
+    this.#isClosed = true;
     for (const subprocess of this.#all) subprocess.stop();
   }
 
@@ -69,6 +71,8 @@ export class Reader {
     });
     const reply = await subprocess
       .ask(job)
+      // The process may have been killed for no fault of the file's.
+      .catch((error: unknown) => (isLate || this.#isClosed ? Promise.reject(error) : subprocess.ask(job)))
       .catch(() => ({ problem: isLate ? UNREADABLE.tooSlow : UNREADABLE.tooComplex }));
     cancel();
     this.#idle.set(subprocess, setTimeout(() => subprocess.stop(), IDLE_MS).unref());

@@ -4,6 +4,9 @@ import type { LibraryFile } from './library-file.js';
 import type { Meeting } from './meetings.js';
 import { withoutNotionIds } from './notion.js';
 
+/** From a day's start in UTC to its end in the last time zone. */
+const DAY_ANYWHERE_MS = 36 * 3_600_000;
+
 /** A file under the name by which one clearance knows it. */
 export interface SourceRecord {
   name: string;
@@ -47,6 +50,9 @@ export function meetingProblems(files: readonly LibraryFile[]): string[] {
       const isOtherDay = own?.date && newest?.date && own.date !== newest.date;
       return [
         ...(Number.isNaN(own?.updatedAt) ? [`${name} has an "updated" that is ignored: write it as 2026-03-04`] : []),
+        ...(!own?.updatedAt && copies.some((other) => meetingOf(other)?.updatedAt)
+          ? [`${name} has no "updated" while another copy of its meeting has: add one, or delete the older copy`]
+          : []),
         ...(isOtherDay
           ? [`${name} is replaced by ${file.file.name}, which has another date: give each meeting an ID of its own`]
           : []),
@@ -56,7 +62,9 @@ export function meetingProblems(files: readonly LibraryFile[]): string[] {
 }
 
 function isNewer(a: LibraryFile, b: LibraryFile): boolean {
-  const time = (file: LibraryFile) => meetingOf(file)?.updatedAt || file.contents.modifiedAt;
+  // An `updated` is most often only a day, and must not lose to a file that was saved earlier on that day.
+  const allowance = meetingOf(a)?.updatedAt && meetingOf(b)?.updatedAt ? 0 : DAY_ANYWHERE_MS;
+  const time = (file: LibraryFile) => (meetingOf(file)?.updatedAt ?? NaN) + allowance || file.contents.modifiedAt;
   return (time(a) - time(b) || a.contents.modifiedAt - b.contents.modifiedAt) >= 0;
 }
 

@@ -10,6 +10,10 @@ export interface Rule {
   optional: boolean;
 }
 
+const POINTER = /(?<![*])\.g(?:doc|sheet|slides)$/;
+/** What a browser, Drive, Finder or Explorer adds to the name of a second copy. */
+const COPY_MARKS = /(?<=^|\/)(?:copy of )+|(?: ?\(\d+\)|(?: -)? copy(?: \d+)?)+(?=(?:\.\w+)?(?:\/|$))/g;
+
 const folded = (text: string) => text.toLowerCase().normalize('NFC');
 
 function patternOf(written: string): string {
@@ -24,18 +28,23 @@ function patternOf(written: string): string {
  * Whether a pattern covers a path from its source, by matching it or a folder above it.
  * A rule only narrows, so wherever a pattern could be read in two ways, both count.
  */
-export function matcherOf(written: string): (path: string) => boolean {
+export function matcherOf(written: string, { copies = true } = {}): (path: string) => boolean {
   const pattern = patternOf(written);
   // In "Budget (final) [2026].xlsx" the brackets are part of the name.
   // In "{budgets, payroll}" the space is not.
   const tight = pattern.replace(/\{[^{}]*\}/g, (group) => group.replace(/ *([{,}]) */g, '$1'));
   const readings = [pattern, tight, pattern.replace(/[()[\]{}+@!|"$^]/g, '\\$&')];
-  const globs = readings.map((reading) => (pattern.includes('/') ? reading : `**/${reading}`));
+  // A Drive pointer has no text. What its rule is meant for is the export that is saved beside it.
+  const exports = readings.flatMap((reading) =>
+    POINTER.test(reading) ? ['.*', ' - *.*'].map((end) => reading.replace(POINTER, end)) : [],
+  );
+  const globs = [...readings, ...exports].map((reading) => (pattern.includes('/') ? reading : `**/${reading}`));
   const isMatch = picomatch(globs, { dot: true, nonegate: true, windows: false, flags: 's' });
   return (path) => {
     const parts = folded(path).split('/');
     const prefixes = parts.map((_, depth) => parts.slice(0, depth + 1).join('/'));
-    return prefixes.flatMap(spellingsOf).some((spelling) => isMatch(spelling));
+    const originals = copies ? prefixes.map((prefix) => prefix.replace(COPY_MARKS, '')) : [];
+    return [...new Set([...prefixes, ...originals])].flatMap(spellingsOf).some((spelling) => isMatch(spelling));
   };
 }
 

@@ -93,11 +93,13 @@ export class Entries {
     ];
   }
 
-  /** A notice is posted by a Work of its own, and belongs in this story too. */
+  /** A notice is posted by a Work of its own, and belongs in this story too: after its input, whatever the clocks say. */
   #noticeOf(input: Input): Happening[] {
     if (input.kind !== 'handled') return [];
     const aside = asideOf(input);
-    return this.viewer.store.receipts.listIntact([aside]).map((receipt) => this.receipt(receipt, aside));
+    return this.viewer.store.receipts
+      .listIntact([aside])
+      .map((receipt) => ({ ...this.receipt(receipt, aside), at: Math.max(receipt.at, input.at) }));
   }
 
   #endOf(turn: Turn): Happening[] {

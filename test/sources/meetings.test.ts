@@ -119,3 +119,20 @@ test('the meetings of a Zoom series do not replace one another', async () => {
   ]);
   expect(passages[0].note).toContain(MEETING_NOTES.transcript);
 });
+
+test('a copy updated today replaces one that was only saved today, and the mix is reported', async () => {
+  const { dir, read, log } = collectionOf({
+    'docs/a.md': doc('Pay is marzipan.'),
+    'docs/b.md': doc(`Hello.\n\n${fenced('Pay is marzipan.')}`, NEW),
+  });
+  const saved = new Date('2026-03-05T22:00:00-08:00');
+  utimesSync(join(dir, 'docs/a.md'), saved, saved);
+  expect(await read(NOTES)).toMatchObject([{ text: 'Hello.' }]);
+  expect(log.lines).toEqual([expect.stringContaining('docs/a.md has no')]);
+});
+
+test('the meetings of a named series do not replace one another', async () => {
+  const standup = (date) => `---\nmeeting: Weekly standup\ndate: ${date}\n---\nDoors.`;
+  const { found } = collectionOf({ 'docs/a.md': standup('2026-03-04'), 'docs/b.md': standup('2026-03-11') });
+  expect(await found('doors')).toEqual(['04', '11'].map((day) => `meeting weekly standup 2026-03-${day} (notes)`));
+});

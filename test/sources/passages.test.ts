@@ -201,3 +201,39 @@ test('cutting loses no word and keeps to the size', () => {
     }),
   );
 });
+
+test.each([
+  [
+    'a long paragraph that ends in its name',
+    `${'Please pay them by transfer. '.repeat(5)}What is their account number?\n\n31926819.`,
+  ],
+  ['a header with an underscore', '| Payee | bank_account |\n|-|-|\n| Sample Ltd | 31926819 |'],
+  ['an escaped one', '| Payee | payee\\_account |\n|-|-|\n| Sample Ltd | 31926819 |'],
+  ['a header in camel case', '| Payee | payeeAccount |\n|-|-|\n| Sample Ltd | 31926819 |'],
+  [
+    'a second header in the same table',
+    '| Payee | Bank |\n|-|-|\n| A | B |\n| Payee | Acct No |\n| Sample Ltd | 31926819 |',
+  ],
+  ['a later item of its list', '- value: 31926819\n- id: 1\n- name: Account number'],
+])('a bare number is bank details by %s', (_, text) => {
+  expect([shown(text).includes('31926819'), shown(text, ALL).includes('31926819')]).toEqual([false, true]);
+});
+
+test.each([
+  ['under it', '| Name | Audience |\n|-|-|\n| Picnic | |\n| Raise | Finance |', true],
+  ['beside it', '| Author | Dana |\n|-|-|\n| **Audience:** | finance, legal |', true],
+  ['in the ordinary sense', '| Name | Audience |\n|-|-|\n| Advert | Finance teams |', false],
+  [
+    'in the next table',
+    '| Name | Audience |\n|-|-|\n| Advert | Students |\n\n| Desk | Team |\n|-|-|\n| 4 | finance |',
+    false,
+  ],
+])('a label by an Audience cell, %s', (_, text, isWithheld) => {
+  let message = '';
+  try {
+    shown(text);
+  } catch (error) {
+    message = String(error);
+  }
+  expect(message.includes('an audience counts only in front matter')).toBe(isWithheld);
+});

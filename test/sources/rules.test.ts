@@ -116,3 +116,16 @@ test.each([
 ])('a source with %j is refused', (entry, message) => {
   expect(() => collectionOf({ 'docs/a.md': '' }, [{ path: 'docs', audience: 'team', ...entry }])).toThrow(message);
 });
+
+test.each([
+  ['Pay.csv', 'Pay (1).csv', true],
+  ['Pay.csv', 'Copy of Pay.csv', true],
+  ['Pay.csv', 'Pay - Copy (2).csv', true],
+  ['money/Pay.csv', 'money copy 2/Pay.csv', true],
+  ['Salaries.gsheet', 'Salaries.xlsx', true],
+  ['Salaries.gsheet', 'Salaries - Sheet1 (1).csv', true],
+  ['Pay.csv', 'Payroll (1).csv', false],
+  ['*.gsheet', 'Rota.xlsx', false],
+])('a rule on %s, for the copy or export %s', (pattern, path, isCovered) => {
+  expect(matcherOf(pattern)(path)).toBe(isCovered);
+});

@@ -29,7 +29,9 @@ export function scoresOf(wants: readonly Want[], corpus: Corpus): Scores {
   const score = new Float64Array(slots.length);
   const match = new Float64Array(slots.length);
   const damping = new Float64Array(slots.length);
-  for (const entry of slots) if (entry) damping[entry.slot] = K1 * (1 - B + (B * entry.length) / averageLength);
+  // A long passage is discounted, and a short one is not favoured: a bare list of links would win on its heading.
+  for (const entry of slots)
+    if (entry) damping[entry.slot] = K1 * (1 - B + (B * Math.max(entry.length, averageLength)) / averageLength);
   const counts = new Uint32Array(slots.length);
   const holders = new Uint32Array(slots.length);
   const rarities = new Map<Want, number>();
