@@ -1,5 +1,5 @@
 import { escapeComments, escapeLines, oneLine, tidy } from './escape.js';
-import { writeTable } from './table.js';
+import { SPANNED, spread, writeTable } from './table.js';
 import { splitAtLabels, withoutLabels } from './typed-labels.js';
 
 export type Block =
@@ -8,6 +8,9 @@ export type Block =
   /** `depth` counts from 0. An item with no number has a bullet. */
   | { kind: 'item'; text: string; depth: number; number?: number }
   | { kind: 'table'; rows: string[][] };
+
+/** The content of a cell that the one to its left spans. */
+export const SPANNED_CELL: Block[] = [{ kind: 'paragraph', text: SPANNED }];
 
 export function writeMarkdown(blocks: readonly Block[]): string {
   let markdown = '';
@@ -49,7 +52,7 @@ export function flattened(blocks: readonly Block[]): string {
     .map((block) => {
       if (block.kind !== 'table') return block.text;
       const [header = [], ...rows] = block.rows;
-      const captions = header.map((cell) => (cell.includes('<!--') ? '' : oneLine(cell).slice(0, 60)));
+      const captions = spread(header).map((cell) => (cell.includes('<!--') ? '' : cell.slice(0, 60)));
       const captioned = (cell: string, column: number) =>
         cell.trim() && captions[column] ? `${captions[column]}: ${cell}` : cell;
       return [header, ...rows.map((row) => row.map(captioned))].map((row) => row.join(', ')).join('; ');

@@ -1,11 +1,10 @@
-import { FileProblem } from '../sources/file-problem.js';
-import { footnote, omissions, unreadable } from '../wording/formats.js';
-import { flattened, linked, tableOf, type Block } from './blocks.js';
+import { footnote, omissions } from '../wording/formats.js';
+import { flattened, linked, SPANNED_CELL, tableOf, type Block } from './blocks.js';
 import { sentences, type Reading } from './converted.js';
 import { switchAt, valueAt, WordStyles } from './docx-styles.js';
 import { textBudget } from './limits.js';
 import { child, descendants, OfficeFile, type XmlElement } from './office.js';
-import { isLabelLike, labelsOnly, withoutLabels } from './typed-labels.js';
+import { labelsInMargin, labelsOnly, withoutLabels } from './typed-labels.js';
 
 /** Tracked deletions, and the second copy of a drawing that is kept for older programs. */
 const UNSEEN = ['del', 'moveFrom', 'Fallback'];
@@ -48,8 +47,7 @@ export function readDocx(bytes: Uint8Array): Reading {
       context.notes.set(`${kind}Reference ${note.attributes.id}`, note);
     }
   }
-  refuseLabelsInMargins(file);
-  const blocks: Block[] = [];
+  const blocks: Block[] = [{ kind: 'paragraph', text: labelsInMargins(file) }];
   for (const element of file.elements(file.main, 'p', 'tbl', 'altChunk', ...UNSEEN)) {
     for (const block of blocksOf(element, context)) blocks.push(block);
   }
@@ -57,14 +55,13 @@ export function readDocx(bytes: Uint8Array): Reading {
 }
 
 /** Page headers, footers and comments are left out, and a label there would go with them. */
-function refuseLabelsInMargins(file: OfficeFile): void {
-  for (const { type, target } of file.relations(file.main).values()) {
-    if (!['header', 'footer', 'comments'].includes(type)) continue;
-    for (const paragraph of file.elements(target, 'p')) {
-      const typed = descendants(paragraph, 't').map(({ text }) => text);
-      if (isLabelLike(typed.join(''))) throw new FileProblem(unreadable.misplacedLabel);
-    }
-  }
+function labelsInMargins(file: OfficeFile): string {
+  const typed = ({ name, text, children }: XmlElement): string =>
+    name === 't' ? text : (CHARACTERS.get(name) ?? children.map(typed).join('') + (name === 'p' ? '\n' : ''));
+  return [...file.relations(file.main).values()]
+    .filter(({ type }) => ['header', 'footer', 'comments'].includes(type))
+    .map(({ target }) => labelsInMargin([...file.elements(target, 'p')].flatMap((each) => typed(each).split('\n'))))
+    .join('');
 }
 
 function blocksOf(element: XmlElement, context: Context): Block[] {
@@ -74,13 +71,17 @@ function blocksOf(element: XmlElement, context: Context): Block[] {
   if (element.name !== 'tbl') return element.children.flatMap((each) => blocksOf(each, context));
 
   const inside = { ...context, around: [...context.around, valueAt(element, 'tblPr', 'tblStyle')] };
-  const blanks = (count: number) => Array.from({ length: Math.min(count, MAX_COLUMNS) }, (): Block[] => []);
+  const blanks = (count: number, content: Block[] = []) =>
+    Array.from({ length: Math.min(count, MAX_COLUMNS) }, () => content);
   const rows = descendants(element, 'tr').flatMap((row) => {
     if (child(row, 'trPr', 'del')) return [];
     const cells = descendants(row, 'tc').flatMap((cell) => {
       const isCovered = child(cell, 'tcPr', 'vMerge') && valueAt(cell, 'tcPr', 'vMerge') !== 'restart';
       const isGone = isCovered || child(cell, 'tcPr', 'cellDel');
-      return [isGone ? [] : blocksOf(cell, inside), ...blanks(Number(valueAt(cell, 'tcPr', 'gridSpan')) - 1)];
+      return [
+        isGone ? [] : blocksOf(cell, inside),
+        ...blanks(Number(valueAt(cell, 'tcPr', 'gridSpan')) - 1, SPANNED_CELL),
+      ];
     });
     if (switchAt(row, 'trPr', 'hidden'))
       return [[[{ kind: 'paragraph', text: labelsOnly(flattened(cells.flat())) } as const]]];
@@ -92,9 +93,17 @@ function blocksOf(element: XmlElement, context: Context): Block[] {
 function paragraphOf(paragraph: XmlElement, context: Context): Block {
   const inside = { ...context, around: [...context.around, valueAt(paragraph, 'pPr', 'pStyle')] };
   const text = textOf(paragraph.children.flatMap((each) => runsOf(each, inside)));
+  if (isContentsEntry(paragraph)) return { kind: 'paragraph', text: labelsOnly(text) };
   return withoutLabels(text).trim() === ''
     ? { kind: 'paragraph', text }
     : { ...context.styles.roleOf(paragraph), text };
+}
+
+/** An entry in a contents list repeats a heading, which may be inside a fence. */
+function isContentsEntry(paragraph: XmlElement): boolean {
+  const isLinked = /^_Toc|^__RefHeading/.test(child(paragraph, 'hyperlink')?.attributes.anchor ?? '');
+  const hasOwnText = paragraph.children.some((each) => each.name === 'r' && child(each, 't'));
+  return /^(?:TOC|Contents)\d$/i.test(valueAt(paragraph, 'pPr', 'pStyle') ?? '') || (isLinked && !hasOwnText);
 }
 
 /** Word cuts runs anywhere, so hidden ones are joined before they are searched for labels. */

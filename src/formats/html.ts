@@ -1,11 +1,12 @@
 import { parse, type DefaultTreeAdapterTypes } from 'parse5';
 import { FileProblem } from '../sources/file-problem.js';
-import { omissions, unreadable } from '../wording/formats.js';
-import { flattened, linked, tableOf, type Block } from './blocks.js';
+import { footnote, omissions, unreadable } from '../wording/formats.js';
+import { flattened, linked, SPANNED_CELL, tableOf, type Block } from './blocks.js';
 import { dateIn, sentences, type Reading } from './converted.js';
 import { attribute, hiddenBy, type Element } from './html-hidden.js';
-import { checkDepth } from './limits.js';
-import { labelsOnly, withoutLabels } from './typed-labels.js';
+import { childrenOf, footnotesIn, isBacklink, isContents, sourceOf, type Footnotes } from './html-references.js';
+import { checkDepth, textBudget } from './limits.js';
+import { fencesOpened, labelsOnly, withoutLabels } from './typed-labels.js';
 
 type Node = DefaultTreeAdapterTypes.Node;
 /** Text that runs on, or a block that ends it. */
@@ -26,14 +27,20 @@ interface Page {
   isHidden: (element: Element) => boolean;
   omitted: Set<string>;
   keepsLines: boolean;
+  notes: Footnotes;
+  spend: (chars: number) => void;
 }
 
 export function readHtml(html: string): Reading {
   const root = parse(html);
   const elements = elementsIn(root, 0, []);
   const named = (name: string) => elements.filter(({ tagName }) => tagName === name);
+  const isHidden = hiddenBy(named('style').map(sourceOf).join('\n'));
+  const notes = footnotesIn(root, elements, isHidden);
   const page: Page = {
-    isHidden: hiddenBy(named('style').map(sourceOf).join('\n')),
+    isHidden: (element) => isHidden(element) || notes.fences.has(element) || isContents(element),
+    notes,
+    spend: textBudget(),
     omitted: new Set(),
     keepsLines: false,
   };
@@ -60,14 +67,6 @@ function elementsIn(node: Node, depth: number, found: Element[]): Element[] {
   return found;
 }
 
-function childrenOf(node: Node): Node[] {
-  return 'childNodes' in node ? node.childNodes : [];
-}
-
-function sourceOf(node: Node): string {
-  return 'value' in node ? node.value : childrenOf(node).map(sourceOf).join('');
-}
-
 /** The labels in a comment, or in an element that is not shown. */
 function labelsIn(node: Node): string {
   if ('data' in node) return labelsOnly(`<!--${node.data}-->`);
@@ -79,6 +78,8 @@ function flowOf(node: Node, page: Page): Flow[] {
   if ('value' in node) return [page.keepsLines ? node.value : node.value.replace(/\s+/g, ' ')];
   if (!('tagName' in node) || page.isHidden(node)) return [labelsIn(node)];
   const { tagName } = node;
+  const note = page.notes.called.get(node);
+  if (note) return [noteOf(note, page)];
   if (PICTURES.has(tagName)) page.omitted.add(omissions.pictures);
   if (tagName === 'br') return ['\n'];
   if (tagName === 'input' && attribute(node, 'type') === 'checkbox')
@@ -96,6 +97,16 @@ function flowOf(node: Node, page: Page): Flow[] {
   // Struck text would read as if it still held.
   if (tagName === 's' || tagName === 'strike') return [withoutLabels(text).trim() ? `~~${text}~~` : text];
   return [tagName === 'a' ? linked(text, attribute(node, 'href')) : text];
+}
+
+/** A note is put where it is called, so that it is inside the fences around that place as well as its own. */
+function noteOf(note: Element, page: Page): string {
+  const inside = { ...page, isHidden: (element: Element) => isBacklink(element) || page.isHidden(element) };
+  const text = flattened(blocksOf(note.childNodes.flatMap((each) => flowOf(each, inside)))).trim();
+  const fences = page.notes.fences.get(note) ?? [];
+  const opened = fences.join('') + footnote(text);
+  page.spend(opened.length);
+  return opened + '<!-- /audience -->'.repeat(Math.max(0, fencesOpened(opened)));
 }
 
 function blocksOf(flow: readonly Flow[]): Block[] {
@@ -153,7 +164,7 @@ function tableIn(table: Element, page: Page): Block[] {
       while (covered[cells.length]) cells.push([]);
       const content = blocksOf([labels, ...cell.childNodes.flatMap((each) => flowOf(each, page))]);
       for (let span = 0; span < spanOf(cell, 'colspan'); span++)
-        covered[cells.push(span === 0 ? content : []) - 1] = spanOf(cell, 'rowspan');
+        covered[cells.push(span === 0 ? content : SPANNED_CELL) - 1] = spanOf(cell, 'rowspan');
       labels = '';
     }
     rows.push(cells);

@@ -4,7 +4,8 @@ import { FileProblem } from '../sources/file-problem.js';
 import { omissions, unreadable } from '../wording/formats.js';
 import { dateIn, sentences, type Reading } from './converted.js';
 import { textBudget } from './limits.js';
-import { blocksOf, linesOf, type Line, type Placed } from './pdf-layout.js';
+import { blocksOf } from './pdf-layout.js';
+import { linesOf, type Line, type Placed } from './pdf-lines.js';
 import { isLabelLike } from './typed-labels.js';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -64,7 +65,7 @@ async function readPages(pdf: Pdf): Promise<Reading> {
   if (blank.length === pdf.numPages) throw new FileProblem(unreadable.scan);
   const { Title, CreationDate } = Info.parse((await pdf.getMetadata()).info);
   return {
-    blocks: blocksOf(pages.flat()),
+    blocks: blocksOf(pages),
     title: Title,
     date: dateIn(CreationDate?.replace(/^(?:D:)?(\d{4})(\d\d)(\d\d)/, '$1-$2-$3 ')),
     omitted: sentences([...(blank.length > 0 ? [omissions.pages(rangesOf(blank), blank.length)] : []), ...omitted]),

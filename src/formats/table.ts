@@ -5,10 +5,17 @@ import { fencesOpened, withoutLabels } from './typed-labels.js';
 
 /** Rows that are looked at to find the header. */
 const SAMPLE_ROWS = 50;
+/** Rows below a later header in which its first number is looked for. */
+const LOOKAHEAD_ROWS = 20;
+
+/** Stands for a cell that the one to its left spans. It is white space, so it reads as empty. */
+export const SPANNED = '\v';
 
 interface Row {
   /** Up to the last one that is filled. */
   cells: string[];
+  /** The cells before they were tidied, in which spans still show. */
+  written: string[];
   filled: number;
   followsGap: boolean;
   isFenced: boolean;
@@ -22,18 +29,19 @@ export function writeTable(grid: readonly string[][]): string {
   // Restricted rows must not shape the table that others see.
   const open = content.filter((row) => !row.isFenced);
   const shaping = open.some((row) => row.filled > 1) ? open : content;
-  const headers = headersOf(content, shaping);
   const width = shaping.reduce((widest, row) => Math.max(widest, row.cells.length), 1);
+  const headers = headersOf(content, shaping, width);
 
   const spend = textBudget();
   let hasBegun = false;
   const lines = rows.map((row) => {
     const isHeader = headers.has(row);
+    const own = headers.get(row) ?? row.cells;
     if (row.isOnlyLabels) return row.cells.join('');
     if (!isHeader && !hasBegun) return `${escapeLines(row.cells.filter(Boolean).join(' '))}\n`;
     // Markdown drops the cells that reach past the header.
     const cells = Array.from({ length: width }, (_, at) =>
-      at < width - 1 ? (row.cells[at] ?? '') : row.cells.slice(at).filter(Boolean).join(', '),
+      at < width - 1 ? (own[at] ?? '') : own.slice(at).filter(Boolean).join(', '),
     );
     const line = `| ${cells.map(escapeCell).join(' | ')} |`;
     spend(line.length);
@@ -56,21 +64,28 @@ function rowsOf(grid: readonly string[][]): Row[] {
     if (cells.length > 0) {
       const text = cells.join('');
       const isOnlyLabels = cells.every((cell) => withoutLabels(cell).trim() === '');
-      rows.push({ cells, filled: cells.filter(Boolean).length, followsGap, isFenced: fences > 0, isOnlyLabels });
+      rows.push({
+        cells,
+        written: [...written],
+        filled: cells.filter(Boolean).length,
+        followsGap,
+        isFenced: fences > 0,
+        isOnlyLabels,
+      });
       if (!isOnlyLabels) margin = Math.min(margin, cells.findIndex(Boolean));
       fences += fencesOpened(text);
     }
     followsGap = cells.length === 0;
   }
-  for (const row of rows) if (!row.isOnlyLabels) row.cells.splice(0, margin);
+  for (const row of rows) if (!row.isOnlyLabels) for (const cells of [row.cells, row.written]) cells.splice(0, margin);
   return rows;
 }
 
-/** The first row that is as wide as most, and the header of any later table that holds bank details. */
-function headersOf(rows: readonly Row[], shaping: readonly Row[]): Set<Row> {
+/** The first row that is as wide as most, and the header of any later table of bank details, with their columns' names. */
+function headersOf(rows: readonly Row[], shaping: readonly Row[], width: number): Map<Row, string[]> {
   const widths = shaping.slice(0, SAMPLE_ROWS).map((row) => row.cells.length);
-  const hasColumns = widths.some((width) => width > 1);
-  const sorted = widths.filter((width) => width > 1).toSorted((a, b) => a - b);
+  const hasColumns = widths.some((each) => each > 1);
+  const sorted = widths.filter((each) => each > 1).toSorted((a, b) => a - b);
   const usual = sorted[Math.floor((sorted.length - 1) / 2)] ?? 1;
   const isWide = (row: Row) => row.filled > 1 || !hasColumns;
   const isBankHeader = (row: Row) => isWide(row) && row.cells.some(namesBankColumn);
@@ -82,15 +97,50 @@ function headersOf(rows: readonly Row[], shaping: readonly Row[]): Set<Row> {
     (row, at) => (isWide(row) && row.cells.length >= usual && !isGrouping(row, rows[at + 1])) || isBankHeader(row),
   );
   const start = Math.max(first, 0);
-  const isAnother = (row: Row, at: number) => {
+  const headsNumbers = (row: Row, at: number) =>
+    spread(row.written).some(
+      (cell, column) =>
+        namesBankColumn(cell) &&
+        rows.slice(at + 1, at + 1 + LOOKAHEAD_ROWS).some(({ cells }) => holdsBankDetails(cells[column] ?? '', [cell])),
+    );
+
+  const headers = new Map<Row, string[]>();
+  let last: string[] = [];
+  for (const [at, row] of rows.entries()) {
+    const mayHead = () =>
+      !/\d/.test(row.cells.join('')) &&
+      (isWide(row) || row.written.includes(SPANNED)) &&
+      row.cells.some(namesBankColumn);
+    if (at < start || (at > start && !mayHead())) continue;
     const above = rows[at - 1];
-    const standsApart = at === start + 1 || row.followsGap || (hasColumns && above?.filled === 1);
-    return at > start && standsApart && !/\d/.test(row.cells.join('')) && isBankHeader(row);
-  };
-  return new Set(rows.filter((row, at) => at === start || isAnother(row, at)));
+    const standsApart = row.followsGap || (hasColumns && above?.filled === 1);
+    if (at > start + 1 && !standsApart && !headsNumbers(row, at)) continue;
+    // With nothing to set it apart, it may be a lower tier or only a row of words, so bank columns stay named.
+    const kept = standsApart || (rows[start]?.isFenced && !row.isFenced) ? [] : last;
+    const padded = Array.from({ length: Math.max(width, row.cells.length) }, (_, column) => row.written[column] ?? '');
+    const names = spread(padded).map((name, column) => {
+      const earlier = kept[column]?.split(' / ').at(-1) ?? '';
+      const isLost = namesBankColumn(earlier) && !namesBankColumn(name);
+      return isLost ? [name, earlier].filter(Boolean).join(' / ') : name;
+    });
+    headers.set(row, names);
+    if (!row.isFenced || at === start) last = names.map((name) => (name.includes('<!--') ? '' : name));
+  }
+  return headers;
+}
+
+/** A header in each column that it spans. CSV does not mark spans, so a bank header also takes the blanks after it. */
+export function spread(header: readonly string[]): string[] {
+  let left = '';
+  return header.map((written) => {
+    const cell = oneLine(written);
+    // Half a fence cannot be repeated.
+    if (cell !== '' || !(written === SPANNED || namesBankColumn(left))) left = fencesOpened(cell) === 0 ? cell : '';
+    return cell || left;
+  });
 }
 
 /** A bare account number is known only by the header above it. */
-function namesBankColumn(cell: string): boolean {
-  return cell.length <= 40 && holdsBankDetails('12345678', [cell]);
+export function namesBankColumn(cell: string): boolean {
+  return cell.length <= 40 && !holdsBankDetails(cell) && holdsBankDetails('12345678', [cell]);
 }

@@ -5,7 +5,7 @@ import { dateIn, type Reading } from './converted.js';
 import { readCues, type Cue } from './cues.js';
 import { oneLine } from './escape.js';
 import { textBudget } from './limits.js';
-import { attribution, splitSpeaker } from './speakers.js';
+import { attribution, habitsOf, splitSpeaker, type Habits } from './speakers.js';
 import { splitAtLabels } from './typed-labels.js';
 
 /** With its attribution this fits in a passage, so that no passage holds speech without one. */
@@ -27,6 +27,11 @@ interface Speech {
 export function readTranscript(text: string, format: 'vtt' | 'srt'): Reading {
   const { cues, header } = readCues(text, format);
   const spend = textBudget();
+  const habits = habitsOf(
+    cues.flatMap((cue) =>
+      typeof cue === 'string' ? [] : [cue.lines.map((line) => plain(line).replace(NEW_VOICE, ''))],
+    ),
+  );
   const blocks: Block[] = [];
   let turn: Speech[] = [];
   const endTurn = () => {
@@ -45,7 +50,7 @@ export function readTranscript(text: string, format: 'vtt' | 'srt'): Reading {
       addLabel(cue);
       continue;
     }
-    const said = speechIn(cue);
+    const said = speechIn(cue, habits);
     const fresh = cue.start - last.end <= ROLLING_GAP_SECONDS ? withoutRepeats(last.said, said) : said;
     last = { end: cue.end, said };
     for (const speech of fresh) {
@@ -80,7 +85,7 @@ function factsIn(header: readonly string[]): Pick<Reading, 'title' | 'date' | 'm
 }
 
 /** A speaker's label reaches to the end of its cue, and never into the next. */
-function speechIn({ start, lines }: Cue): Speech[] {
+function speechIn({ start, lines }: Cue, habits: Habits): Speech[] {
   const said: Speech[] = [];
   let voice: string | undefined;
   let speaker: string | undefined;
@@ -89,16 +94,20 @@ function speechIn({ start, lines }: Cue): Speech[] {
       speaker = voice = oneLine(decoded(/ (.*)>/.exec(piece)?.[1] ?? '')) || undefined;
       continue;
     }
-    const line = oneLine(decoded(piece.replace(STYLING, '')));
+    const line = plain(piece);
     if (line === '') continue;
     const isNewVoice = !voice && NEW_VOICE.test(line);
     const split = voice
       ? { speaker: voice, words: line, isPrefixed: false }
-      : splitSpeaker(line.replace(NEW_VOICE, ''));
+      : splitSpeaker(line.replace(NEW_VOICE, ''), said.length === 0, habits);
     speaker = split.speaker ?? (isNewVoice || split.isPrefixed ? undefined : speaker);
-    said.push({ start, speaker, words: split.words, isNewVoice });
+    said.push({ start, speaker, words: split.words, isNewVoice: isNewVoice || split.isPrefixed });
   }
   return said;
+}
+
+function plain(line: string): string {
+  return oneLine(decoded(line.replace(STYLING, '')));
 }
 
 function decoded(text: string): string {

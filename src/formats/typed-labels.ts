@@ -60,6 +60,16 @@ export function isLabelLike(text: string): boolean {
   return resemblesAudience(word) || splitAtLabels(text).some((piece) => piece.isLabel);
 }
 
+/**
+ * What is kept of a page header, a footer or a comment. A fence there would restrict nothing, so it is refused.
+ * An audience among other words withholds the file as one in hidden text does.
+ */
+export function labelsInMargin(lines: readonly string[]): string {
+  const text = lines.join(' ');
+  if ([...lines, text].some(isLabelLike)) throw new FileProblem(unreadable.misplacedLabel);
+  return labelsOnly(text);
+}
+
 /** A label in a page's footer comes last, where it would restrict nothing of what its author meant. */
 export function endsWithOpening(markdown: string): boolean {
   const [label, rest] = splitAtLabels(markdown).slice(-2);

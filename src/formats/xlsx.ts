@@ -1,31 +1,46 @@
-import { FileProblem } from '../sources/file-problem.js';
-import { NO_SAVED_VALUE, omissions, unreadable } from '../wording/formats.js';
+import { NO_SAVED_VALUE, omissions } from '../wording/formats.js';
 import type { Block } from './blocks.js';
 import { builtInPattern, cellFormat, type CellFormat } from './cell-values.js';
 import { sentences, type Reading } from './converted.js';
 import { textBudget } from './limits.js';
 import { child, isTrue, OfficeFile, type XmlElement } from './office.js';
-import { isLabelLike, labelsOnly } from './typed-labels.js';
+import { SPANNED } from './table.js';
+import { labelsInMargin, labelsOnly } from './typed-labels.js';
 
 const MAX_COLUMNS = 16_384;
+/** In a print header, the codes that style text. Any other code begins a section or stands for a field. */
+const STYLE_CODE = /&(?:"[^"]*"|K[\dA-F+-]{6}|\d+|[BIUESXY])/g;
 
 interface Workbook {
   file: OfficeFile;
   strings: string[];
   formats: CellFormat[];
   omitted: Set<string>;
+  /** The labels in notes and print headers, which are otherwise left out. */
+  margins: string[];
   spend: (chars: number) => void;
 }
+
+/** For a row, the last column of each merged cell by its first. */
+type Spans = Map<Map<number, string>, Map<number | undefined, number>>;
 
 export function readXlsx(bytes: Uint8Array): Reading {
   const file = new OfficeFile(bytes, 'XLSX');
   const strings = Array.from(file.elements(file.related(file.main, 'sharedStrings'), 'si'), stringOf);
-  const book: Workbook = { file, strings, formats: formatsOf(file), omitted: new Set(), spend: textBudget() };
+  const book: Workbook = {
+    file,
+    strings,
+    formats: formatsOf(file),
+    omitted: new Set(),
+    margins: [],
+    spend: textBudget(),
+  };
   const relations = file.relations(file.main);
   const blocks = [...file.elements(file.main, 'sheet')].flatMap(({ attributes: { name = '', state, id } }): Block[] => {
     if (state !== undefined && state !== 'visible') return [];
     const sheet = relations.get(id)?.target ?? '';
-    refuseLabelsInNotes(file, sheet);
+    for (const note of file.elements(file.related(sheet, 'comments'), 'text'))
+      book.margins.push(labelsInMargin(stringOf(note).split('\n')));
     const rows = rowsOf(book, sheet);
     if (!rows.some((row) => row.length > 0)) return [];
     return [
@@ -33,14 +48,8 @@ export function readXlsx(bytes: Uint8Array): Reading {
       { kind: 'table', rows },
     ];
   });
+  blocks.unshift({ kind: 'paragraph', text: book.margins.join('') });
   return { blocks, date: file.created(), omitted: sentences(book.omitted) };
-}
-
-/** Notes on cells are left out, and a label there would go with them. */
-function refuseLabelsInNotes(file: OfficeFile, sheet: string): void {
-  for (const note of file.elements(file.related(sheet, 'comments'), 'text')) {
-    if (stringOf(note).split('\n').some(isLabelLike)) throw new FileProblem(unreadable.misplacedLabel);
-  }
 }
 
 function formatsOf(file: OfficeFile): CellFormat[] {
@@ -58,11 +67,33 @@ function rowsOf(book: Workbook, sheet: string): string[][] {
   const hiddenColumns = new Uint8Array(MAX_COLUMNS);
   /** Each row's filled cells, by column. */
   const rows: Map<number, string>[] = [];
+  const numbered = new Map<number, Map<number, string>>();
+  const spans: Spans = new Map();
   let lastNumber = 0;
-  for (const { name, attributes, children } of book.file.elements(sheet, 'col', 'row', 'drawing')) {
+  for (const { name, attributes, children } of book.file.elements(
+    sheet,
+    'col',
+    'row',
+    'drawing',
+    'mergeCell',
+    'headerFooter',
+  )) {
     const isHidden = isTrue(attributes.hidden) || Number(attributes.width ?? attributes.ht) === 0;
     if (name === 'drawing' && book.file.related(sheet, 'drawing')) book.omitted.add(omissions.pictures);
     if (name === 'col' && isHidden) hiddenColumns.fill(1, Number(attributes.min) - 1, Number(attributes.max));
+    if (name === 'headerFooter') {
+      for (const { text } of children)
+        book.margins.push(labelsInMargin(text.replace(STYLE_CODE, '').split(/&[A-Z]|\n/)));
+    }
+    if (name === 'mergeCell') {
+      const [from = '', to] = attributes.ref?.split(':') ?? [];
+      const cells = numbered.get(Number(from.replace(/\D/g, '')));
+      if (cells)
+        spans.set(
+          cells,
+          (spans.get(cells) ?? new Map<number | undefined, number>()).set(columnOf(from), columnOf(to) ?? 0),
+        );
+    }
     if (name !== 'row') continue;
 
     const number = Number(attributes.r ?? lastNumber + 1);
@@ -86,18 +117,24 @@ function rowsOf(book: Workbook, sheet: string): string[][] {
     }
     if (labels) cells.set(lastFilled, (cells.get(lastFilled) ?? '') + labels);
     if (cells.size > 0 || !isHidden) rows.push(cells);
+    numbered.set(number, cells);
   }
-  return gridOf(rows);
+  return gridOf(rows, spans);
 }
 
 /** Only the columns that hold something, so that a hidden one leaves no gap. */
-function gridOf(rows: readonly Map<number, string>[]): string[][] {
+function gridOf(rows: readonly Map<number, string>[], spans: Spans): string[][] {
   const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))].toSorted((a, b) => a - b);
   const spend = textBudget();
   return rows.map((row) => {
     if (row.size === 0) return [];
     spend(columns.length * 3);
-    return columns.map((column) => row.get(column) ?? '');
+    let reach = -1;
+    return columns.map((column) => {
+      const value = row.get(column) ?? (column <= reach ? SPANNED : '');
+      reach = spans.get(row)?.get(column) ?? reach;
+      return value;
+    });
   });
 }
 

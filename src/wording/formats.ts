@@ -18,6 +18,8 @@ export const unreadable = {
   brokenLabel: 'it has a label that does not read <!-- audience: label -->: retype it on one line, or in one cell',
   misplacedLabel:
     'it has an audience in a title, a page header or footer, or a comment: type the label in the text that it restricts',
+  fencedFootnote:
+    'it has a footnote that is called inside a fence and printed outside it: use the DOCX original, or move the note into the text',
   labelAtEnd: 'it ends with a label that restricts nothing: put the label before the text that it restricts',
   tooLarge: (megabytes: number) => `it is larger than ${megabytes} MB: split it`,
   unpacksTooLarge: (megabytes: number) => `it unpacks to more than ${megabytes} MB: split it`,
@@ -37,6 +39,9 @@ export const omissions = {
 export const NO_SAVED_VALUE = '(formula with no saved value)';
 
 export const footnote = (text: string) => ` [Footnote: ${text}]`;
+
+/** A number in a PDF that stands below a bank header, in a column that is not clear. */
+export const perhapsUnder = (header: string, number: string) => `(perhaps ${header}: ${number})`;
 
 /** What opens each paragraph of a transcript, so that it is known for speech wherever it is quoted. */
 export const spoken = {

@@ -74,7 +74,7 @@ export const row = (cells: string[], attributes = '') => `<row ${attributes}>${c
 
 /** Style 0 is General, and the rest are `formats`: built-in numbers, or patterns. */
 export function xlsx(
-  sheets: { name: string; rows: string; state?: string; columns?: string; note?: string }[],
+  sheets: { name: string; rows: string; state?: string; columns?: string; note?: string; after?: string }[],
   { formats = [] as (string | number)[], strings = '', properties = '' } = {},
 ) {
   const listed = sheets.map(
@@ -94,8 +94,8 @@ export function xlsx(
     'xl/styles.xml': `<s><numFmts>${patterns.join('')}</numFmts><cellXfs><xf numFmtId="0"/>${styles.join('')}</cellXfs></s>`,
     'xl/strings.xml': `<sst>${strings}</sst>`,
     ...Object.fromEntries(
-      sheets.flatMap(({ rows, columns = '', note = '' }, at) => [
-        [`xl/${at}.xml`, `<worksheet><cols>${columns}</cols><sheetData>${rows}</sheetData></worksheet>`],
+      sheets.flatMap(({ rows, columns = '', note = '', after = '' }, at) => [
+        [`xl/${at}.xml`, `<worksheet><cols>${columns}</cols><sheetData>${rows}</sheetData>${after}</worksheet>`],
         [`xl/_rels/${at}.xml.rels`, relations([['a', 'comments', `notes${at}.xml`]])],
         [`xl/notes${at}.xml`, `<comments><comment><text><t>${xml(note)}</t></text></comment></comments>`],
       ]),

@@ -98,7 +98,36 @@ describe('labels', () => {
   const hidden = (text: string) =>
     `<w:p>${run(text.slice(0, 9), '<w:vanish/>')}${run(text.slice(9), '<w:vanish/>')}</w:p>`;
 
+  const printed = (header: string) =>
+    xlsx([
+      { name: 'A', rows: row(['SECRET']), after: `<headerFooter><oddHeader>${xml(header)}</oddHeader></headerFooter>` },
+    ]);
+  const fenced = (inside: string) => `<p>before</p>${OPEN}${inside}${CLOSE}<p>after</p>`;
+  const CALL = '<p>Pay<a href="#n1" id="r1"><sup>1</sup></a></p>';
+  const HEADING = '<h1 id="s">SECRET</h1>';
+
+  it('leave a file open whose page header names an audience that is no label', async () => {
+    const file = docx(paragraph('Doors'), { header: paragraph('Gala | Audience: 300 people') });
+    expect(await seenBy('a.docx', file)).toContain('Doors');
+  });
+
+  it('put an HTML footnote where it is called, and keep links that are no contents list', async () => {
+    const html = `${CALL}<ul><li><a href="#r1">Pay</a>: 500</ul><ol><li id="n1">Monthly.<a href="#r1">↩</a></ol>`;
+    expect(await markdownOf('a.html', html)).toBe('Pay [Footnote: Monthly.]\n\n- Pay: 500\n');
+  });
+
   it.each([
+    ['footnote.html', `${fenced(CALL)}<ol><li id="n1"><p>SECRET<a href="#r1">↩</a></ol>`],
+    ['word-footnote.html', `${fenced(CALL)}<div id="ftn1"><p><a name="n1" href="#r1">[1]</a>Note<p>SECRET</div>`],
+    ['fenced-footnote.html', `<p>before</p>${CALL}${OPEN}<p id="n1">SECRET</p>${CLOSE}<p>after</p>`],
+    ['both-fenced.html', `${fenced(CALL)}${OPEN}<p id="n1">SECRET${CLOSE}</p>`],
+    ['nav.html', `<nav>Contents <a href="#s">SECRET</a></nav>${fenced(HEADING)}`],
+    ['contents.html', `<ul><li><a href="#r">Plan</a><ol><li><a href="#s">SECRET</a></ol></ul>${fenced(HEADING)}`],
+    [
+      'contents.docx',
+      docx(paragraph('SECRET 2', '<w:pStyle w:val="TOC1"/>') + paragraph(`before ${OPEN}SECRET${CLOSE} after`)),
+    ],
+    ['contents.pdf', pdf([pageOf(['SECRET........1', 'before', OPEN, 'SECRET', CLOSE, 'after'])])],
     ['comments.html', `<p>before</p>${OPEN}<h1>SECRET</h1>${CLOSE}<p>after</p>`],
     ['rows.html', `<table><tr><th>a<th>before</tr>${OPEN}<tr><td>SECRET<td>1</tr>${CLOSE}<tr><td>after<td>2</table>`],
     ['link.html', `before <a href="https://example.org/SECRET">${OPEN}SECRET${CLOSE}</a> after`],
@@ -140,6 +169,20 @@ describe('labels', () => {
     ['footer.docx', docx(paragraph('SECRET'), { footer: paragraph(OPEN) })],
     ['comment.docx', docx(paragraph('SECRET'), { comments: paragraph('audience: finance') })],
     ['note.xlsx', xlsx([{ name: 'A', rows: row(['SECRET']), note: 'Dana:\naudience: finance' }])],
+    ['header.docx', docx(paragraph('SECRET'), { header: paragraph('Confidential | Audience: finance') })],
+    [
+      'tabs.docx',
+      docx(paragraph('SECRET'), {
+        footer: `<w:p>${run('Audience: finance')}<w:r><w:tab/></w:r>${run('Page 1')}</w:p>`,
+      }),
+    ],
+    ['cells.docx', docx(paragraph('SECRET'), { header: wordTable([['Plan', 'Audience:', 'finance']]) })],
+    ['header.xlsx', printed('&LPlan&C&"Arial,Bold"&12Draft, audience: &Bfinance&RPage &P')],
+    ['fence.xlsx', printed(`&C${OPEN}`)],
+    [
+      'footnote.pdf',
+      pdf([pageOf(['before', OPEN, 'Pay']) + drawn('1', 96, 68, 6) + drawn(CLOSE, 125) + drawn('1 SECRET', 700)]),
+    ],
     ['footer.pdf', pdf([pageOf(['SECRET', OPEN])])],
   ])('withhold %s, where they would restrict nothing', async (name, content) => {
     await expect(seenBy(name, content)).rejects.toBeInstanceOf(FileProblem);
@@ -181,6 +224,14 @@ describe('a bare account number', () => {
     ['a.csv', `Payments\nExported,2026-03-04\n\n${csv(rows)}`],
     ['second-table.csv', `Item,Cost,Qty,Note\nHall,1,2,x\n\n${csv(rows)}`],
     ['a.xlsx', xlsx([{ name: 'A', rows: row(['Payments']) + rows.map((cells) => row(cells)).join('') }])],
+    ['no-gap.csv', `Item,Cost,Qty,Note\nHall,1,2,x\nBar,1,2,x\n${csv(rows)}`],
+    ['row-of-words.csv', 'Payee,Kind,Account number\nBand,x,1\nBar,Savings,none\nSample Hall,7654321,12345678'],
+    ['merged.csv', 'Payee,Bank details,,Fee\n,Sort,Number,\nSample Hall,601613,12345678,5'],
+    ['tiers.csv', 'Payee,Bank details,,Fee\n,Sort code,Number,\nSample Hall,601613,12345678,5'],
+    [
+      'later-span.html',
+      '<table><tr><td>a<td>b<td>c<tr><td>1<td>2<td>3<tr><td><td colspan=2>Bank details<tr><td>Sample Hall<td>x<td>12345678</table>',
+    ],
     ['a.docx', docx(wordTable(rows))],
     ['a.html', `<table>${rows.map((cells) => `<tr><td>${cells.join('<td>')}`).join('')}</table>`],
     [

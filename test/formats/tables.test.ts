@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { cell, cellsOf, converted, csv, markdownOf, row, xlsx } from './files.js';
+import { cell, cellsOf, converted, csv, docx, markdownOf, row, wordTable, xlsx } from './files.js';
 
 describe('CSV', () => {
   const table = '| Item | Note | Cost |\n| --- | --- | --- |\n| Hall, east |  | 1,50 |\n| Band | 12" drum | 007 |\n';
@@ -57,6 +57,28 @@ describe('CSV', () => {
       expect(cellsOf(await markdownOf('a.csv', csv(grid, delimiter)))).toEqual(expected);
     });
     await fc.assert(property, { seed: 5, numRuns: 300 });
+  });
+});
+
+describe('a merged cell', () => {
+  const merges = '<mergeCells><mergeCell ref="B1:C1"/><mergeCell ref="B3:C3"/></mergeCells>';
+  const rows = [
+    ['Who', 'Hours'],
+    ['Dana', '1', '2'],
+    ['Lee', '3'],
+  ];
+  const spanning = /<w:tc>(?=<w:p><w:pPr><\/w:pPr><w:r><w:rPr><\/w:rPr><w:t>(?:Hours|3))/g;
+
+  it.each([
+    ['a.html', '<table><tr><th>Who<th colspan=2>Hours<tr><td>Dana<td>1<td>2<tr><td>Lee<td colspan=2>3</table>'],
+    ['a.xlsx', xlsx([{ name: 'A', rows: rows.map((cells) => row(cells)).join(''), after: merges }])],
+    ['a.docx', docx(wordTable(rows).replace(spanning, '$&<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>'))],
+  ])('is repeated in the header of %s, and not in its body', async (name, content) => {
+    expect(cellsOf(await markdownOf(name, content))).toEqual([
+      ['Who', 'Hours', 'Hours'],
+      ['Dana', '1', '2'],
+      ['Lee', '3', ''],
+    ]);
   });
 });
 

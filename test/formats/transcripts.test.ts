@@ -34,6 +34,22 @@ describe('a transcript', () => {
     expect((await turnsOf('Dana: Is it booked?', cue))[1]).toBe(`[00:00:05] Spoken, speaker ${turn}`);
   });
 
+  it('takes any prefix for a speaker when most cues have one', async () => {
+    const names = ['dana smith', 'Lee Park | Lantern', 'Maya Chen - Acme', 'Maya Chen (she/her)', 'Tom'];
+    expect(await turnsOf(...names.map((name) => `${name}: Yes.`), 'Venue: it is booked.')).toEqual([
+      ...names.map((name) => expect.stringContaining(`labelled "${name}" by the transcript: Yes.`)),
+      '[00:00:25] Spoken, speaker unidentified: Venue: it is booked.',
+    ]);
+  });
+
+  it('ends a turn at every prefixed cue, and takes no one-off word for a speaker when few have a prefix', async () => {
+    expect(await turnsOf('One.', 'Two.', 'Three.', 'Venue: Booked.', 'lee park | Lantern: No.')).toEqual([
+      '[00:00:00] Spoken, speaker unidentified: One. Two. Three.',
+      '[00:00:15] Spoken, speaker unidentified: Venue: Booked.',
+      '[00:00:20] Spoken, speaker unidentified: lee park | Lantern: No.',
+    ]);
+  });
+
   it('separates two voices in one cue', async () => {
     expect(await turnsOf('<v Dana>Booked?</v> <v Lee>Yes.</v>', 'Dana: Paid?\n- No.')).toEqual([
       expect.stringMatching(/"Dana".*: Booked\?$/),
