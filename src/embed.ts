@@ -2,6 +2,7 @@ import type { Runtime } from './actors/runtime.js';
 import { runApp, type Additions } from './app.js';
 import type { Environment } from './config/environment.js';
 import { createLog, type Log } from './log.js';
+import { following } from './signals.js';
 
 export interface RuntimeOptions extends Additions {
   /** The path of a `threadwork.yaml`. */
@@ -24,8 +25,8 @@ export interface RunningRuntime extends Pick<Runtime, 'accept' | 'audienceChange
 /** What `threadwork start` runs, in this process. It resolves once unfinished Works are under way again. */
 export async function createRuntime(options: RuntimeOptions): Promise<RunningRuntime> {
   const { config: configFile, env = process.env, log = createLog(), signal: outer, ...additions } = options;
-  const stopping = new AbortController();
-  const signal = outer ? AbortSignal.any([outer, stopping.signal]) : stopping.signal;
+  const stopping = following(outer);
+  const { signal } = stopping;
   let stopped = Promise.resolve();
   const runtime = await new Promise<Runtime>((onStarted, reject) => {
     stopped = runApp({ ...additions, configFile, env, log, onStarted }, signal);

@@ -1,6 +1,7 @@
 import { evidenceId } from '../access/gate.js';
 import { conversationsIn, PUBLIC } from '../access/labels.js';
 import { backoffMs, pause, type Clock } from '../clock.js';
+import { following } from '../signals.js';
 import type { Unreadable } from './channel.js';
 import type { Job } from './job.js';
 import type { Asker, Scopes } from './scope.js';
@@ -14,7 +15,7 @@ export class ScopeWatch {
   /** Why the turn was ended, if it was. */
   verdict?: 'changed' | Unreadable;
   readonly signal: AbortSignal;
-  readonly #ended = new AbortController();
+  readonly #ended: AbortController;
   readonly #unwatch: () => void;
   #checked: Set<string>;
   #looseChecked: number;
@@ -25,7 +26,8 @@ export class ScopeWatch {
     private readonly session: OpenSession,
     private readonly job: Job,
   ) {
-    this.signal = AbortSignal.any([job.signal, this.#ended.signal]);
+    this.#ended = following(job.signal);
+    this.signal = this.#ended.signal;
     this.#checked = new Set(session.evidence.map(evidenceId));
     this.#looseChecked = session.gate.loose;
     this.#unwatch = parts.scopes.watch((conversation) => {

@@ -1,5 +1,6 @@
 import { pause, type Clock } from '../clock.js';
 import type { Entry, ToolCall } from '../persistence/records.js';
+import { following } from '../signals.js';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.js';
 import { GAPS } from '../wording/notices.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
@@ -70,11 +71,10 @@ async function runCall({ tools, context, clock }: Loop, call: ToolCall): Promise
   const { signal } = context;
   const tool = tools.find(({ spec }) => spec.name === call.name);
   if (!tool) return TOOL_RESULTS.unknownTool;
-  const ended = new AbortController();
-  const either = AbortSignal.any([signal, ended.signal]);
+  const ended = following(signal);
   try {
-    const running = tool.run(call.input, { ...context, signal: either });
-    const result = await Promise.race([running, pause(clock, CALL_DEADLINE_MS, either)]);
+    const running = tool.run(call.input, { ...context, signal: ended.signal });
+    const result = await Promise.race([running, pause(clock, CALL_DEADLINE_MS, ended.signal)]);
     signal.throwIfAborted();
     if (!result) context.notes.gaps.push(GAPS.toolTimedOut);
     return result ?? TOOL_RESULTS.timedOut;

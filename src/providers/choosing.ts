@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Choice, ModelStep, Provider } from '../actors/provider.js';
+import { following } from '../signals.js';
 import { CHOOSING } from '../wording/choosing.js';
 
 /** Someone is waiting, and every decision has a default. */
@@ -23,17 +24,18 @@ export function chooser(
   return async (question, options, signal) => {
     signal.throwIfAborted();
     if (options.length === 0) return undefined;
-    const late = new AbortController();
+    const late = following(signal);
     const timer = setTimeout(() => late.abort(), deadlineMs);
     try {
       const request = { system: CHOOSING.system(options), question, schema: schemaOf(options) };
-      const step = await ask(request, AbortSignal.any([signal, late.signal]));
+      const step = await ask(request, late.signal);
       return step.type === 'answer' ? choiceIn(JSON.parse(step.entry.text), options) : undefined;
     } catch {
       signal.throwIfAborted();
       return undefined;
     } finally {
       clearTimeout(timer);
+      late.abort();
     }
   };
 }

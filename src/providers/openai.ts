@@ -3,6 +3,7 @@ import OpenAI, { APIError, type ClientOptions } from 'openai';
 import type { ChatCompletionCreateParamsBase, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Entry, ToolCall } from '../persistence/records.js';
+import { following } from '../signals.js';
 import { ChatReply } from './chat-reply.js';
 import { chooser } from './choosing.js';
 import { failureOf, hasImages, IDLE_TIMEOUT_MS, type ServiceError, type ServiceOptions } from './service.js';
@@ -50,13 +51,13 @@ export function openAiProvider(options: OpenAiOptions): Provider {
     const messages = [{ role: 'system' as const, content: system }, ...entries.flatMap(messagesOf)];
     const reply = new ChatReply();
     // The SDK's own timeout ends when the headers arrive.
-    const silence = new AbortController();
+    const silence = following(signal);
     const idle = setTimeout(() => silence.abort(), idleTimeoutMs);
     try {
       // No token limit is sent: servers disagree on its name, and some refuse one that their context cannot hold.
       const chunks = await client.chat.completions.create(
         { model, messages, ...rest, stream: true, store: false },
-        { signal: AbortSignal.any([signal, silence.signal]) },
+        { signal: silence.signal },
       );
       for await (const chunk of chunks) {
         idle.refresh();
@@ -67,6 +68,7 @@ export function openAiProvider(options: OpenAiOptions): Provider {
       return failureOf(errorOf(error), hasImages(entries));
     } finally {
       clearTimeout(idle);
+      silence.abort();
     }
     // An aborted stream ends as if it were whole.
     signal.throwIfAborted();

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Download } from '../actors/channel.js';
 import type { SlackAccess } from '../config/environment.js';
 import type { Image } from '../persistence/records.js';
+import { following } from '../signals.js';
 import { DOWNLOADS } from '../wording/notices.js';
 import type { SlackApi } from './api.js';
 
@@ -66,11 +67,13 @@ function isSlacks(url: URL, { apiUrl }: SlackAccess): boolean {
 }
 
 async function fetched(url: URL, token: string, limit: number, signal: AbortSignal): Promise<Buffer | string> {
+  const ended = following(signal);
+  const timer = setTimeout(() => ended.abort(), TIMEOUT_MS);
   try {
     const response = await fetch(url, {
       headers: { authorization: `Bearer ${token}` },
       redirect: 'manual',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: ended.signal,
     });
     if (response.status !== 200) {
       await response.body?.cancel();
@@ -86,5 +89,8 @@ async function fetched(url: URL, token: string, limit: number, signal: AbortSign
     return Buffer.concat(chunks);
   } catch {
     return DOWNLOADS.refused('no_response');
+  } finally {
+    clearTimeout(timer);
+    ended.abort();
   }
 }
