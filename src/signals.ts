@@ -4,7 +4,9 @@
  */
 export function following(parent?: AbortSignal): AbortController {
   const own = new AbortController();
-  if (parent?.aborted) own.abort(parent.reason);
-  parent?.addEventListener('abort', () => own.abort(parent.reason), { signal: own.signal });
+  const abort = () => own.abort(parent?.reason);
+  parent?.addEventListener('abort', abort);
+  own.signal.addEventListener('abort', () => parent?.removeEventListener('abort', abort));
+  if (parent?.aborted) abort();
   return own;
 }
