@@ -43,6 +43,8 @@ test('an order starts only after its state is on disk, and an idle Work leaves m
   await h.input('a');
   await expect.poll(h.state).toBe('idle');
   expect(h.orders).toEqual(['w run_turn in in_turn', 'w send in delivering']);
+  // A reader can see the last commit before the supervisor has heard that it is done.
+  await h.supervisor.change('w', () => undefined);
   expect([h.supervisor.live, h.store.unfinished.list([])]).toEqual([0, []]);
 });
 
