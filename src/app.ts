@@ -5,7 +5,7 @@ import type { Provider } from './actors/provider.js';
 import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
 import { screenedSources, screenedTool } from './actors/screening.js';
 import type { Sources } from './actors/sources.js';
-import { systemClock } from './clock.js';
+import { pause, systemClock } from './clock.js';
 import { openConfig } from './config/config.js';
 import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { ConsoleServer } from './console/server.js';
@@ -14,6 +14,7 @@ import { McpTools } from './mcp/tools.js';
 import { mcpWarnings } from './mcp/warnings.js';
 import { openStore } from './persistence/lmdb.js';
 import { providerFor } from './providers/provider-for.js';
+import { following } from './signals.js';
 import { SlackApi, webTransport, type Transport } from './slack/api.js';
 import { createBoltApp } from './slack/bolt.js';
 import { CatchUp } from './slack/catch-up.js';
@@ -25,6 +26,8 @@ import { combined } from './sources/combined.js';
 import { Library } from './sources/library.js';
 import type { Tool } from './tools/tool.js';
 import { viewerFor } from './views/open.js';
+
+const FIRST_READ_MS = 5000;
 
 /** What a program that embeds the runtime may bring. */
 export interface Additions {
@@ -85,8 +88,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       served = await serveConsole({ viewer, port, log, version, inspectorUrl: inspectorUrl(env) });
       onLink(served.link);
     }
-    // Messages are taken while the files are read. A failure is logged, and the first search tries again.
-    library.refresh().catch(() => {});
+    await firstRead(library, signal);
     const settings = { assistantName, concurrentTurns, settleMs, watchEveryMs, policy: () => config().policy };
     await run({ ...settings, store, sources, documents: library, provider, tools, toolset, clock, log, onStarted });
   } finally {
@@ -94,6 +96,17 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
     library.close();
     await store.close();
   }
+}
+
+/**
+ * A turn that only waits for the library still spends one of its input's claims if the process is killed, so turns start
+ * after it. A large library is not waited for in full. A failure is logged, and the first search tries again.
+ */
+async function firstRead(library: Library, signal: AbortSignal): Promise<void> {
+  const read = following(signal);
+  const end = () => read.abort();
+  library.refresh().then(end, end);
+  await pause(systemClock, FIRST_READ_MS, read.signal);
 }
 
 function onSlack(access: SlackAccess, signal: AbortSignal): (core: Core) => Promise<void> {
