@@ -1,5 +1,6 @@
 import type { Audience, Reader } from '../access/audience.js';
 import type { AttachedFile, Destination, Image, Thread } from '../persistence/records.js';
+import type { Lists } from './lists.js';
 
 export interface Unreadable {
   ok: false;
@@ -51,7 +52,21 @@ export type Incoming =
   /** `post` is set if it was the assistant's own, and is what `send` gave for it. */
   | { type: 'deleted'; id: string; thread: Thread; post?: string };
 
+/** Someone has pressed a button on a card. */
+export interface Press {
+  by: string;
+  approves: boolean;
+  /** The card's `buttons`, as the service gave it back. */
+  value: string;
+  /** Where the card is: `message` is what `send` gave for it. */
+  conversation: string;
+  message: string;
+  thread?: string;
+}
+
 export interface Reply {
+  /** Accounts to notify, before the text. Nothing in the text can. */
+  mention?: readonly string[];
   markdown: string;
   /** Only these may become links. Any other address is the model's own, and could carry data away. */
   knownUrls?: ReadonlySet<string>;
@@ -67,6 +82,8 @@ export interface Post {
   destination: Destination;
   /** It was not posted before this time. */
   notBefore: number;
+  /** Makes it a card, with Approve and Reject. Its text may then be several parts, joined by line breaks. */
+  buttons?: string;
 }
 
 export type SendOutcome =
@@ -113,4 +130,9 @@ export interface Channel {
     signal: AbortSignal,
   ): Promise<Read<{ messages: Message[]; isPartial: boolean }>>;
   download?(file: string, signal: AbortSignal): Promise<Download>;
+  /** The accounts that a text in the channel's markup mentions. */
+  mentionsIn?(text: string): string[];
+  /** Best effort: puts this text, and no buttons, in the place of the card with this key. */
+  closeCard?(card: { key: string; conversation: string; message: string }, text: string): Promise<void>;
+  lists?: Lists;
 }

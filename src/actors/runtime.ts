@@ -8,18 +8,20 @@ import type { Tool, Toolset } from '../tools/tool.js';
 import { toolbox } from '../tools/toolbox.js';
 import { Asides } from './asides.js';
 import { Attachments } from './attachments.js';
-import type { Channel, Incoming } from './channel.js';
+import type { Channel, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
+import type { ListEntry } from './lists.js';
 import { Presence } from './presence.js';
 import { PrivateParts } from './private-parts.js';
 import type { Provider } from './provider.js';
 import { Scopes } from './scope.js';
 import type { Documents, Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
+import type { ToolWrites } from './tool-writes.js';
 import { TurnRunner } from './turn-runner.js';
 
 /** How long running turns get to finish at a stop. Service managers wait about 30 seconds before they kill. */
@@ -35,6 +37,9 @@ export interface RuntimeParts {
   /** Beside the built-in ones. */
   tools?: readonly Tool[];
   toolset?: Toolset;
+  toolWrites?: ToolWrites;
+  /** The configured Lists as they are now. */
+  lists?: () => readonly ListEntry[];
   clock: Clock;
   log: Log;
   /** The permissions as they are now. */
@@ -50,6 +55,8 @@ export interface Runtime {
   start(): Promise<void>;
   /** Resolves once it may be acknowledged, with whether it changed anything. */
   accept(incoming: Incoming): Promise<boolean>;
+  /** Resolves once it may be acknowledged. */
+  press(press: Press): Promise<void>;
   /** With no conversation: any audience may have changed. */
   audienceChanged(conversation?: string): void;
   /** Events may have been missed, up to now. */
@@ -109,6 +116,7 @@ export function joinActors(parts: RuntimeParts): Runtime {
       corrections.start();
     },
     accept: (incoming) => intake.accept(incoming),
+    press: () => Promise.resolve(),
     audienceChanged: (conversation) => scopes.changed(conversation),
     noteGap() {
       intake.noteGap();

@@ -2,6 +2,7 @@ import type { Policy } from '../access/policy.js';
 import { needsTurn, type TurnInput } from '../persistence/records.js';
 import type { Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
+import { Preparation } from '../tools/preparation.js';
 import type { Toolset } from '../tools/tool.js';
 import { systemPrompt } from '../wording/prompts.js';
 import { brief, type BriefingParts } from './briefing.js';
@@ -53,7 +54,7 @@ export class TurnRunner {
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
     const { conversation } = place.value;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
-    const notes: Run['notes'] = { gaps: [], silent: false, forget: false };
+    const notes: Run['notes'] = { gaps: [], silent: false, forget: false, changes: new Preparation('not_asked') };
     const run: Run = { job, input, destination: place.value, scope: read.value, hasHistory, session, notes };
     const errand = this.#errandFor(run);
     const task = errand.task();

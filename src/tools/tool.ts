@@ -4,6 +4,7 @@ import type { Clearance } from '../access/labels.js';
 import type { ToolSpec } from '../actors/provider.js';
 import type { Sources } from '../actors/sources.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
+import type { Preparation } from './preparation.js';
 
 export interface ToolContext {
   /** The turn's gate. Whatever a tool returns from a source must have passed it. */
@@ -20,6 +21,7 @@ export interface ToolContext {
     silent: boolean;
     /** A result was for this request only, so the turn's transcript is not stored and its session ends with it. */
     forget: boolean;
+    changes: Preparation;
   };
 }
 

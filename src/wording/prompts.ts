@@ -4,6 +4,7 @@ import type { Policy } from '../access/policy.js';
 import type { ShownFile } from '../actors/attachments.js';
 import type { Message, Profile } from '../actors/channel.js';
 import type { Passage } from '../actors/sources.js';
+import type { Bar } from '../tools/preparation.js';
 import { element, inert } from './elements.js';
 
 export interface Said {
@@ -109,6 +110,15 @@ export const TOOL_DESCRIPTIONS = {
   staySilent: 'End your turn without posting. Only for a message that does not mention you and needs nothing from you.',
 };
 
+const BARS: Record<Bar, string> = {
+  not_asked: 'Nothing can be changed in this turn.',
+  acted_already:
+    'The changes for this message have been dealt with, and the thread has been told. No more can be made for it. Answer the rest of it, or call stay_silent.',
+  too_many_open:
+    'Too many proposals in this thread wait for a decision. Nothing more can be changed until some have one.',
+  too_many: 'One message can make no more changes. Say which are left, so that they can be asked for in another.',
+};
+
 const done = (text: string) => ({ text, failed: false });
 const failed = (text: string) => ({ text, failed: true });
 
@@ -140,6 +150,10 @@ export const TOOL_RESULTS = {
   badInput: (problem: string) => failed(`That input is not valid.\n${problem}`),
   timedOut: failed('This tool did not answer in time.'),
   unknownTool: failed('There is no tool of that name.'),
+  prepared: done(
+    'Prepared. Nothing has changed yet. When your turn ends, the application makes the change or sends it for review, and tells the thread itself. Do not say that it is done, or will be. If the message needs nothing else, call stay_silent.',
+  ),
+  barred: (bar: Bar) => failed(BARS[bar]),
   tooManyCalls: failed('Too many calls at once. This one was not run.'),
 };
 
