@@ -25,6 +25,7 @@ const Address = Text.refine(
 const ToolEntry = z.strictObject(
   {
     results: Name,
+    write: z.boolean('must be true or false').optional(),
     arguments: z.preprocess(
       (value) => (typeof value === 'string' ? [value] : (value ?? [TEAM])),
       z

@@ -2,7 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Client,
+  isInputRequiredResult,
   ProtocolError,
+  ProtocolErrorCode,
   StreamableHTTPClientTransport,
   type CallToolResult,
   type Tool as Listed,
@@ -10,10 +12,18 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { Reach } from '../config/mcp-entry.js';
+import { guardedFetch, ONCE } from './http.js';
 
 const MESSAGE_BYTES = 10 * 1024 * 1024;
 /** How long a killed process may take to go. */
 const REAP_MS = 1000;
+/** The errors with which a server turns a request away before any tool runs. */
+const NOT_RUN: readonly number[] = [
+  ProtocolErrorCode.ParseError,
+  ProtocolErrorCode.InvalidRequest,
+  ProtocolErrorCode.MethodNotFound,
+  ProtocolErrorCode.InvalidParams,
+];
 
 /** The SDK closes a transport itself when a handshake fails, and a second close would not wait for the process. */
 class Child extends StdioClientTransport {
@@ -39,7 +49,7 @@ export class Connection {
         : new StreamableHTTPClientTransport(new URL(reach.url), {
             requestInit: { headers: reach.headers },
             redirectPolicy: 'same-origin',
-            fetch: async (url, init) => bounded(await fetch(url, init), () => void this.close()),
+            fetch: guardedFetch(MESSAGE_BYTES, () => void this.close()),
           });
     this.#client = new Client(
       { name: 'threadwork', version: '1' },
@@ -68,6 +78,23 @@ export class Connection {
     }
   }
 
+  /** Sends one request, whatever comes back. Throws if the answer does not say how the call ended. */
+  async write(tool: Listed, input: Record<string, unknown>, signal: AbortSignal): Promise<'done' | 'tool_error'> {
+    // Given a definition, the SDK does not call again after a header mismatch. Given an output schema, it would report
+    // a result that does not fit as invalid params, though the tool has run.
+    const { outputSchema: _, ...toolDefinition } = tool;
+    // Without allowInputRequired, it calls again whenever the server asks it to.
+    const options = { signal, toolDefinition, allowInputRequired: true, headers: { [ONCE]: 'true' } };
+    try {
+      const result = await this.#track(this.#client.callTool({ name: tool.name, arguments: input }, options));
+      if (isInputRequiredResult(result)) throw new Error('The tool stopped part of the way, to ask for more');
+      return result.isError ? 'tool_error' : 'done';
+    } catch (error) {
+      if (error instanceof ProtocolError && NOT_RUN.includes(error.code)) return 'tool_error';
+      throw error;
+    }
+  }
+
   /** Resolves when the requests that are under way have ended. */
   async drained(): Promise<void> {
     await Promise.allSettled(this.#calls);
@@ -83,18 +110,4 @@ export class Connection {
     this.#calls.add(request);
     return request.finally(() => this.#calls.delete(request));
   }
-}
-
-function bounded(response: Response, onExcess: () => void): Response {
-  if (!response.body) return response;
-  let bytes = 0;
-  const meter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      bytes += chunk.length;
-      if (bytes <= MESSAGE_BYTES) return controller.enqueue(chunk);
-      controller.error(new RangeError('The response is too large'));
-      onExcess();
-    },
-  });
-  return new Response(response.body.pipeThrough(meter), response);
 }

@@ -2,6 +2,14 @@
 import { conversationLabel, conversationsIn, PUBLIC, TEAM, type Clearance, type Label } from '../access/labels.js';
 import { ANY, type ToolEntry } from '../config/mcp-entry.js';
 
+/** A tool as a session was offered it. */
+export interface Offer {
+  server: string;
+  tool: string;
+  label: Label;
+  write: boolean;
+}
+
 export function isOffered(tool: ToolEntry, clearance: Clearance): boolean {
   return clearance.includes(tool.results) && uncarried(tool, clearance).length === 0;
 }
@@ -17,8 +25,13 @@ export function mayCall(
   gate: { clearance: Clearance; labels: readonly Label[] },
   conversation: string,
 ): boolean {
+  return isOffered(tool, gate.clearance) && maySend(tool, gate.labels, conversation);
+}
+
+/** Whether arguments that were written in `conversation`, under these labels, may go to the tool. */
+export function maySend(tool: ToolEntry, labels: readonly Label[], conversation: string): boolean {
   const own = conversationLabel(conversation);
-  return isOffered(tool, gate.clearance) && gate.labels.every((label) => label === own || mayCarry(tool, label));
+  return labels.every((label) => label === own || mayCarry(tool, label));
 }
 
 function mayCarry({ results, arguments: carried }: ToolEntry, label: Label): boolean {

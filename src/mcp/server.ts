@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/client';
+import type { CallOutcome } from '../actors/tool-writes.js';
 import { backoffMs, type Clock } from '../clock.js';
 import type { Environment } from '../config/environment.js';
 import type { Reach } from '../config/mcp-entry.js';
@@ -81,6 +82,38 @@ export class McpServer {
     } catch (error) {
       if (used && !turn.aborted && this.#retire(used)) this.#backOff(error);
       return { type: error instanceof Timeout ? 'slow' : 'down' };
+    }
+  }
+
+  /** Sends the call at most once. All that may be tried again comes before it. */
+  async write({ tool, input, isAllowed }: Omit<Call, 'signal'>): Promise<CallOutcome> {
+    let used: Connection | undefined;
+    let mayHaveLeft = false;
+    const attempt = async (signal: AbortSignal): Promise<CallOutcome> => {
+      // Listing again finds a dead connection while it is still certain that nothing was sent.
+      used = this.#live;
+      if (used) await this.#relist(used, signal);
+      // A person has approved this, so it does not fail for a wait that earlier calls earned.
+      this.#retryAt = 0;
+      await this.#open();
+      signal.throwIfAborted();
+      used = this.#live;
+      if (!used) return 'unreachable';
+      if (!isAllowed()) return 'forbidden';
+      // Reading the configuration may have closed this server.
+      signal.throwIfAborted();
+      const listed = this.listing?.get(tool);
+      if (!listed) return 'tool_error';
+      mayHaveLeft = true;
+      const outcome = await used.write(listed, input, signal);
+      this.#failures = 0;
+      return outcome;
+    };
+    try {
+      return await this.#within(TIMEOUT_MS, attempt);
+    } catch (error) {
+      if (used && this.#retire(used)) this.#backOff(error);
+      return mayHaveLeft ? 'unknown' : 'unreachable';
     }
   }
 

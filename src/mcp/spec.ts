@@ -29,10 +29,11 @@ export function mayWrite({ annotations }: Listed): boolean {
 }
 
 /** A placeholder if the server has not listed the tool. */
-export function specOf(server: string, tool: string, listed: Listed | undefined): ToolSpec {
+export function specOf(server: string, tool: string, listed: Listed | undefined, write = false): ToolSpec {
+  const wording = write ? MCP_DESCRIPTIONS.write : MCP_DESCRIPTIONS.read;
   const name = nameOf(server, tool);
-  if (!listed) return { name, description: MCP_DESCRIPTIONS.unlisted(server, tool), input: ANY_OBJECT };
-  const description = MCP_DESCRIPTIONS.listed(server, cut(listed.description ?? tool, DESCRIPTION_CHARS));
+  if (!listed) return { name, description: wording.unlisted(server, tool), input: ANY_OBJECT };
+  const description = wording.listed(server, cut(listed.description ?? tool, DESCRIPTION_CHARS));
   const { $schema: _, ...input } = listed.inputSchema;
   let written = '{}';
   try {

@@ -1,20 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { z } from 'zod';
-import { Labelled } from '../access/gate.js';
-import { OWNER, type Clearance, type Label } from '../access/labels.js';
+import { Gate, Labelled } from '../access/gate.js';
+import { OWNER, type Clearance } from '../access/labels.js';
 import type { Documents } from '../actors/sources.js';
+import type { CallOutcome, ToolWrites } from '../actors/tool-writes.js';
 import type { McpServers, Reach } from '../config/mcp-entry.js';
+import type { ToolWrite } from '../persistence/action-records.js';
 import type { Tool, ToolContext, ToolResult, Toolset } from '../tools/tool.js';
 import { MCP_GAPS, MCP_RESULTS, MCP_WARNINGS, type McpGap } from '../wording/mcp.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
+import { Arguments, argumentsIn } from './arguments.js';
+import { propose, refuse } from './proposal.js';
 import { admitResult } from './result.js';
-import { isOffered, mayCall } from './rules.js';
+import { isOffered, mayCall, maySend, type Offer } from './rules.js';
 import { McpServer, type ServerParts } from './server.js';
 import { mayWrite, nameOf, specOf } from './spec.js';
 import { withoutValues } from './variables.js';
-
-const Input = z.record(z.string(), z.unknown());
 
 export interface McpParts extends ServerParts {
   /** The configuration as it is now. Never throws. */
@@ -22,15 +23,8 @@ export interface McpParts extends ServerParts {
   documents: Documents;
 }
 
-/** A tool as a session was offered it. */
-interface Offer {
-  server: string;
-  tool: string;
-  label: Label;
-}
-
 /** The configured tools of MCP servers. A server is started when a session that may use it first asks. */
-export class McpTools implements Toolset {
+export class McpTools implements Toolset, ToolWrites {
   readonly #running = new Map<string, McpServer>();
   readonly #stopping = new Set<Promise<void>>();
   readonly #warned = new Set<string>();
@@ -44,9 +38,23 @@ export class McpTools implements Toolset {
       if (allowed.length === 0) return [];
       const server = this.#server(name, reach);
       await server.wake();
-      return allowed.flatMap(([tool, { results }]) => this.#offer({ server: name, tool, label: results }, server));
+      return allowed.flatMap(([tool, { results, write = false }]) =>
+        this.#offer({ server: name, tool, label: results, write }, server),
+      );
     });
     return (await Promise.all(offers)).flat();
+  }
+
+  async perform(call: ToolWrite): Promise<CallOutcome> {
+    if (this.#closed) return 'unreachable';
+    const reach = this.#writable(call);
+    // Its labels are checked against what the tool may carry, which is this exit's audience.
+    const input = argumentsIn(new Gate(call.arguments.labels).admit(call.arguments) ?? '');
+    if (!reach || !input) return 'forbidden';
+    const isAllowed = () => this.#writable(call) !== undefined;
+    const outcome = await this.#server(call.server, reach).write({ tool: call.tool, input, isAllowed });
+    // A server that leaves the configuration is closed under its call, which looks like an outage.
+    return outcome === 'unreachable' && !this.#closed && !isAllowed() ? 'forbidden' : outcome;
   }
 
   async close(): Promise<void> {
@@ -57,20 +65,29 @@ export class McpTools implements Toolset {
 
   #offer(offer: Offer, { listing }: McpServer): Tool[] {
     const listed = listing?.get(offer.tool);
-    if (listed && mayWrite(listed)) {
+    if (listed && mayWrite(listed) && !offer.write) {
       this.#warnOnce(offer, MCP_WARNINGS.writes);
       return [];
     }
     if (listing && !listed) this.#warnOnce(offer, MCP_WARNINGS.missing);
-    const spec = specOf(offer.server, offer.tool, listed);
-    return [{ spec, run: (input, context) => this.#run(offer, input, context) }];
+    const spec = specOf(offer.server, offer.tool, listed, offer.write);
+    const run: Tool['run'] = async (input, context) =>
+      offer.write ? this.#propose(offer, input, context) : this.#read(offer, input, context);
+    return [{ spec, run }];
   }
 
-  async #run(offer: Offer, written: unknown, context: ToolContext): Promise<ToolResult> {
+  #propose(offer: Offer, written: unknown, context: ToolContext): ToolResult {
+    if (!this.#permitted(offer, context)) return refuse('forbidden', offer, context);
+    const listing = this.#running.get(offer.server)?.listing;
+    if (listing && !listing.has(offer.tool)) return refuse('missing', offer, context);
+    return propose(offer, written, context);
+  }
+
+  async #read(offer: Offer, written: unknown, context: ToolContext): Promise<ToolResult> {
     const { gate, signal, notes } = context;
     const reach = this.#permitted(offer, context);
     if (!reach) return gap('refused', offer, context);
-    const input = Input.safeParse(written);
+    const input = Arguments.safeParse(written);
     if (!input.success) return { text: MCP_RESULTS.notAnObject, failed: true };
 
     // That this tool answered, and how, is told under its label even if none of its text is.
@@ -98,10 +115,19 @@ export class McpTools implements Toolset {
   }
 
   /** The way to the server, if the configuration still lets this turn make this call. */
-  #permitted({ server, tool, label }: Offer, { gate, asked }: ToolContext): Reach | undefined {
+  #permitted({ server, tool, label, write }: Offer, { gate, asked }: ToolContext): Reach | undefined {
     const configured = this.#configured()[server];
     const entry = configured?.tools[tool];
-    return entry?.results === label && mayCall(entry, gate, asked.conversation) ? configured?.reach : undefined;
+    const isAsOffered = entry?.results === label && (entry.write ?? false) === write;
+    return isAsOffered && mayCall(entry, gate, asked.conversation) ? configured?.reach : undefined;
+  }
+
+  /** The way to the server, if the configuration still allows this approved call. */
+  #writable({ server, tool, arguments: { labels }, conversation }: ToolWrite): Reach | undefined {
+    const servers = this.#configured();
+    const configured = Object.hasOwn(servers, server) ? servers[server] : undefined;
+    const entry = configured?.tools[tool];
+    return entry?.write && maySend(entry, labels, conversation) ? configured?.reach : undefined;
   }
 
   /** Reads the configuration, and stops each server that it no longer describes. */

@@ -1,12 +1,24 @@
 // What a model, an asker and an operator are told about MCP tools.
 import type { Passage } from '../actors/sources.js';
+import type { Bar } from '../tools/preparation.js';
 import { element, inert } from './elements.js';
 
+const ONLY_PROPOSED =
+  "A call is only proposed: it waits for the owner's approval, and you never see its result. Call it only when asked for that change.";
+
 export const MCP_DESCRIPTIONS = {
-  listed: (server: string, description: string) =>
-    `Reads from ${server}, an outside service, which describes this tool so: ${inert(description)}`,
-  unlisted: (server: string, tool: string) =>
-    `The tool "${tool}" of ${server}, an outside service, which has not described it. Call it if the question needs it: if it cannot be reached, the asker is told.`,
+  read: {
+    listed: (server: string, description: string) =>
+      `Reads from ${server}, an outside service, which describes this tool so: ${inert(description)}`,
+    unlisted: (server: string, tool: string) =>
+      `The tool "${tool}" of ${server}, an outside service, which has not described it. Call it if the question needs it: if it cannot be reached, the asker is told.`,
+  },
+  write: {
+    listed: (server: string, description: string) =>
+      `Changes something in ${server}, an outside service. ${ONLY_PROPOSED} The service describes this tool so: ${inert(description)}`,
+    unlisted: (server: string, tool: string) =>
+      `The tool "${tool}" changes something in ${server}, an outside service, which has not described it. ${ONLY_PROPOSED}`,
+  },
   schema: (schema: string) => `Its input, as JSON Schema: ${inert(schema)}`,
 };
 
@@ -19,6 +31,18 @@ export const MCP_GAPS = {
   refused: (server: string) => `I may not ask ${server} from this thread, so what it holds was not checked.`,
 };
 export type McpGap = keyof typeof MCP_GAPS;
+
+/** Why a write was not proposed, for the thread. */
+export const MCP_REFUSALS = {
+  forbidden: (server: string) => `I may not send a change to ${server} from this thread, so it was not proposed.`,
+  missing: (server: string) => `${server} does not have the tool that I needed, so the change was not proposed.`,
+};
+
+/** The other bars need no sentence: nobody asked, or the thread has been told. */
+export const MCP_BARS: Partial<Record<Bar, (server: string) => string>> = {
+  too_many: (server) => `One message can make no more changes, so ask again for those to ${server} that are left.`,
+  too_many_open: (server) => `The change to ${server} was not proposed: too many others here wait for a decision.`,
+};
 
 export interface Snapshot {
   tool: string;
@@ -34,6 +58,9 @@ export const MCP_RESULTS = {
   gap: (sentence: string) => `${sentence} This is added to your answer for you. Do not guess what it would have said.`,
   cancelled: 'The call was cancelled.',
   notAnObject: 'The input must be an object.',
+  tooLong: (length: number, limit: number) =>
+    `Not proposed. As JSON the input is ${length} characters long, and at most ${limit} can be shown for approval. Shorten it, or say that it is too long.`,
+  refusal: (sentence: string) => `${sentence} The thread is told this for you. Do not say that it was done.`,
   link: (name: string, uri: string) => `A link, which was not read: ${name} ${uri}`,
   snapshot: ({ tool, at, isError, passages, cut, unread }: Snapshot) =>
     [
@@ -57,7 +84,8 @@ export const MCP_WARNINGS = {
     `${key} can never be offered: nobody who keeps ${label} has a Slack member ID. Add one under people.`,
   neverOffered: (key: string, label: string, extra: readonly string[], remedy: readonly string[]) =>
     `${key} can never be offered: every room that can read ${label} can also read ${extra.join(' and ')}, which its arguments may not carry. If the server may be sent that, write arguments: [${remedy.join(', ')}]`,
-  writes: 'An MCP tool is not offered: its server marks it as destructive or not read-only',
+  writes:
+    'An MCP tool is not offered: its server marks it as destructive or not read-only. To let it be proposed for approval, add write: true',
   missing: 'An MCP server does not list a tool that the configuration names',
 };
 

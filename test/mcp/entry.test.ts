@@ -17,6 +17,7 @@ test.each([
   [{ command: 'a', tools: { search: {} } }, 'desk.tools.search.results '],
   [{ command: 'a', tools: { search: { results: 'team', arguments: [] } } }, 'must name a label'],
   [{ command: 'a', tools: { search: { results: 'team', arguments: ['any', 'team'] } } }, 'or any alone'],
+  [{ command: 'a', tools: { search: { results: 'team', write: 'yes' } } }, 'search.write must be true or false'],
   [{ command: 'a', args: [1.1], tools }, 'desk.args.0 must be text: put it in quotes'],
   [{ command: 'a', env: { KEY: '${A KEY}' }, tools }, 'must write a variable as ${NAME}'],
   [{ command: 'a', env: { KEY: '${SLACK_BOT_TOKEN}' }, tools }, "desk.env.KEY names one of Threadwork's own tokens"],

@@ -9,6 +9,7 @@ import { McpServers } from '../../src/config/mcp-entry.js';
 import { McpTools } from '../../src/mcp/tools.js';
 import { parseDocument } from '../../src/sources/document.js';
 import { passagesOf } from '../../src/sources/passages.js';
+import { Preparation } from '../../src/tools/preparation.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 import { MCP_SERVER, standIn, TOOLS } from '../support/mcp-server.mjs';
 
@@ -34,7 +35,7 @@ export function turn(clearance = TEAM_ROOM, seen = [HERE]) {
   const gate = new Gate(clearance);
   gate.admit(new Labelled('', seen));
   const abandon = new AbortController();
-  const notes = { gaps: [], silent: false, forget: false };
+  const notes = { gaps: [], silent: false, forget: false, changes: new Preparation() };
   return Object({ gate, asked: { conversation: 'C1', at: 0 }, signal: abandon.signal, abandon, notes });
 }
 
@@ -83,6 +84,7 @@ export async function overHttp(tools: object = TOOLS) {
   const server = Object(serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false }));
   await once(server, 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
+  front.drop = () => server.closeAllConnections();
   front.entry = { url: `http://127.0.0.1:${server.address().port}/mcp` };
   return front;
 }

@@ -1,6 +1,8 @@
 // A stand-in MCP server, on the real SDK, with sample data. `node mcp-server.mjs` serves it on stdio.
 // MCP_RECORD names a file that gets a JSON line for each start, call and cancellation.
 // MCP_MODE is `mute` (never answers), `exit` (fails to start) or `stubborn` (ignores SIGTERM and the end of its input).
+// `book` is the tool to configure as a write. MCP_AFTER_BOOKING is what it does once its call is recorded: `die`, `hang`
+// or `fail` (an error result). A call's own `after` argument says the same for that call alone.
 import { appendFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Server } from '@modelcontextprotocol/server';
@@ -31,16 +33,25 @@ export const TOOLS = {
   },
   erase: { annotations: { destructiveHint: true }, run: () => text('Erased.') },
   append: { annotations: { readOnlyHint: false }, run: () => text('Appended.') },
+  book: {
+    annotations: { readOnlyHint: false },
+    run({ after = process.env.MCP_AFTER_BOOKING } = {}) {
+      if (after === 'die') return TOOLS.die.run();
+      if (after === 'hang') return TOOLS.hang.run();
+      return after === 'fail' ? { ...text('The sample room is taken.'), isError: true } : text('Sample booking 4471.');
+    },
+  },
 };
 
 export function standIn(record, tools = TOOLS) {
   const server = new Server({ name: 'stand-in', version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => ({
-    tools: Object.entries(tools).map(([name, { annotations }]) => ({
+    tools: Object.entries(tools).map(([name, { annotations, outputSchema }]) => ({
       name,
       description: `The sample ${name} tool.`,
       inputSchema: { type: 'object', properties: { query: { type: 'string' } } },
       annotations,
+      outputSchema,
     })),
   }));
   server.setRequestHandler('tools/call', ({ params: { name, arguments: input } }, { mcpReq }) => {
