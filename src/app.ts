@@ -90,7 +90,16 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
     }
     await firstRead(library, signal);
     const settings = { assistantName, concurrentTurns, settleMs, watchEveryMs, policy: () => config().policy };
-    await run({ ...settings, store, sources, documents: library, provider, tools, toolset, clock, log, onStarted });
+    const services = {
+      sources,
+      documents: library,
+      provider,
+      tools,
+      toolset,
+      toolWrites: toolset,
+      lists: () => config().lists,
+    };
+    await run({ ...settings, ...services, store, clock, log, onStarted });
   } finally {
     await Promise.all([served?.close(), toolset.close()]);
     library.close();

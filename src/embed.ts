@@ -15,7 +15,7 @@ export interface RuntimeOptions extends Additions {
   signal?: AbortSignal;
 }
 
-export interface RunningRuntime extends Pick<Runtime, 'accept' | 'audienceChanged'> {
+export interface RunningRuntime extends Pick<Runtime, 'accept' | 'press' | 'audienceChanged'> {
   /** Lets running turns finish, and closes the store. */
   stop(): Promise<void>;
   /** Resolves after `stop`. Rejects if it had to stop by itself, as when Slack revokes its token. */
@@ -38,6 +38,10 @@ export async function createRuntime(options: RuntimeOptions): Promise<RunningRun
     async accept(incoming) {
       signal.throwIfAborted();
       return runtime.accept(incoming);
+    },
+    async press(press) {
+      signal.throwIfAborted();
+      return runtime.press(press);
     },
     audienceChanged: (conversation) => runtime.audienceChanged(conversation),
     stopped,

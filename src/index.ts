@@ -1,5 +1,5 @@
 export { Labelled } from './access/gate.js';
-export type { Channel, Message } from './actors/channel.js';
+export type { Channel, Message, Press } from './actors/channel.js';
 export type { Provider } from './actors/provider.js';
 export type { Passage, Sources } from './actors/sources.js';
 export { createRuntime, type RunningRuntime, type RuntimeOptions } from './embed.js';

@@ -2,9 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { OWNER, TEAM } from '../access/labels.js';
 import { withoutGrants, type Person, type Policy } from '../access/policy.js';
+import type { ListEntry } from '../actors/lists.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { Folder } from '../sources/folders.js';
+import { listOf } from './list-entry.js';
 import { parseConfig } from './parse.js';
 import type { ConfigFile } from './schema.js';
 import { folderOf } from './source-entry.js';
@@ -14,6 +16,7 @@ export interface Config {
   dataDir: string;
   policy: Policy;
   folders: Folder[];
+  lists: ListEntry[];
   mcp: ConfigFile['mcp'];
   model: ConfigFile['model'];
   concurrentTurns: number;
@@ -70,6 +73,7 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     dataDir: resolve(base, values.data_dir),
     policy: policyOf(values),
     folders,
+    lists: values.lists.map(listOf),
     mcp: values.mcp,
     model: values.model,
     concurrentTurns: values.limits.concurrent_turns,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
 import { Account, Conversation, Name, named, optional } from './fields.js';
+import { ListFields } from './list-entry.js';
 import { ANY, labelsNamedIn, McpServers } from './mcp-entry.js';
 import { ModelEntry } from './model-entry.js';
 import { SourceEntry } from './source-entry.js';
@@ -31,6 +32,7 @@ const Fields = z.strictObject({
     {},
   ),
   sources: optional(z.array(SourceEntry), []),
+  lists: optional(z.array(ListFields, 'must be a list, such as [{ id: F012AB3CD, audience: team }]'), []),
   mcp: McpServers,
   model: ModelEntry,
   limits: optional(z.strictObject({ concurrent_turns: z.int().min(1).max(1000).default(16) }), {}),
@@ -54,6 +56,10 @@ export const ConfigFile = Fields.superRefine((config, context) => {
       problem(path, `names "${label}", which is not listed under labels`);
   };
   requireLabel(['bank_details'], config.bank_details);
+  for (const [index, { id, audience }] of config.lists.entries()) {
+    if (typeof audience === 'string') requireLabel(['lists', index, 'audience'], audience);
+    if (config.lists.findIndex((other) => other.id === id) < index) problem(['lists', index, 'id'], 'is listed twice');
+  }
   for (const { path, label } of labelsNamedIn(config.mcp)) requireLabel(['mcp', ...path], label);
   if (Object.keys(config.mcp).length > 0 && Object.hasOwn(config.labels, ANY))
     problem(['labels', ANY], 'cannot be told from the word any under mcp: rename it');

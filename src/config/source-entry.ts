@@ -1,13 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
-import { conversationLabel, type Label } from '../access/labels.js';
 import type { Folder } from '../sources/folders.js';
-import { Conversation, Name, optional } from './fields.js';
-
-const Audience = z.union(
-  [Name, z.strictObject({ channel: Conversation })],
-  'must be a label, or { channel: C012AB3CD }',
-);
+import { Audience, labelOf, optional } from './fields.js';
 
 const PATTERN = "must be a path or a pattern inside the source, in quotes, such as 'budgets/**'";
 
@@ -47,8 +41,4 @@ export function folderOf(base: string, entry: z.infer<typeof SourceEntry>): Fold
     isExport: entry.export,
     url: entry.url,
   };
-}
-
-function labelOf(audience: z.infer<typeof Audience>): Label {
-  return typeof audience === 'string' ? audience : conversationLabel(audience.channel);
 }

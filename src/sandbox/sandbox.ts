@@ -2,8 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { sendJson, serveOnLoopback, type Loopback } from './loopback.js';
 import { FAMILY, SUBSCRIPTIONS } from './manifest.js';
+import type { Args } from './request.js';
 import { SocketMode } from './socket-mode.js';
-import { callWebApi, type Args } from './web-api.js';
+import { callWebApi } from './web-api.js';
 import { BOT_USER, Workspace, type Json } from './workspace.js';
 
 const BOT_TOKEN = 'xoxb-sandbox';
@@ -42,6 +43,7 @@ export class Sandbox {
     this.workspace.on('event', (event) => {
       if (this.#isSubscribed(event)) this.socket.publish(event);
     });
+    this.workspace.on('interaction', (payload) => this.socket.interact(payload));
   }
 
   static async start(): Promise<Sandbox> {

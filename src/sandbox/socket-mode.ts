@@ -12,6 +12,7 @@ const Ack = z.object({ envelope_id: z.string() });
 interface Delivery {
   payload: Json;
   attempt: number;
+  isInteraction?: boolean;
   timer?: NodeJS.Timeout;
 }
 
@@ -57,6 +58,14 @@ export class SocketMode {
     this.#deliver(id, delivery);
   }
 
+  /** Sends a press or the like. Slack does so once: with no link it is lost, and unacknowledged it is soon forgotten. */
+  interact(payload: Json): void {
+    const id = `envelope-${(this.#serial += 1)}`;
+    const timer = setTimeout(() => this.unacknowledged.delete(id), RETRY_MS);
+    this.unacknowledged.set(id, { payload, attempt: 0, isInteraction: true, timer });
+    this.#write({ type: 'interactive', envelope_id: id, accepts_response_payload: false, payload });
+  }
+
   /** Leaves every link open and answering nothing, like one behind a dead router. */
   deafen(): void {
     for (const link of this.#server.clients) link.pause();
@@ -80,7 +89,7 @@ export class SocketMode {
     const hello = { type: 'hello', num_connections: this.#server.clients.size, connection_info: { app_id: APP_ID } };
     if (this.greets) link.send(JSON.stringify(hello));
     this.connections += 1;
-    for (const [id, delivery] of this.unacknowledged) this.#deliver(id, delivery);
+    for (const [id, delivery] of this.unacknowledged) if (!delivery.isInteraction) this.#deliver(id, delivery);
     this.onChange();
   }
 
@@ -93,6 +102,10 @@ export class SocketMode {
     this.onChange();
   }
 
+  #write(envelope: Json): void {
+    [...this.#server.clients].at(-1)?.send(JSON.stringify(envelope));
+  }
+
   #deliver(id: string, delivery: Delivery): void {
     clearTimeout(delivery.timer);
     if (delivery.attempt > RETRIES) {
@@ -101,8 +114,7 @@ export class SocketMode {
     }
     const { payload, attempt } = delivery;
     const retry = { retry_attempt: attempt, retry_reason: attempt > 0 ? 'timeout' : '' };
-    const envelope = { type: 'events_api', envelope_id: id, accepts_response_payload: false, payload, ...retry };
-    [...this.#server.clients].at(-1)?.send(JSON.stringify(envelope));
+    this.#write({ type: 'events_api', envelope_id: id, accepts_response_payload: false, payload, ...retry });
     delivery.attempt += 1;
     delivery.timer = setTimeout(() => this.#deliver(id, delivery), RETRY_MS * delivery.attempt);
   }

@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { FAMILY, SCOPES } from './manifest.js';
+import { Blocks } from './blocks.js';
+import { fileOf, LIST_METHODS } from './lists-api.js';
+import { FAMILY } from './manifest.js';
+import { needs, page, parsed, Refusal, refuse, type Args, type Method } from './request.js';
 import {
   APP_ID,
   BOT_ID,
@@ -11,28 +14,10 @@ import {
   type Workspace,
 } from './workspace.js';
 
-export type Args = Record<string, string | undefined>;
-
-/** Slack may return fewer than `limit`, so a caller that does not page is caught. */
-const PAGE = 40;
-
-const Blocks = z
-  .array(z.looseObject({ type: z.string(), text: z.looseObject({ text: z.string().min(1).max(3000) }).optional() }))
-  .max(50);
 const Metadata = z.object({
   event_type: z.string().regex(/^[\w-]+$/),
   event_payload: z.record(z.string(), z.unknown()),
 });
-
-class Refusal extends Error {}
-
-function refuse(error: string): never {
-  throw new Refusal(error);
-}
-
-function needs(scope: string): void {
-  if (!SCOPES.includes(scope)) refuse('missing_scope');
-}
 
 /** Answers one Web API call that was made with the bot token. */
 export function callWebApi(workspace: Workspace, method: string, args: Args, origin = ''): Json {
@@ -44,17 +29,19 @@ export function callWebApi(workspace: Workspace, method: string, args: Args, ori
   }
 }
 
-const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: string) => Json>(
+const METHODS = new Map<string, Method>(
   Object.entries({
+    ...LIST_METHODS,
+
     'auth.test': () => ({ team: 'Sandbox', team_id: TEAM_ID, user: 'jr', user_id: BOT_USER, bot_id: BOT_ID }),
 
     'users.info'(workspace: Workspace, { user = '' }: Args) {
-      needs('users:read');
+      needs(workspace, 'users:read');
       return { user: workspace.users.get(user) ?? refuse('user_not_found') };
     },
 
     'users.list'(workspace: Workspace, args: Args) {
-      needs('users:read');
+      needs(workspace, 'users:read');
       return page(
         'members',
         [...workspace.users.values()].filter((user) => user.team_id === TEAM_ID),
@@ -67,7 +54,7 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: strin
       const listed = [...workspace.conversations.values()].filter(
         ({ kind, members }) => types.includes(kind) && members.includes(BOT_USER),
       );
-      for (const { kind } of listed) needs(`${FAMILY[kind]}:read`);
+      for (const { kind } of listed) needs(workspace, `${FAMILY[kind]}:read`);
       return page('channels', listed.map(describe), args);
     },
 
@@ -79,7 +66,7 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: strin
       page('members', find(workspace, args.channel, 'read').members, args),
 
     'conversations.open'(workspace: Workspace, { users = '' }: Args) {
-      needs('im:write');
+      needs(workspace, 'im:write');
       return { channel: { id: workspace.users.has(users) ? workspace.directWith(users) : refuse('user_not_found') } };
     },
 
@@ -99,12 +86,12 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: strin
     },
 
     'chat.postMessage'(workspace: Workspace, { channel, thread_ts, text = '', ...args }: Args) {
-      needs('chat:write');
+      needs(workspace, 'chat:write');
       const { id, flags, members } = find(workspace, channel);
       if (!members.includes(BOT_USER)) refuse('not_in_channel');
       if (flags.is_archived) refuse('is_archived');
       if (!text && !args.blocks) refuse('no_text');
-      const blocks = args.blocks && (Blocks.safeParse(JSON.parse(args.blocks)).data ?? refuse('invalid_blocks'));
+      const blocks = args.blocks && parsed(Blocks, args.blocks, 'invalid_blocks');
       // Slack drops invalid metadata and posts the message anyway.
       const metadata = args.metadata && Metadata.safeParse(JSON.parse(args.metadata)).data;
       const extra = { bot_id: BOT_ID, app_id: APP_ID, blocks, metadata };
@@ -113,24 +100,40 @@ const METHODS = new Map<string, (workspace: Workspace, args: Args, origin: strin
       return { channel: id, ts };
     },
 
+    'chat.update'(workspace: Workspace, { channel, ts = '', text = '', ...args }: Args) {
+      needs(workspace, 'chat:write');
+      const { id, messages } = find(workspace, channel);
+      const message = messages.find((posted) => posted.ts === ts) ?? refuse('message_not_found');
+      if (message.user !== BOT_USER) refuse('cant_update_message');
+      if (!text && !args.blocks) refuse('no_text');
+      if (text.length > 4000) refuse('msg_too_long');
+      // Text with no blocks removes the old blocks. Metadata stays unless it is replaced.
+      const blocks = args.blocks && parsed(Blocks, args.blocks, 'invalid_blocks');
+      const metadata = (args.metadata && Metadata.safeParse(JSON.parse(args.metadata)).data) ?? message.metadata;
+      workspace.change(id, ts, text, { extra: { blocks, metadata } });
+      return { channel: id, ts, text };
+    },
+
     'chat.postEphemeral'(workspace: Workspace, { channel, thread_ts, user = '', blocks = '[]' }: Args) {
-      needs('chat:write');
+      needs(workspace, 'chat:write');
       const { id, members } = find(workspace, channel);
       if (!members.includes(user)) refuse('user_not_in_channel');
-      const sections = Blocks.safeParse(JSON.parse(blocks)).data ?? refuse('invalid_blocks');
+      const sections = parsed(Blocks, blocks, 'invalid_blocks');
       const [ts, text] = [workspace.nextTs(), sections.map((block) => block.text?.text).join('\n')];
       workspace.whispers.push({ conversation: id, thread: thread_ts, user, text, ts });
       return { message_ts: ts };
     },
 
     'files.info'(workspace: Workspace, { file = '' }: Args, origin: string) {
-      needs('files:read');
+      needs(workspace, 'files:read');
+      const list = workspace.lists.get(file);
+      if (list && list.access !== 'none') return { file: fileOf(list) };
       const { info } = workspace.files.get(file) ?? refuse('file_not_found');
       return { file: { url_private: `${origin}/files/${file}`, ...info } };
     },
 
     'assistant.threads.setStatus'(workspace: Workspace, { channel_id, thread_ts = '', status }: Args) {
-      needs('chat:write');
+      needs(workspace, 'chat:write');
       find(workspace, channel_id);
       if (status) workspace.statuses.set(thread_ts, status);
       else workspace.statuses.delete(thread_ts);
@@ -144,7 +147,7 @@ function find(workspace: Workspace, id = '', scope?: 'read' | 'history'): Conver
   const isMember = conversation.members.includes(BOT_USER);
   if (!isMember && conversation.kind !== 'public') refuse('channel_not_found');
   if (!isMember && scope === 'history') refuse('not_in_channel');
-  if (scope) needs(`${FAMILY[conversation.kind]}:${scope}`);
+  if (scope) needs(workspace, `${FAMILY[conversation.kind]}:${scope}`);
   return conversation;
 }
 
@@ -194,11 +197,4 @@ function asRead(all: readonly SandboxMessage[], args: Args) {
       ...(marks && { metadata: args.include_all_metadata === 'true' ? marks : { event_type: marks.event_type } }),
     };
   };
-}
-
-function page(key: string, all: readonly unknown[], { cursor, limit }: Args): Json {
-  const from = Number(cursor ?? 0);
-  const to = from + Math.min(PAGE, Number(limit ?? 100));
-  const more = to < all.length;
-  return { [key]: all.slice(from, to), has_more: more, response_metadata: { next_cursor: more ? String(to) : '' } };
 }

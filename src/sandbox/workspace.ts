@@ -1,4 +1,6 @@
 import { EventEmitter } from 'node:events';
+import { buttonsOn } from './blocks.js';
+import { SandboxList, type ListColumn } from './list.js';
 
 export const TEAM_ID = 'T0SANDBOX1';
 export const APP_ID = 'A0SANDBOX1';
@@ -42,7 +44,7 @@ export interface SayOptions {
 const CHANNEL_TYPE = { public: 'channel', private: 'group', im: 'im', mpim: 'mpim' } as const;
 
 /** The people, conversations and messages of a workspace, and what people can do in it. */
-export class Workspace extends EventEmitter<{ event: [event: Json] }> {
+export class Workspace extends EventEmitter<{ event: [event: Json]; interaction: [payload: Json] }> {
   readonly users = new Map<string, SandboxUser>();
   readonly conversations = new Map<string, Conversation>();
   /** The status shown in each thread, by its timestamp. */
@@ -50,6 +52,11 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   /** What was shown to one person alone. */
   readonly whispers: { conversation: string; thread?: string; user: string; text: string; ts: string }[] = [];
   readonly files = new Map<string, { info: Json; bytes: Uint8Array }>();
+  readonly lists = new Map<string, SandboxList>();
+  /** A free plan has no Lists. */
+  plan: 'paid' | 'free' = 'paid';
+  /** Scopes of the manifest that this installation lacks. */
+  readonly withheldScopes = new Set<string>();
   #micros = 0;
 
   constructor(private readonly now: () => number = Date.now) {
@@ -122,6 +129,37 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
     return info;
   }
 
+  addList(id: string, title: string, columns: readonly ListColumn[]): SandboxList {
+    this.lists.set(id, new SandboxList(id, title, structuredClone([...columns]), this.now));
+    return this.list(id);
+  }
+
+  list(id: string): SandboxList {
+    const list = this.lists.get(id);
+    if (!list) throw new Error(`The sandbox has no List ${id}`);
+    return list;
+  }
+
+  /** Presses the button with that label, and returns the payload. A copy of a post is a screen that has not caught up. */
+  press(channel: string, post: string | SandboxMessage, user: string, label: string): Json {
+    const message = typeof post === 'string' ? this.#message(channel, post) : post;
+    const button = buttonsOn(message).find(({ text }) => text.text === label);
+    if (!button) throw new Error(`The message ${message.ts} has no button ${label}`);
+    const { ts: message_ts, thread_ts } = message;
+    const payload = {
+      type: 'block_actions',
+      api_app_id: APP_ID,
+      team: { id: TEAM_ID },
+      user: { id: user, team_id: this.users.get(user)?.team_id },
+      channel: { id: channel },
+      container: { type: 'message', channel_id: channel, message_ts, thread_ts, is_ephemeral: false },
+      message: { ...message },
+      actions: [{ ...button, action_ts: this.nextTs() }],
+    };
+    this.emit('interaction', payload);
+    return payload;
+  }
+
   announce(channel: string, ts: string, type: string): void {
     const { kind } = this.conversation(channel);
     const message = this.#message(channel, ts);
@@ -135,12 +173,12 @@ export class Workspace extends EventEmitter<{ event: [event: Json] }> {
   }
 
   /** With a text, an edit. Without one, the change that a link preview makes. */
-  change(channel: string, ts: string, text?: string, { eventLost = false } = {}): void {
+  change(channel: string, ts: string, text?: string, { eventLost = false, extra = {} } = {}): void {
     const message = this.#message(channel, ts);
     const previous_message = { ...message };
     const now = this.nextTs();
     if (text === undefined) message.attachments = [{ id: 1, title: 'A page', from_url: 'https://example.org/' }];
-    else Object.assign(message, { text, edited: { user: message.user, ts: now.replace(/\d{6}$/, '000000') } });
+    else Object.assign(message, extra, { text, edited: { user: message.user, ts: now.replace(/\d{6}$/, '000000') } });
     if (!eventLost)
       this.#hidden(channel, now, { subtype: 'message_changed', message: { ...message }, previous_message });
   }

@@ -61,6 +61,11 @@ export function isBadToken({ code }: Unreadable): boolean {
   return BAD_TOKEN.has(code);
 }
 
+/** The request was certainly not acted on, and may be made again later. */
+export function neverArrived(failure: Unreadable): boolean {
+  return failure.code === RATE_LIMITED || failure.code === UNREACHABLE || isBadToken(failure);
+}
+
 export interface Patience {
   signal: AbortSignal;
   forMs?: number;

@@ -19,7 +19,7 @@ interface BoltParts {
   log: Log;
 }
 
-/** Slack's events. Messages are saved by the receiver; the listeners here only hasten a recheck, and may be lost. */
+/** Slack's events. Messages and presses are saved by the receiver; the listeners here only hasten a recheck, and may be lost. */
 export function createBoltApp({ access, self, directory, runtime, connect, catchUp, log }: BoltParts): App {
   const receiver = new SavingReceiver({
     connect,
@@ -28,6 +28,7 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
     async save(incoming) {
       if (await runtime.accept(incoming)) catchUp.afterEvent(incoming);
     },
+    press: (press) => runtime.press(press),
     onGap: () => catchUp.gap(),
     onRateLimited: () => catchUp.rateLimited(),
   });

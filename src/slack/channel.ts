@@ -9,8 +9,9 @@ import type { Directory } from './directory.js';
 import { downloadFile } from './files.js';
 import { readRecent, readThread } from './history.js';
 import type { Identity } from './identity.js';
+import { slackLists } from './lists.js';
 import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
-import { findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
+import { closeCard, findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
 
 interface SlackParts {
   api: SlackApi;
@@ -44,6 +45,9 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
+    closeCard: (card, text) => closeCard(api, card, text),
+    mentionsIn: (text) => [...new Set(mentionedIn(text))],
+    lists: slackLists(api, directory),
     directWith: (account) => openDirect(api, account),
     whisper: (place, account, reply) => sendEphemeral(api, place, account, compose(reply)),
     download: (file, signal) => downloadFile(api, access, file, signal),

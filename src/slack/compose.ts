@@ -8,17 +8,20 @@ export const PART_CHARS = 3000;
 const RESERVE = FENCE.length + 1;
 
 /** A reply as mrkdwn, in parts that each fit one message. */
-export function compose({ markdown, knownUrls, footer, pointTo }: Reply): string[] {
+export function compose({ mention = [], markdown, knownUrls, footer, pointTo }: Reply): string[] {
   const body = toMrkdwn(markdown, knownUrls) + (pointTo ? ` <#${pointTo}>` : '');
   if (body.trim() === '') return [];
-  return split(footer ? `${body}\n\n${footerOf(footer)}` : body);
+  const mentions = mention.map((account) => `<@${escape(account)}>`).join(' ');
+  // Slack knows a code block or a quotation only at the margin.
+  const text = mentions ? mentions + (body.startsWith(FENCE) || body.startsWith('>') ? '\n' : ' ') + body : body;
+  return split(footer ? `${text}\n\n${footerOf(footer)}` : text);
 }
 
 function footerOf({ label, sources }: NonNullable<Reply['footer']>): string {
   return `${label}: ${sources.map(({ name, url }) => linked(url, name) ?? escape(name)).join(', ')}`;
 }
 
-function split(text: string): string[] {
+export function split(text: string): string[] {
   const parts: string[] = [];
   let rest = text;
   while (rest.length > PART_CHARS) {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { FindOutcome, Post, Read, SendOutcome, Unreadable } from '../actors/channel.js';
 import type { Destination } from '../persistence/records.js';
 import { digest } from '../text.js';
-import { isBadToken, RATE_LIMITED, UNREACHABLE, type SlackApi } from './api.js';
+import { neverArrived, type SlackApi } from './api.js';
+import { buttonsBlock, sectionsOf } from './cards.js';
 import type { Identity } from './identity.js';
 import { isOwn } from './messages.js';
 
@@ -24,19 +25,24 @@ const Posted = z.object({
 export async function sendPost(api: SlackApi, post: Post, text: string): Promise<SendOutcome> {
   const place = await placeOf(api, post.destination);
   if (!place.ok) return notSent(place) ?? { type: 'retry_later', cause: place };
-  const mark = markOf(post);
   const message = {
     channel: place.value.channel,
     thread_ts: place.value.thread,
-    text,
-    blocks: [{ ...section(text), block_id: mark }],
-    metadata: { event_type: MARK, event_payload: { effect: mark } },
-    parse: 'none',
+    ...contentOf(post, text),
     unfurl_links: false,
     unfurl_media: false,
   };
   const sent = await api.call('chat.postMessage', message, z.object({ ts: z.string() }));
   return sent.ok ? { type: 'sent', message: sent.value.ts } : (notSent(sent) ?? { type: 'unknown' });
+}
+
+/** The marks stay: one unmarked post would leave every later `findPost` in its thread unable to tell. */
+export async function closeCard(
+  api: SlackApi,
+  { key, conversation, message }: { key: string; conversation: string; message: string },
+  text: string,
+): Promise<void> {
+  await api.call('chat.update', { channel: conversation, ts: message, ...contentOf({ key }, text) }, z.unknown());
 }
 
 export async function sendEphemeral(
@@ -80,7 +86,20 @@ export async function findPost(api: SlackApi, self: Identity, post: Post): Promi
   return { type: 'cannot_tell', cause: { ok: false, why: 'failing', code: 'unmarked_post' } };
 }
 
-function markOf({ key }: Post): string {
+function contentOf(post: Pick<Post, 'key' | 'buttons'>, text: string) {
+  const mark = markOf(post);
+  const [first = text, ...rest] = sectionsOf(text);
+  const buttons = post.buttons === undefined ? [] : [buttonsBlock(post.buttons)];
+  return {
+    // Only notifications show it, and Slack limits it to 4,000 characters.
+    text: first,
+    blocks: [{ ...section(first), block_id: mark }, ...rest.map(section), ...buttons],
+    metadata: { event_type: MARK, event_payload: { effect: mark } },
+    parse: 'none',
+  };
+}
+
+function markOf({ key }: Pick<Post, 'key'>): string {
   return `${MARK}_${digest(key)}`;
 }
 
@@ -91,8 +110,7 @@ function marksOn({ blocks, metadata }: z.infer<typeof Posted>): unknown[] {
 
 function notSent(failure: Unreadable): SendOutcome | undefined {
   if (REFUSED.test(failure.code)) return { type: 'refused', code: failure.code };
-  const isPassing = failure.code === RATE_LIMITED || failure.code === UNREACHABLE || isBadToken(failure);
-  return isPassing ? { type: 'retry_later', cause: failure } : undefined;
+  return neverArrived(failure) ? { type: 'retry_later', cause: failure } : undefined;
 }
 
 async function placeOf(api: SlackApi, destination: Destination): Promise<Read<{ channel: string; thread?: string }>> {

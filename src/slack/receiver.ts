@@ -1,7 +1,8 @@
 import type { App, Receiver } from '@slack/bolt';
 import { z } from 'zod';
-import type { Incoming } from '../actors/channel.js';
+import type { Incoming, Press } from '../actors/channel.js';
 import type { Log } from '../log.js';
+import { pressOf } from './cards.js';
 import { incomingOf } from './events.js';
 import type { Identity } from './identity.js';
 import type { Connect, Envelope } from './socket.js';
@@ -12,6 +13,8 @@ interface ReceiverParts {
   log: Log;
   /** Resolves once it is on disk. */
   save: (incoming: Incoming) => Promise<void>;
+  /** Resolves once it is on disk. */
+  press: (press: Press) => Promise<void>;
   /** Events may have been missed, up to now. */
   onGap: () => void;
   /** Slack is dropping events. Resolves once that is on disk. */
@@ -49,7 +52,9 @@ export class SavingReceiver implements Receiver {
   async #receive({ body = {}, ack }: Envelope): Promise<void> {
     const { log, save, onGap, onRateLimited } = this.parts;
     if (this.#stopped.signal.aborted) return;
-    const incoming = this.#parse(body);
+    const press = this.#parse(() => pressOf(body));
+    if (press) return this.#receivePress(press, ack);
+    const incoming = this.#parse(() => incomingOf(body, this.parts.self));
     try {
       if (incoming) await save(incoming);
       if (body.type === 'app_rate_limited') await onRateLimited();
@@ -60,16 +65,28 @@ export class SavingReceiver implements Receiver {
       return;
     }
     await ack().catch(() => log.warn('The link closed before an acknowledgement. Slack will send that event again'));
-    if (body.type === 'app_rate_limited') return;
+    if (body.type !== 'event_callback') return;
     await this.#app?.processEvent({ body, ack: () => Promise.resolve() }).catch((error: unknown) => {
       log.warn({ error }, 'An event could not be handled');
     });
   }
 
-  /** Another delivery would not parse either, so one that fails here is acknowledged. */
-  #parse(body: unknown): Incoming | undefined {
+  /** Slack never sends a press again. Without an acknowledgement it shows the presser a warning, and they can repeat it. */
+  async #receivePress(press: Press, ack: Envelope['ack']): Promise<void> {
+    const { log } = this.parts;
     try {
-      return incomingOf(body, this.parts.self);
+      await this.parts.press(press);
+    } catch (error) {
+      log.error({ error }, 'A press of a button could not be saved, so it was not acknowledged');
+      return;
+    }
+    await ack().catch(() => log.warn('The link closed before a press was acknowledged. It is saved, and counts'));
+  }
+
+  /** Another delivery would not parse either, so one that fails here is acknowledged. */
+  #parse<T>(read: () => T): T | undefined {
+    try {
+      return read();
     } catch (error) {
       const fields = error instanceof z.ZodError ? error.issues.map((issue) => issue.path.join('.')) : [];
       this.parts.log.warn({ fields }, 'An event could not be parsed, and was ignored');
