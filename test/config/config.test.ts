@@ -29,7 +29,29 @@ test('case, a byte order mark and line ends make no difference', () => {
   expect(open(typed).config().policy).toEqual(open(clean).config().policy);
 });
 
+test('a List is named by its ID or its link, with any columns that need naming', () => {
+  const { config } = open(`${BASE}lists:
+  - { id: f0tasks001, audience: Team }
+  - id: https://sample.slack.com/lists/T0SAMPLE01/F0TASKS002?view_id=View1
+    audience: { channel: C0GALA0001 }
+    columns: { assignee: Lead, status: None }`);
+  expect(config().lists).toEqual([
+    { id: 'F0TASKS001', label: 'team', columns: {} },
+    { id: 'F0TASKS002', label: 'conversation:C0GALA0001', columns: { assignees: 'Lead', status: null } },
+  ]);
+});
+
+const LIST = `${BASE}lists:\n  - id: F0TASKS001\n    audience: team\n`;
+
 test.each([
+  [`${BASE}lists:\n  - id: F0TASKS001`, ':5: lists.0.audience is required'],
+  [`${BASE}lists:\n  - F0TASKS001`, ':5: lists.0 must be like { id:'],
+  [LIST.replace('team', 'finance'), ':6: lists.0.audience names "finance", which is not listed'],
+  [LIST.replace('F0TASKS001', 'Festival'), ":5: lists.0.id must be a List's ID"],
+  [LIST.replace('F0TASKS001', 'C0GALA0001'), ":5: lists.0.id must be a List's ID"],
+  [`${LIST}  - { id: f0tasks001, audience: owner }`, ':7: lists.1.id is listed twice'],
+  [`${LIST}    columns: { owner: Lead }`, ':7: lists.0.columns.owner is not a known key'],
+  [`${LIST}    columns: { due: '' }`, ":7: lists.0.columns.due must be a column's name"],
   [`${BASE}sorces: []`, ':4: sorces is not a known key'],
   [`${BASE}sources:\n  - path: ./docs\n    audiance: team`, ':6: sources.0.audiance is not a known key'],
   [`${BASE}sources:\n  - path: ./docs`, ':5: sources.0.audience is required'],

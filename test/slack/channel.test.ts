@@ -1,29 +1,17 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { addSampleTeam, PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
-import { Sandbox } from '../../src/sandbox/sandbox.js';
-import { BOT_ID, BOT_USER, TEAM_ID } from '../../src/sandbox/workspace.js';
-import { SlackApi, webTransport } from '../../src/slack/api.js';
-import { slackChannel } from '../../src/slack/channel.js';
-import { Directory } from '../../src/slack/directory.js';
-import { ManualClock, memoryLog } from '../support/basics.js';
+import { describe, expect, test } from 'vitest';
+import { PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
+import { BOT_USER } from '../../src/sandbox/workspace.js';
+import { linkToSandbox } from '../support/slack-link.js';
 
 const { founder, crew } = PEOPLE;
 
 async function connect() {
-  const sandbox = await Sandbox.start();
-  onTestFinished(() => sandbox.close());
-  const slack = sandbox.workspace;
-  addSampleTeam(slack);
-  const clock = new ManualClock();
-  const self = { team: TEAM_ID, user: BOT_USER, bot: BOT_ID };
-  const api = new SlackApi(webTransport(sandbox.env.SLACK_BOT_TOKEN!, sandbox.env.SLACK_API_URL!), clock, memoryLog());
-  const directory = new Directory(api, self, clock);
-  const channel = slackChannel({ api, directory, self, assistantName: 'JR' });
+  const link = await linkToSandbox();
+  const { slack, channel } = link;
   const thread = slack.say(ROOMS.general, crew, 'hello');
   const post = { key: 'k', destination: { conversation: ROOMS.general, thread }, notBefore: Date.now() };
   const audience = async (id) => Object(await channel.audience(id)).value?.audience;
-  const calls = (method) => sandbox.calls.filter((call) => call.method === method).length;
-  return { sandbox, slack, clock, directory, channel, post, audience, calls };
+  return { ...link, post, audience };
 }
 
 describe('the audience', () => {
