@@ -18,5 +18,7 @@ sources:
   - { path: ./finance, audience: economics }
   - { path: ./public, audience: public }
   - { path: ./gala, audience: { channel: C0GALA0001 } }
+lists:
+  - { id: F0TASKS001, audience: team }
 model: { provider: offline }
 timing: { settle_seconds: 2 }

@@ -66,7 +66,7 @@ export class Admission {
     const { message } = incoming;
     if (circumstances.barred && message.fromApp) return undefined;
     if (!known) return this.#arrive(incoming, circumstances);
-    if (isUnasked(known)) return undefined;
+    if (isUnasked(known) || known.kind === 'review') return undefined;
     if (known.kind !== 'handled') return this.#revise(known, incoming, circumstances);
     // "Too long" is often answered by an edit, and so is a command that was meant as a question.
     const isEdited =

@@ -45,6 +45,7 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
   if (task.only && found.size === 0) return undefined;
 
   const missed = await recap.missed();
+  const reports = await recap.reports();
   const posted = await recap.partlyAnswered();
   const best = [...found.values()];
   const unseen = best.filter(({ origin }) => !origin || !session.wasShown(origin));
@@ -55,6 +56,7 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
 
   const text = turnPrompt({
     missed,
+    reports,
     historyUnreadable: !hasHistory,
     passages: gate.admitAll(unseen),
     attachments: files.shown,

@@ -1,12 +1,16 @@
 import { Gate } from '../access/gate.js';
-import { PUBLIC, type Clearance } from '../access/labels.js';
+import { permits, PUBLIC, type Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
+import type { Proposal } from '../persistence/action-records.js';
 import { isUnasked, needsTurn, wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { NOTICES } from '../wording/notices.js';
+import { stillStands } from './actions/action.js';
+import { buttonsOf, lapse } from './actions/proposals.js';
+import { isWrite, type WriteRunner } from './actions/write-runner.js';
 import type { Channel, Post, Read } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
 import type { Job, Outcome } from './job.js';
@@ -17,12 +21,16 @@ interface EffectParts {
   store: ReadTables;
   channel: Channel;
   scopes: Scopes;
+  writes: WriteRunner;
   clock: Clock;
   log: Log;
   policy: () => Policy;
   /** How long a post of unknown outcome may still take to appear. */
   settleMs: number;
 }
+
+/** A proposal whose closing keeps failing is not tried again at once. */
+const CLOSE_AGAIN_MS = 3_600_000;
 
 type Ending = Omit<Receipt, 'key' | 'input' | 'at'>;
 
@@ -32,13 +40,16 @@ export class EffectRunner {
 
   async send(job: Job): Promise<Outcome> {
     const { effect, post } = this.#load(job);
+    if (isWrite(effect)) return this.parts.writes.send(job, effect);
     const clearance = await this.#recheck(job, effect);
     if (!clearance.ok) {
       this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
       return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
     }
-    const text = new Gate(clearance.value).admit(effect.payload);
+    const admitted = new Gate(clearance.value).admit(effect.payload);
+    const text = effect.rendered ? admitted || effect.rendered.fallback : admitted;
     if (text === undefined) return { result: { type: 'scope_changed' } };
+    if (text === '') return this.#end('refused', job, { outcome: 'dropped', reason: 'withheld' }, []);
     if (job.signal.aborted) return { result: { type: 'retry_later', waitMs: 0, counted: false } };
 
     const sent = await this.parts.channel.send(post, text);
@@ -70,6 +81,7 @@ export class EffectRunner {
   /** The first look is at once, since most unknown sends did land. Only a look after the settling time shows absence. */
   async find(job: Job): Promise<Outcome> {
     const { effect, post } = this.#load(job);
+    if (isWrite(effect)) return this.parts.writes.find(job, effect);
     const { settleMs, channel } = this.parts;
     const found = await channel.find(post);
     switch (found.type) {
@@ -87,18 +99,28 @@ export class EffectRunner {
   }
 
   /** Ends a wait that has gone on too long, and tells the requester and the owner. */
-  giveUp(job: Job, reason: GiveUpReason): Outcome {
-    const { store, policy, log } = this.parts;
+  giveUp(job: Job, reason: GiveUpReason): Outcome | Promise<Outcome> {
+    const { store, policy, log, writes, clock } = this.parts;
     log.error({ work: job.work, reason }, 'Gave up on a request');
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
     // Nobody is waiting for what they never asked for, or have deleted or stopped.
-    if (input.kind !== 'handled' && !wantsTurn(input)) return this.#end('gave_up', job, ending, []);
+    const isAwaited = input.kind === 'handled' || input.kind === 'review' || wantsTurn(input);
     const owner = input.kind === 'reply' ? undefined : policy().owner.account;
-    return this.#end('gave_up', job, ending, [
-      this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason]),
-      ...(owner ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)] : []),
-    ]);
+    const toOwner =
+      isAwaited && owner
+        ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)]
+        : [];
+    const current = job.context.effects.length > 0 ? this.#load(job).effect : undefined;
+    if (current && isWrite(current)) return writes.giveUp(job, current, reason, this.#untried(job, toOwner));
+    if (input.kind === 'review' && !current) {
+      // Its proposal is still open. Closing it tells the thread.
+      const isApproval = input.as === 'approved';
+      const [as, at] = [isApproval ? 'abandoned' : input.as, clock.now() + (isApproval ? 0 : CLOSE_AGAIN_MS)] as const;
+      return deliver('gave_up', job.work, toOwner, (tables) => lapse(tables, { ...job, ...input }, as, at));
+    }
+    const toAsker = isAwaited ? [this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason])] : [];
+    return this.#end('gave_up', job, ending, [...toAsker, ...toOwner]);
   }
 
   /** The clearance that the effect may be sent under now: none, if what it was drafted from has changed. */
@@ -107,6 +129,7 @@ export class EffectRunner {
     const { store, scopes } = this.parts;
     const { turn: number, payload } = effect;
     const { conversation } = effect.destination;
+    if (effect.rendered && conversation) return this.#recheckRendered(job, effect, conversation);
     if (number === undefined || conversation === undefined) return { ok: true, value: [PUBLIC] };
     const isWanted = () =>
       !store.turns.require([work, number]).stale && needsTurn(store.inputs.require([work, effect.input]));
@@ -121,6 +144,27 @@ export class EffectRunner {
     return holds.ok ? { ok: true, value: holds.value && isWanted() ? clearance : [] } : holds;
   }
 
+  /** The application's own text needs its labels and no more. A card also needs its request to stand. */
+  async #recheckRendered(job: Job, effect: Effect, conversation: string): Promise<Read<Clearance>> {
+    const { store, scopes } = this.parts;
+    const { payload, rendered, request, requester: author } = effect;
+    const made = { labels: payload.labels, evidence: rendered?.evidence ?? [] };
+    if (permits([PUBLIC], made.labels) && made.evidence.length === 0) return { ok: true, value: [PUBLIC] };
+    const read = await scopes.clearanceFor({ author, destination: { conversation } }, made, job);
+    const mustStand = this.#cardOf(job, effect) !== undefined || request?.turn !== undefined;
+    return read.ok && request && mustStand && !stillStands(store, job.work, request) ? { ok: true, value: [] } : read;
+  }
+
+  /** The proposal, if this effect is its card. */
+  #cardOf({ work }: Pick<Job, 'work'>, { key, proposal: id }: Effect): Proposal | undefined {
+    const proposal = id === undefined ? undefined : this.parts.store.proposals.require([work, id]);
+    return proposal?.card.key === key ? proposal : undefined;
+  }
+
+  #untried({ work, input }: Job, notices: Effect[]): Effect[] {
+    return notices.filter(({ key }) => !this.parts.store.effects.has([work, input, key]));
+  }
+
   /** For the place where the request was made, or else for one person. */
   #notice(cause: Cause, name: string, markdown: string, person?: string): Effect {
     const destination = person === undefined ? cause.destination : { person };
@@ -129,30 +173,38 @@ export class EffectRunner {
 
   /** Ends the effect under way, and with it the rest of its answer. Each notice is tried once, so that this ends too. */
   #end(type: 'refused' | 'gave_up', job: Job, ending: Ending, notices: Effect[]): Outcome {
-    const { store } = this.parts;
+    const { store, clock } = this.parts;
     const [current, ...rest] = job.context.effects.map((key) => store.effects.require([job.work, job.input, key]));
-    const untried = notices.filter((notice) => !store.effects.get([job.work, job.input, notice.key]));
-    return deliver(type, job.work, [...rest.filter((effect) => effect.turn === undefined), ...untried], (tables) => {
+    const card = current && this.#cardOf(job, current);
+    const dropped = rest.filter(({ turn, proposal }) =>
+      card ? proposal === card.id : turn !== undefined && current?.turn !== undefined,
+    );
+    const kept = rest.filter((effect) => !dropped.includes(effect));
+    return deliver(type, job.work, [...kept, ...this.#untried(job, notices)], (tables) => {
       if (!current) return;
       this.#receipt(job, current, ending)(tables);
-      if (current.turn === undefined) return;
-      for (const part of rest) this.#receipt(job, part, { outcome: 'dropped', reason: ending.reason })(tables);
-      retireSession(tables, job.work, 'answer_not_posted');
+      for (const part of dropped) this.#receipt(job, part, { outcome: 'dropped', reason: ending.reason })(tables);
+      if (current.turn !== undefined) retireSession(tables, job.work, 'answer_not_posted');
+      // A card that may have been posted may still be pressed.
+      if (card && ending.outcome !== 'unknown')
+        lapse(tables, { ...job, proposal: card.id }, 'undelivered', clock.now());
     });
   }
 
   #load({ work, input, context }: Job): { effect: Effect; post: Post } {
     const effect = this.parts.store.effects.require([work, input, context.effects[0] ?? '']);
-    return { effect, post: { key: effect.key, destination: effect.destination, notBefore: effect.askedAt } };
+    const card = this.#cardOf({ work }, effect);
+    const { key, destination, askedAt: notBefore } = effect;
+    return { effect, post: { key, destination, notBefore, ...(card && { buttons: buttonsOf(work, card) }) } };
   }
 
-  #receipt({ work }: Job, { key, input, destination }: Effect, ending: Ending): Writes {
+  #receipt({ work }: Job, { key, input, destination, turn }: Effect, ending: Ending): Writes {
     return ({ receipts, links }) => {
       const at = this.parts.clock.now();
       receipts.put([work, input, key], { key, input, at, ...ending });
       // An answer by DM starts a thread, and a reply there goes on with this Work.
       const [{ conversation }, thread] = [destination, ending.message];
-      if ('person' in destination && conversation && thread && !links.has([conversation, thread]))
+      if (turn !== undefined && 'person' in destination && conversation && thread && !links.has([conversation, thread]))
         links.put([conversation, thread], { work, thread, origin: 'addressed', unread: false, activeAt: at });
     };
   }

@@ -1,7 +1,8 @@
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
 import type { Effect, Input } from '../persistence/records.js';
-import type { ReadTables, Tables } from '../persistence/store.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
+import type { Plan } from './actions/planner.js';
 import type { Channel, Reply } from './channel.js';
 import type { Outcome } from './job.js';
 
@@ -42,16 +43,34 @@ export function noticeEffect(
 
 /** An outcome that puts effects on record and hands them to the chart, to be delivered in order. */
 export function deliver(
-  type: 'drafted' | 'failed' | 'refused' | 'gave_up',
+  type: 'drafted' | 'failed' | 'refused' | 'gave_up' | 'write_settled',
   work: string,
   effects: readonly Effect[],
-  more?: (tables: Tables) => void,
+  more?: Writes,
 ): Outcome {
   return {
     result: { type, effects: effects.map((effect) => effect.key) },
     writes(tables) {
       more?.(tables);
-      for (const effect of effects) tables.effects.put([work, effect.input, effect.key], effect);
+      // One that is on record already may have been erased since it was read.
+      for (const effect of effects)
+        if (!tables.effects.has([work, effect.input, effect.key]))
+          tables.effects.put([work, effect.input, effect.key], effect);
     },
   };
+}
+
+/** A plan's effects, and after them the parts of the model's reply. */
+export function deliverPlan(
+  work: string,
+  plan: Pick<Plan, 'effects' | 'proposals' | 'writes'>,
+  parts: readonly Effect[] = [],
+  more?: Writes,
+): Outcome {
+  const effects = [...plan.effects, ...parts];
+  const { writes } = deliver('drafted', work, effects, (tables) => {
+    more?.(tables);
+    plan.writes(tables);
+  });
+  return { result: { type: 'drafted', effects: effects.map(({ key }) => key), proposals: plan.proposals }, writes };
 }

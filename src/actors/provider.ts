@@ -48,6 +48,8 @@ export interface Choice {
 export interface Provider {
   /** Names the provider and model. A session is never carried from one to another. */
   readonly id: string;
+  /** It can only quote, so a mistyped command is not handed to it. */
+  readonly hasNoModel?: boolean;
   /** One step of a turn. It does not retry, and throws only when aborted. */
   converse(request: ModelRequest, signal: AbortSignal): Promise<ModelStep>;
   /**

@@ -1,6 +1,7 @@
 import type { CorrectionInput, Effect, PrivateInput, Session, SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Said, TurnPrompt } from '../wording/prompts.js';
+import { stillStands } from './actions/action.js';
 import type { Channel } from './channel.js';
 import { postedParts } from './effects.js';
 import type { Job } from './job.js';
@@ -9,6 +10,8 @@ import type { Sources } from './sources.js';
 
 /** The most messages that a session is told at once. */
 export const RECAP_MESSAGES = 200;
+
+const RECEIPTS_SEARCHED = 40;
 
 interface RecapParts {
   store: ReadTables;
@@ -55,6 +58,31 @@ export class Recap {
     this.told.push(input);
     const profile = await channel.profile(input.author);
     return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text) };
+  }
+
+  /** What the application has lately told the thread of tasks and changes, and this session has not heard. */
+  async reports(): Promise<string[]> {
+    const { store, sources, channel } = this.parts;
+    const { work } = this.job;
+    const { gate } = this.session;
+    const texts: string[] = [];
+    const recent = store.receipts.list([work], { newestFirst: true, limit: RECEIPTS_SEARCHED });
+    for (const { input, key, outcome } of recent.toSorted((a, b) => a.at - b.at)) {
+      if (outcome !== 'sent' || this.session.isPast(key)) continue;
+      const { rendered, request, payload, destination } = store.effects.require([work, input, key]);
+      if (
+        !rendered ||
+        !('thread' in destination) ||
+        (request?.turn !== undefined && !stillStands(store, work, request))
+      )
+        continue;
+      const { evidence } = rendered;
+      const text = (await sources.countIntact(gate.clearance, evidence)) === evidence.length && gate.admit(payload);
+      if (!text) continue;
+      this.session.note({ inputs: [key], evidence });
+      texts.push(await channel.plain(text));
+    }
+    return texts;
   }
 
   /** What went out of an answer to this very input before its draft was held. */

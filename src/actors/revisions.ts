@@ -2,6 +2,7 @@ import { Gate, Labelled } from '../access/gate.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Input, PrivateInput, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
+import { eraseFreeText, withdrawProposals } from './actions/proposals.js';
 import { retireSession } from './session.js';
 import type { Change } from './supervisor.js';
 
@@ -37,6 +38,7 @@ export function edit(standing: Standing, known: Written, next: Written): Change 
     writes(tables) {
       // Even with the same text the revision moves on, or an older edit that is still on its way would win.
       tables.inputs.put([standing.work, known.id], next);
+      withdrawProposals(tables, standing.work, known.id, standing.now);
       if (isChanged) invalidate(tables, standing.work, (turn) => turn.heard.includes(known.id));
     },
   };
@@ -57,13 +59,15 @@ export function erase(
       tables.inputs.put([work, id], replacement);
       if (!known) return;
       recordWithdrawal(tables, work, id, replacement.kind === 'deleted' ? 'deleted' : replacement.reason, now);
-      for (const turn of invalidate(tables, work, ({ heard }) => heard.includes(id))) eraseTurn(tables, work, turn);
+      withdrawProposals(tables, work, id, now);
+      eraseTurns(tables, standing, ({ heard }) => heard.includes(id));
     },
   };
 }
 
 /** Someone has deleted one of the assistant's own posts. If it was an answer, it goes the way of a deleted message. */
-export function eraseAnswer(store: ReadTables, { work }: Standing, post: string): Change | undefined {
+export function eraseAnswer(store: ReadTables, standing: Standing, post: string): Change | undefined {
+  const { work } = standing;
   const receipt = store.receipts.list([work]).find(({ message }) => message === post);
   const number = receipt && store.effects.get([work, receipt.input, receipt.key])?.turn;
   if (!receipt || number === undefined) return undefined;
@@ -71,7 +75,7 @@ export function eraseAnswer(store: ReadTables, { work }: Standing, post: string)
     events: [{ type: 'revised' }],
     writes(tables) {
       tables.receipts.put([work, receipt.input, receipt.key], { ...receipt, deleted: true });
-      for (const turn of invalidate(tables, work, (one) => one.number === number)) eraseTurn(tables, work, turn);
+      eraseTurns(tables, standing, (one) => one.number === number);
     },
   };
 }
@@ -89,6 +93,7 @@ export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[]
       for (const input of inputs) {
         tables.inputs.put([work, input.id], { ...input, kind: 'context' });
         recordWithdrawal(tables, work, input.id, reason, now);
+        withdrawProposals(tables, work, input.id, now);
       }
     },
   };
@@ -103,6 +108,18 @@ function invalidate(tables: Tables, work: string, isAffected: (turn: Turn) => bo
   const stale = turns.slice(first).map((turn) => ({ ...turn, stale: true }));
   for (const turn of stale) tables.turns.put([work, turn.number], turn);
   return stale;
+}
+
+function eraseTurns(tables: Tables, { work, now }: Standing, isAffected: (turn: Turn) => boolean): void {
+  const turns = invalidate(tables, work, isAffected);
+  for (const turn of turns) eraseTurn(tables, work, turn);
+  if (turns.length > 0)
+    eraseFreeText(
+      tables,
+      work,
+      turns.map(({ number }) => number),
+      now,
+    );
 }
 
 function eraseTurn(tables: Tables, work: string, turn: Turn): void {

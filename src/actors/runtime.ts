@@ -4,8 +4,12 @@ import type { Log } from '../log.js';
 import { pendingInputs } from '../machines/work-protocol.js';
 import type { Store } from '../persistence/store.js';
 import { readAttachment, readChannel } from '../tools/conversation-tools.js';
+import { TaskTools } from '../tools/task-tools.js';
 import type { Tool, Toolset } from '../tools/tool.js';
 import { toolbox } from '../tools/toolbox.js';
+import { Planner } from './actions/planner.js';
+import { Reviews } from './actions/reviews.js';
+import { WriteRunner } from './actions/write-runner.js';
 import { Asides } from './asides.js';
 import { Attachments } from './attachments.js';
 import type { Channel, Incoming, Press } from './channel.js';
@@ -14,10 +18,12 @@ import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
+import { withLists } from './list-evidence.js';
 import type { ListEntry } from './lists.js';
 import { Presence } from './presence.js';
 import { PrivateParts } from './private-parts.js';
 import type { Provider } from './provider.js';
+import { Readers } from './readers.js';
 import { Scopes } from './scope.js';
 import type { Documents, Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
@@ -65,9 +71,16 @@ export interface Runtime {
 }
 
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
-export function joinActors(parts: RuntimeParts): Runtime {
+export function joinActors(given: RuntimeParts): Runtime {
+  const { lists = () => [] } = given;
+  const parts = {
+    ...given,
+    lists,
+    sources: withLists(given.sources, lists, given.policy),
+    readers: new Readers(given),
+  };
   const scopes = new Scopes(parts);
-  const effects = new EffectRunner({ ...parts, scopes });
+  const effects = new EffectRunner({ ...parts, scopes, writes: new WriteRunner(parts) });
   const runner: Runner = async (order, job) => {
     switch (order.type) {
       case 'run_turn':
@@ -86,7 +99,10 @@ export function joinActors(parts: RuntimeParts): Runtime {
   const supervisor: Supervisor = new Supervisor({
     ...parts,
     runner,
-    onSnapshot: (work, { context }) => presence.observe(work, pendingInputs(context)),
+    onSnapshot(work, { context }) {
+      presence.observe(work, pendingInputs(context));
+      reviews.wake();
+    },
     onSetAside(work) {
       presence.observe(work, []);
       void asides.reportSetAside(work);
@@ -96,16 +112,24 @@ export function joinActors(parts: RuntimeParts): Runtime {
   const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
   const privateParts = new PrivateParts({ ...parts, supervisor });
   const corrections = new Corrections({ ...parts, supervisor });
+  const reviews = new Reviews({ ...parts, supervisor });
   const intake = new Intake({ ...parts, supervisor, asides, explainer, privateParts });
   const attachments = new Attachments(parts);
   const always = toolbox([readChannel(parts.channel), readAttachment(attachments), ...(parts.tools ?? [])]);
+  const toolsets = [new TaskTools(parts), ...(parts.toolset ? [parts.toolset] : [])];
+  const offeredTo: Toolset['offeredTo'] = async (clearance) => {
+    const offered = (await Promise.all(toolsets.map((toolset) => toolset.offeredTo(clearance)))).flat();
+    // A program's own tool keeps its name.
+    return [...always, ...offered.filter(({ spec }) => !always.some((tool) => tool.spec.name === spec.name))];
+  };
   const turns: TurnRunner = new TurnRunner({
     ...parts,
     scopes,
     attachments,
     explainer,
     privateParts,
-    tools: { offeredTo: async (clearance) => [...always, ...((await parts.toolset?.offeredTo(clearance)) ?? [])] },
+    planner: new Planner({ ...parts, scopes }),
+    tools: { offeredTo },
     save: (work, writes) => supervisor.change(work, () => ({ writes })),
   });
   return {
@@ -114,16 +138,17 @@ export function joinActors(parts: RuntimeParts): Runtime {
       if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
       await supervisor.start();
       corrections.start();
+      reviews.start();
     },
-    accept: (incoming) => intake.accept(incoming),
-    press: () => Promise.resolve(),
+    accept: (incoming) => intake.accept(incoming).finally(() => reviews.wake()),
+    press: (press) => reviews.press(press),
     audienceChanged: (conversation) => scopes.changed(conversation),
     noteGap() {
       intake.noteGap();
       scopes.changed();
     },
     async stop() {
-      await Promise.all([corrections.stop(), supervisor.stop(DRAIN_MS)]);
+      await Promise.all([corrections.stop(), reviews.stop(), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },
   };

@@ -108,6 +108,17 @@ export class Scopes {
     return read.ok ? { ok: true, value: !changed } : read;
   }
 
+  /** For a text that no session stands behind: its readers' clearance now, or none if its evidence has changed. */
+  async clearanceFor(input: Asker, { labels, evidence }: Omit<Basis, 'clearance'>, job: Job): Promise<Read<Clearance>> {
+    const read = await this.#read(input, conversationsIn(labels), true);
+    const lost = labels.filter((label) => read.ok && !read.value.clearance.includes(label));
+    job.checks.push(this.#checkOf(read, { changed: lost.length > 0, lost }));
+    if (!read.ok) return read;
+    const { clearance } = read.value;
+    const isIntact = (await this.parts.sources.countIntact(clearance, evidence)) === evidence.length;
+    return { ok: true, value: isIntact ? clearance : [] };
+  }
+
   #checkOf(read: Read<Scope>, verdict: { changed: boolean; lost?: Label[] }): Check {
     const at = this.parts.clock.now();
     if (!read.ok) return { type: 'audience_unreadable', at, code: read.code };

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { backoffMs, pause, type Clock } from '../clock.js';
 import { hasCode, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
-import type { WorkContext, WorkEvent, WorkSnapshot } from '../machines/work-protocol.js';
+import { isAtRest, type WorkContext, type WorkEvent, type WorkSnapshot } from '../machines/work-protocol.js';
 import type { Check } from '../persistence/history-records.js';
 import { journal } from '../persistence/journal.js';
 import type { Store, Tables, Writes } from '../persistence/store.js';
@@ -39,7 +39,7 @@ export class Supervisor {
   readonly #actors = new Map<string, WorkActor>();
   /** Cancels what each Work is doing or waiting for. */
   readonly #current = new Map<string, AbortController>();
-  /** Crashes since each Work was last idle. */
+  /** Crashes since each Work was last at rest. */
   readonly #crashes = new Map<string, number>();
   readonly #setAside = new Set<string>();
   #phase: 'running' | 'draining' | 'stopped' = 'running';
@@ -102,7 +102,7 @@ export class Supervisor {
     if (live) return live;
     const stored = this.#options.store.works.get([work]);
     const actor = new WorkActor(stored);
-    if (!stored || stored.value === 'idle') return actor;
+    if (!stored || isAtRest(stored.value)) return actor;
     const recovery = actor.step({ type: 'recover' });
     if (recovery) await this.#options.store.commit((tables) => this.#save(tables, work, recovery));
     this.#act(
@@ -144,7 +144,7 @@ export class Supervisor {
   #act(work: string, actor: WorkActor, { snapshot, order }: Step): void {
     if (this.#phase === 'stopped') return;
     this.#options.onSnapshot?.(work, snapshot);
-    if (snapshot.value === 'idle') {
+    if (isAtRest(snapshot.value)) {
       this.#evict(work);
       this.#crashes.delete(work);
       return;

@@ -43,7 +43,7 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
 
     if (step.type === 'answer' || step.type === 'cut_short') {
       if (text.trim() === '') {
-        return brief.mayStaySilent && step.type === 'answer'
+        return (brief.mayStaySilent || context.notes.changes.isReported) && step.type === 'answer'
           ? { type: 'silent' }
           : { type: 'passing_error', code: 'empty_answer' };
       }

@@ -3,13 +3,16 @@ import type { Log } from '../log.js';
 import { isUnasked, type Retirement, type Turn } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
-import { answerOf } from './answer.js';
+import type { Plan } from './actions/planner.js';
+import { answerOf, type Answer } from './answer.js';
 import type { Channel, Reply } from './channel.js';
-import { causeOf, deliver, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
+import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
 import type { Errand, Run } from './errands/errand.js';
 import type { Outcome } from './job.js';
 import { IMAGES_REFUSED } from './provider.js';
 import type { LoopEnd } from './tool-loop.js';
+
+type Said = Extract<LoopEnd, { type: 'answer' }>;
 
 export const SILENT = { type: 'silent' } as const;
 
@@ -21,14 +24,25 @@ export class TurnEndings {
     return { result: { type: 'scope_changed' }, writes: this.#record(run, { outcome: 'held' }) };
   }
 
-  async answered(run: Run, errand: Errand, end: Extract<LoopEnd, { type: 'answer' }>): Promise<Outcome> {
-    const { evidence, entries, gate } = run.session;
-    const drafted = answerOf({ ...end, gaps: run.notes.gaps, evidence, admitted: gate.evidence, entries });
+  async answered(run: Run, errand: Errand, end: Said): Promise<Outcome> {
+    const drafted = answerIn(run, end);
     if (this.parts.channel.compose(drafted.reply).length === 0)
       return this.unanswered(run, errand, { type: 'passing_error', code: 'empty_answer' });
     const { answer, writes } = await errand.finish(drafted);
     if (answer) return this.#draft(run, answer.reply, writes);
     return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
+  }
+
+  /** The turn has prepared changes, or has tried to. What the application says of them may be all that is said. */
+  async acted(run: Run, errand: Errand, end: Said | typeof SILENT, plan: Plan): Promise<Outcome> {
+    const { work } = run.job;
+    if (end.type === 'answer' && plan.withholdsDraft) {
+      const held = { outcome: 'held', draft: run.session.gate.derive(end.text) } as const;
+      return deliverPlan(work, plan, [], this.#record(run, held, 'answer_not_posted'));
+    }
+    const { answer, writes } = end.type === 'answer' ? await errand.finish(answerIn(run, end)) : {};
+    if (answer) return this.#draft(run, answer.reply, writes, plan);
+    return deliverPlan(work, plan, [], this.#record(run, { outcome: 'silent' }));
   }
 
   unanswered(run: Run, { putOff }: Errand, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
@@ -62,7 +76,7 @@ export class TurnEndings {
     return deliver('failed', job.work, [notice], writes);
   }
 
-  #draft(run: Run, reply: Reply, writes?: Writes): Outcome {
+  #draft(run: Run, reply: Reply, writes?: Writes, plan?: Plan): Outcome {
     const { job, input, destination, session } = run;
     const first = postedParts(this.parts.store, job.work, input.id).length + 1;
     const effects = this.parts.channel.compose(reply).map((text, index) => ({
@@ -73,7 +87,8 @@ export class TurnEndings {
       turn: job.context.attempt,
     }));
     const draft = session.gate.derive(reply.markdown);
-    return deliver('drafted', job.work, effects, both(this.#record(run, { outcome: 'drafted', draft }), writes));
+    const rows = both(this.#record(run, { outcome: 'drafted', draft }), writes);
+    return plan ? deliverPlan(job.work, plan, effects, rows) : deliver('drafted', job.work, effects, rows);
   }
 
   #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
@@ -101,6 +116,10 @@ export class TurnEndings {
       });
     };
   }
+}
+
+function answerIn({ session: { evidence, entries, gate }, notes }: Run, end: Said): Answer {
+  return answerOf({ ...end, gaps: notes.gaps, evidence, admitted: gate.evidence, entries });
 }
 
 function both(first: Writes, second?: Writes): Writes {

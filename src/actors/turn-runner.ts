@@ -1,10 +1,11 @@
 import type { Policy } from '../access/policy.js';
-import { needsTurn, type TurnInput } from '../persistence/records.js';
+import { needsTurn, wantsTurn, type TurnInput } from '../persistence/records.js';
 import type { Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
-import { Preparation } from '../tools/preparation.js';
 import type { Toolset } from '../tools/tool.js';
 import { systemPrompt } from '../wording/prompts.js';
+import { closeProposal, type ClosingParts } from './actions/closing.js';
+import { runTaskCommand, type CommandParts } from './actions/command-turn.js';
 import { brief, type BriefingParts } from './briefing.js';
 import type { Read, Unreadable } from './channel.js';
 import { correctionErrand } from './errands/correction.js';
@@ -20,7 +21,7 @@ import { storeThreadHistory, type HistoryParts } from './thread-history.js';
 import { runToolLoop } from './tool-loop.js';
 import { SILENT, TurnEndings } from './turn-endings.js';
 
-interface TurnParts extends HistoryParts, BriefingParts, MessageParts {
+interface TurnParts extends HistoryParts, BriefingParts, MessageParts, ClosingParts, CommandParts {
   scopes: Scopes;
   provider: Provider;
   tools: Toolset;
@@ -36,8 +37,9 @@ export class TurnRunner {
   }
 
   async run(job: Job): Promise<Outcome> {
-    const { store, sources, scopes, provider, clock, policy, assistantName } = this.parts;
+    const { store, sources, scopes, provider, planner, clock, policy, assistantName } = this.parts;
     const input = store.inputs.require([job.work, job.input]);
+    if (input.kind === 'review') return closeProposal(this.parts, job, input);
     if (!needsTurn(input)) return { result: SILENT };
 
     const hasHistory = await storeThreadHistory(this.parts, job, input);
@@ -48,13 +50,16 @@ export class TurnRunner {
     const read = await scopes.readForTurn(asker, job, this.#originOf(job.work));
     if (!read.ok) return this.#unreadable(job, read);
     const { clearance } = read.value;
+    const commanded = wantsTurn(input) && (await runTaskCommand(this.parts, job, input, read.value));
+    if (commanded) return commanded;
 
     const system = systemPrompt(assistantName, policy(), clearance);
     const tools = await this.parts.tools.offeredTo(clearance);
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
     const { conversation } = place.value;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
-    const notes: Run['notes'] = { gaps: [], silent: false, forget: false, changes: new Preparation('not_asked') };
+    const changes = planner.preparationFor(job, input);
+    const notes: Run['notes'] = { gaps: [], silent: false, forget: false, changes };
     const run: Run = { job, input, destination: place.value, scope: read.value, hasHistory, session, notes };
     const errand = this.#errandFor(run);
     const task = errand.task();
@@ -80,6 +85,13 @@ export class TurnRunner {
         context,
         beforeResults,
       });
+      if (changes.isUsed && wantsTurn(input) && (end.type === 'answer' || end.type === 'silent')) {
+        const by = { draft: end.type === 'answer' ? [end.text, ...notes.gaps].join('\n\n') : undefined };
+        await beforeResults();
+        const plan = await planner.plan({ job, input, scope: run.scope, changes, gate: session.gate, signal, by });
+        signal.throwIfAborted();
+        return plan.ok ? await this.#endings.acted(run, errand, end, plan.value) : this.#unreadable(job, plan);
+      }
       return end.type === 'answer'
         ? await this.#endings.answered(run, errand, end)
         : this.#endings.unanswered(run, errand, end);

@@ -26,6 +26,8 @@ export const WorkContext = z.object({
   stalledMs: z.number(),
   /** An unknown outcome has had time to land, so a read that misses it shows it absent. */
   settled: z.boolean(),
+  /** The proposals that nobody has decided yet. */
+  proposals: z.array(z.string()).default([]),
 });
 export type WorkContext = z.infer<typeof WorkContext>;
 
@@ -36,7 +38,13 @@ export const WORK_STATES = [
   'held_for_audience',
   'delivering',
   'uncertain_delivery',
+  'awaiting_review',
 ] as const;
+
+/** Nothing is under way, so the Work need not be in memory. */
+export function isAtRest(state: string): boolean {
+  return state === 'idle' || state === 'awaiting_review';
+}
 
 export const WorkSnapshot = z.object({ status: z.literal('active'), value: z.enum(WORK_STATES), context: WorkContext });
 export type WorkSnapshot = z.infer<typeof WorkSnapshot>;
@@ -44,8 +52,10 @@ export type WorkSnapshot = z.infer<typeof WorkSnapshot>;
 /** What came of an order. */
 export type WorkResult =
   | { type: 'claim' | 'due' | 'silent' | 'scope_changed' | 'scope_rebuilt' | 'sent' | 'unknown' | 'found' }
-  /** `effects` is everything still to be delivered for the input. */
-  | { type: 'drafted' | 'failed' | 'refused' | 'gave_up'; effects: string[] }
+  /** `effects` is everything still to be delivered for the input. `write_settled`: a write has its receipt, good or bad. */
+  | { type: 'failed' | 'refused' | 'gave_up' | 'write_settled'; effects: string[] }
+  /** `proposals`, if they have changed, is all that are open. */
+  | { type: 'drafted'; effects: string[]; proposals?: string[] }
   | ({ type: 'retry_later' | 'audience_unreadable' | 'absent' | 'cannot_tell' } & Wait);
 
 export type WorkEvent =

@@ -18,6 +18,7 @@ const work = setup({
     isWaiting: ({ context }) => context.waiting !== null,
     hasEffects: ({ context }) => context.effects.length > 0,
     hasQueuedInput: ({ context }) => context.queue.length > 0,
+    hasOpenProposal: ({ context }) => context.proposals.length > 0,
     leavesNoInputUnderWay: ({ context: { input }, event }) =>
       input === null || ('inputs' in event && event.inputs.includes(input)),
     hasSettled: ({ context }) => context.settled,
@@ -56,8 +57,12 @@ const work = setup({
     ),
     returnClaim: assign({ claims: ({ context }) => context.claims - 1 }),
     recordEffects: assign(({ event }) => {
-      assertEvent(event, ['drafted', 'failed', 'refused', 'gave_up']);
+      assertEvent(event, ['drafted', 'failed', 'refused', 'gave_up', 'write_settled']);
       return { effects: event.effects, ...freshStep };
+    }),
+    recordProposals: assign(({ context, event }) => {
+      assertEvent(event, 'drafted');
+      return { proposals: event.proposals ?? context.proposals };
     }),
     finishEffect: assign(({ context }) => ({ effects: context.effects.slice(1), ...freshStep })),
     dropEffects: assign({ effects: [], ...freshStep }),
@@ -83,6 +88,7 @@ export const workMachine = work.createMachine({
     attempt: 0,
     waiting: null,
     settled: false,
+    proposals: [],
     ...freshStep,
   },
   initial: 'idle',
@@ -122,7 +128,7 @@ export const workMachine = work.createMachine({
     in_turn: {
       description: "One turn runs, for one input, with its author's authority.",
       on: {
-        drafted: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
+        drafted: { guard: 'isLatestAttempt', target: 'moving_on', actions: ['recordEffects', 'recordProposals'] },
         silent: { guard: 'isLatestAttempt', target: 'moving_on' },
         withdrawn: { guard: 'leavesNoInputUnderWay', target: 'moving_on', actions: 'dequeueInputs' },
         revised: { target: 'held_for_audience', actions: 'returnClaim' },
@@ -166,6 +172,7 @@ export const workMachine = work.createMachine({
       entry: order({ type: 'send' }),
       on: {
         sent: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'finishEffect' },
+        write_settled: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
         refused: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
         scope_changed: { guard: 'isLatestAttempt', target: 'held_for_audience' },
         unknown: { guard: 'isLatestAttempt', target: 'uncertain_delivery' },
@@ -194,6 +201,7 @@ export const workMachine = work.createMachine({
       entry: ['startSettling', order({ type: 'find' })],
       on: {
         found: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'finishEffect' },
+        write_settled: { guard: 'isLatestAttempt', target: 'moving_on', actions: 'recordEffects' },
         absent: [
           { guard: and(['isLatestAttempt', not('hasSettled')]), actions: 'wait' },
           {
@@ -215,11 +223,19 @@ export const workMachine = work.createMachine({
       },
     },
 
+    awaiting_review: {
+      description: 'At rest with an open proposal, which never blocks the thread. A decision or an expiry is an input.',
+      on: {
+        input: { target: 'queued', actions: ['enqueueInput', order({ type: 'request_turn' })] },
+      },
+    },
+
     moving_on: {
       description: 'Passed through at once, and never stored: to the next effect, the next input, or rest.',
       always: [
         { guard: 'hasEffects', target: 'delivering' },
         { guard: 'hasQueuedInput', target: 'queued', actions: ['finishInput', order({ type: 'request_turn' })] },
+        { guard: 'hasOpenProposal', target: 'awaiting_review', actions: 'finishInput' },
         { target: 'idle', actions: 'finishInput' },
       ],
     },

@@ -68,6 +68,8 @@ export type Request = z.infer<typeof Request>;
 /** What makes an effect a write. */
 export const Write = z.object({
   action: Action,
+  /** Names what it changes. It is kept, since it may be made from text that is later erased. */
+  target: z.string(),
   /** Absent for a direct write, which needs only its requester. */
   approval: z.object({ proposal: z.string(), by: z.string() }).optional(),
 });
@@ -97,6 +99,8 @@ export const WriteReceipt = z.object({
   ]),
   item: z.string().optional(),
   readBack: Cells.optional(),
+  /** For a refusal: fixed wording on what to mend. */
+  problem: z.string().optional(),
 });
 export type WriteReceipt = z.infer<typeof WriteReceipt>;
 
@@ -104,12 +108,13 @@ export type WriteReceipt = z.infer<typeof WriteReceipt>;
 export const Claim = z.object({
   work: z.string(),
   key: z.string(),
+  at: z.number(),
   /** The service said that it had written this item, so it is never sent again. */
   accepted: z.string().optional(),
 });
 export type Claim = z.infer<typeof Claim>;
 
-export const STALE_REASONS = ['replaced', 'item_changed', 'audience_changed', 'request_changed'] as const;
+const STALE_REASONS = ['replaced', 'item_changed', 'audience_changed', 'request_changed'] as const;
 
 export const Closing = z.enum(['approved', 'rejected', 'expired', 'undelivered', 'abandoned', ...STALE_REASONS]);
 export type Closing = z.infer<typeof Closing>;

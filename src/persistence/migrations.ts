@@ -14,6 +14,8 @@ export const MIGRATIONS: readonly Writes[] = [
       catalogue(tables, work, undefined, { ...summary, steppedAt: summary.askedAt, trouble: troubleOf(tables, work) });
     }
   },
+  // 2 to 3 adds writes and proposals. No row changes, but an earlier version would take a write for a post.
+  () => {},
 ];
 
 function troubleOf({ turns, receipts }: ReadTables, work: string): Summary['trouble'] {

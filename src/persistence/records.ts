@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Audience } from '../access/audience.js';
 import { Evidence, storedLabelled } from '../access/gate.js';
+import { Closing, Request, Write, WriteReceipt } from './action-records.js';
 
 const Text = storedLabelled(z.string());
 const Labels = z.array(z.string()).readonly();
@@ -102,6 +103,16 @@ export const CorrectionInput = z.object({
 });
 export type CorrectionInput = z.infer<typeof CorrectionInput>;
 
+/** A proposal is to be closed: by its author's press, or because it has lapsed, when its author is the requester. */
+export const ReviewInput = z.object({
+  ...Said,
+  kind: z.literal('review'),
+  destination: Thread,
+  proposal: z.string(),
+  as: Closing,
+});
+export type ReviewInput = z.infer<typeof ReviewInput>;
+
 /** Stands in a deleted message's place, so that a late event cannot bring it back. */
 const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted') });
 
@@ -111,6 +122,7 @@ export const Input = z.discriminatedUnion('kind', [
   HandledInput,
   PrivateInput,
   CorrectionInput,
+  ReviewInput,
   DeletedInput,
 ]);
 export type Input = z.infer<typeof Input>;
@@ -218,6 +230,7 @@ export type Turn = z.infer<typeof Turn>;
 export const Effect = z.object({
   key: z.string(),
   input: z.string(),
+  /** For a write: where it is reported, and what it does, in words. */
   destination: Destination,
   payload: Text,
   /** Who asked, and when. It is kept here too, since a deleted input keeps neither. */
@@ -225,6 +238,16 @@ export const Effect = z.object({
   askedAt: z.number(),
   /** The turn that drafted it. A fixed notice has none. */
   turn: z.int().optional(),
+  /**
+   * Set if the application wrote it from a List or an action. No turn can be run again for it, so if its readers may
+   * no longer read it, they get `fallback`, which anyone may read.
+   */
+  rendered: z.object({ evidence: z.array(Evidence), fallback: z.string() }).optional(),
+  /** The message that asked for the actions in it. */
+  request: Request.optional(),
+  write: Write.optional(),
+  /** The proposal whose card it is, or whose card it tells of. */
+  proposal: z.string().optional(),
 });
 export type Effect = z.infer<typeof Effect>;
 
@@ -244,6 +267,7 @@ export const Receipt = z.object({
   /** Someone has since deleted the post. */
   deleted: z.boolean().optional(),
   reason: z.string().optional(),
+  write: WriteReceipt.optional(),
 });
 export type Receipt = z.infer<typeof Receipt>;
 

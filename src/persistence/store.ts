@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { hasCode, ThreadworkError } from '../errors.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
+import { Claim, Lapse, Proposal, ProposalRef } from './action-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn, WatchedAnswer } from './records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
-export const STORE_FORMAT = 2;
+export const STORE_FORMAT = 3;
 
 export type Key = (string | number)[];
 
@@ -118,6 +119,12 @@ export function createTables(open: (name: string) => Rows) {
     effects: table<[work: string, input: string, key: string], Effect>('effects', Effect),
     receipts: table<[work: string, input: string, key: string], Receipt>('receipts', Receipt),
     watched: table<[at: number, work: string, input: string], WatchedAnswer>('watched', WatchedAnswer),
+    proposals: table<[work: string, proposal: string], Proposal>('proposals', Proposal),
+    /** Every open proposal has at least one row here, unless it is being closed. */
+    lapses: table<[at: number, work: string, proposal: string], Lapse>('lapses', Lapse),
+    /** The open proposal for each item. */
+    drafts: table<[target: string], ProposalRef>('drafts', ProposalRef),
+    claims: table<[target: string, key: string], Claim>('claims', Claim),
     /** Who has been told that an app or a guest narrows a room. */
     narrowed: table<[conversation: string, person: string], true>('narrowed', z.literal(true)),
     steps: table<[work: string, step: number], StepRecord>('steps', StepRecord),

@@ -15,6 +15,7 @@ const GAP_WORDS = 6;
 /** Needs no key and no network. It answers by quoting the best permitted passages, and says so. */
 export const offlineProvider: Provider = {
   id: 'offline',
+  hasNoModel: true,
   converse: (request) => Promise.resolve(respond(request)),
 };
 

@@ -62,7 +62,9 @@ const COMMANDS: readonly Command[] = [
   {
     words: ['help'],
     who: anyone,
-    run: () => ({ reply: SAY.help(COMMANDS.map(({ words: [name] }) => `- \`${name}\`: ${SAY.about[name]}`)) }),
+    run: () => ({
+      reply: SAY.help([...SAY.aboutTasks, ...COMMANDS.map(({ words: [name] }) => `- \`${name}\`: ${SAY.about[name]}`)]),
+    }),
   },
 ];
 

@@ -22,6 +22,16 @@ export class Preparation {
     return [...this.#actions.values()];
   }
 
+  /** Whether the turn has had anything to do with changes. */
+  get isUsed(): boolean {
+    return this.hasFailure || this.#actions.size > 0;
+  }
+
+  /** Whether the application tells the thread something, so that the model need not. */
+  get isReported(): boolean {
+    return this.bar === 'acted_already' || this.#actions.size > 0 || this.refusals.size > 0;
+  }
+
   /** `target` names what it changes. A later action for the same target takes the earlier one's place. */
   add(target: string, action: Action): Bar | undefined {
     const bar = this.bar ?? (this.#actions.size >= MAX_ACTIONS && !this.#actions.has(target) ? 'too_many' : undefined);

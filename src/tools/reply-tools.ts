@@ -17,7 +17,7 @@ export const staySilent = defineTool({
   description: TOOL_DESCRIPTIONS.staySilent,
   input: z.object({}),
   run(_, { mayStaySilent, notes }) {
-    if (!mayStaySilent) return TOOL_RESULTS.mustAnswer;
+    if (!mayStaySilent && !notes.changes.isReported) return TOOL_RESULTS.mustAnswer;
     notes.silent = true;
     return TOOL_RESULTS.silent;
   },

@@ -1,5 +1,5 @@
 import { isAside } from '../actors/asides.js';
-import { pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
+import { isAtRest, pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import { NO_SUMMARY, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
@@ -65,7 +65,7 @@ export function rowOf(viewer: Viewer, { id, state, pending, attention, summary }
 
 function attentionFor({ value, context }: WorkSnapshot, summary: Summary, now: number): AttentionReason | undefined {
   const { steppedAt, trouble } = summary;
-  if (value !== 'idle' && now - steppedAt > PATIENCE_MS + (context.waiting?.waitMs ?? 0)) return 'stalled';
+  if (!isAtRest(value) && now - steppedAt > PATIENCE_MS + (context.waiting?.waitMs ?? 0)) return 'stalled';
   if (value === 'uncertain_delivery') return 'uncertain';
   if (context.waiting || context.waits > 0) return 'retrying';
   return trouble && now - trouble.at < TROUBLE_MS ? trouble.what : undefined;

@@ -57,6 +57,11 @@ export const COMMANDS = {
     why: 'what I can use here, and why (only you see the answer)',
     help: 'this list',
   },
+  aboutTasks: [
+    "- `tasks`: your open tasks, or everyone's with `tasks all`",
+    '- `done <task>`: mark a task as done',
+    '- `due <task> <date>`: set when a task is due',
+  ],
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
   notYours: 'Only the person who asked, or my owner, can stop that.',
   idle: 'Nothing is waiting in this thread.',

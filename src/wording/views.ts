@@ -33,6 +33,7 @@ const EVENTS = new Map(
     retry_later: 'A passing failure',
     audience_unreadable: 'Nothing goes on without the audience',
     sent: 'Sent',
+    write_settled: 'The write has its receipt',
     refused: 'Refused',
     unknown: 'No word on whether it was posted',
     found: 'Found, so it is not sent again',
@@ -74,6 +75,10 @@ export const HISTORY = {
   input(input: Input, wasQueued: boolean, author = 'Someone'): string {
     if (input.kind === 'deleted') return 'A message, since deleted';
     if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
+    if (input.kind === 'review')
+      return input.as === 'approved' || input.as === 'rejected'
+        ? `${author} ${input.as} a proposal`
+        : `A proposal has lapsed (${input.as})`;
     if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
     const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
     const isEdited = input.revision >= (input.at + 1) * 1000;

@@ -1,0 +1,90 @@
+// What can be told from an action alone.
+import type { Stake } from '../../access/authority.js';
+import { Gate, Labelled, type Evidence } from '../../access/gate.js';
+import { union, type Label } from '../../access/labels.js';
+import type { Action, Cells, Request } from '../../persistence/action-records.js';
+import { wantsTurn } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { digest } from '../../text.js';
+import type { Layout, Task } from '../lists.js';
+
+export const NO_CELLS: Cells = { assignees: [], completed: false, due: null, status: null };
+export const CELL_NAMES = ['completed', 'status', 'due', 'assignees'] as const;
+
+/** Two actions with one target are never under way at once, and the newer draft replaces the older. */
+export function targetOf(action: Action): string {
+  if (action.type === 'update') return itemTarget(action.list, action.item);
+  if (action.type === 'call') return digest(JSON.stringify([action.server, action.tool, wordsIn(action.arguments)]));
+  return digest(JSON.stringify([action.list, wordsIn(action.title).toLowerCase(), action.cells.assignees]));
+}
+
+export function itemTarget(list: string, item: string): string {
+  return digest(`${list} ${item}`);
+}
+
+export function stakeOf(action: Action): Stake {
+  if (action.type === 'call') return { assignees: [] };
+  const assignees = action.type === 'update' ? action.before.assignees : [];
+  return { assignees, becomes: action.cells.assignees, isNew: action.type === 'create' };
+}
+
+/** What a model wrote for it. Everything else in an action is typed, and carries only its List's label. */
+export function freeTextOf(action: Action): Labelled<string>[] {
+  if (action.type === 'call') return [action.arguments];
+  return [...(action.type === 'create' ? [action.title] : []), ...(action.note ? [action.note] : [])];
+}
+
+export function withoutFreeText(action: Action): Action {
+  if (action.type === 'call') return { ...action, arguments: blank(action.arguments) };
+  const title = action.type === 'create' ? blank(action.title) : action.title;
+  return { ...action, title, note: action.note && blank(action.note) };
+}
+
+export function blank({ labels }: Labelled<string>): Labelled<string> {
+  return new Labelled('', labels);
+}
+
+export function evidenceOf(actions: readonly Action[]): Evidence[] {
+  return actions.flatMap((action) => (action.type === 'call' ? [] : [action.evidence]));
+}
+
+/** What a reader needs in order to be shown them. */
+export function labelsOf(actions: readonly Action[]): Label[] {
+  const titles = actions.flatMap((action) => (action.type === 'call' ? [] : [action.title]));
+  return union(...[...evidenceOf(actions), ...titles, ...actions.flatMap(freeTextOf)].map(({ labels }) => labels));
+}
+
+/** For comparing, and for text that is labelled again with `labelsOf`. */
+export function wordsIn(text: Labelled<string>): string {
+  return new Gate(text.labels).admit(text) ?? '';
+}
+
+/** Whether its message still asks for it: not edited, deleted or stopped, and not built on one that was. */
+export function stillStands(store: ReadTables, work: string, { id, revision, turn }: Request): boolean {
+  const input = store.inputs.require([work, id]);
+  return (
+    wantsTurn(input) && input.revision === revision && (turn === undefined || !store.turns.get([work, turn])?.stale)
+  );
+}
+
+export function versionOf({ title, notes, cells }: Task): string {
+  return digest(JSON.stringify([title, notes, CELL_NAMES.map((name) => cells[name])]));
+}
+
+/** The cells among `wanted` that `actual` does not have. */
+export function differences(actual: Cells, wanted: Partial<Cells>): (keyof Cells)[] {
+  return CELL_NAMES.filter(
+    (name) => wanted[name] !== undefined && JSON.stringify(actual[name]) !== JSON.stringify(wanted[name]),
+  );
+}
+
+/** Many Lists have no tick box, and say it with an option. */
+export function doneOption({ columns, statuses }: Layout): string | undefined {
+  return columns.completed
+    ? undefined
+    : statuses.find(({ label }) => /^\W*(?:done|completed?)\W*$/i.test(label))?.label;
+}
+
+export function isDone(layout: Layout, { completed, status }: Cells): boolean {
+  return completed || status === doneOption(layout);
+}

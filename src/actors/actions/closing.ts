@@ -1,0 +1,112 @@
+import { Gate, Labelled } from '../../access/gate.js';
+import { permits } from '../../access/labels.js';
+import type { Clock } from '../../clock.js';
+import type { Closing, Proposal } from '../../persistence/action-records.js';
+import type { Effect, ReviewInput } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { CARDS, changeOf } from '../../wording/actions.js';
+import type { Channel, Read } from '../channel.js';
+import { deliverPlan } from '../effects.js';
+import type { Job, Outcome } from '../job.js';
+import { entryFor } from '../list-evidence.js';
+import type { ListEntry } from '../lists.js';
+import type { NameOf } from '../names.js';
+import type { Readers } from '../readers.js';
+import { waitAfter, type Scopes } from '../scope.js';
+import { stillStands, targetOf, versionOf } from './action.js';
+import { changesOf } from './cards.js';
+import { close } from './proposals.js';
+import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
+
+export interface ClosingParts {
+  store: ReadTables;
+  channel: Channel;
+  scopes: Scopes;
+  readers: Readers;
+  lists: () => readonly ListEntry[];
+  clock: Clock;
+}
+
+/** The turn of a decision or a lapse, which needs no model. An approval becomes writes, unless its card has gone stale. */
+export async function closeProposal(parts: ClosingParts, job: Job, input: ReviewInput): Promise<Outcome> {
+  const { store, channel, clock } = parts;
+  const { work, context } = job;
+  const checked = input.as === 'approved' ? await staleness(parts, job, input) : undefined;
+  if (checked && !checked.ok) return { result: { type: 'audience_unreadable', ...waitAfter(checked, context.waits) } };
+  const proposal = store.proposals.require([work, input.proposal]);
+  if (proposal.closed) return { result: { type: 'silent' } };
+  const as = checked?.value ?? input.as;
+  const { id, requester, request, actions, thread } = proposal;
+  const nameOf = await namesIn(channel, [input.author], actions);
+  const closing = CARDS.closing(as, nameOf(input.author));
+  const isShown = await closeCard(parts, job, proposal, { closing, nameOf });
+
+  const cause = { input: input.id, destination: thread, requester, askedAt: proposal.at, request };
+  const approval = { proposal: id, by: input.author };
+  const told = { mention: [requester], markdown: CARDS.outcome(proposal, closing), fallback: closing };
+  let effects: Effect[] = [];
+  if (as === 'approved') {
+    effects = actions.map((action, index) =>
+      writeEffect(cause, index + 1, { action, approval, target: targetOf(action) }, changeOf(action, nameOf)),
+    );
+  } else if (!(isShown && speaksForItself(proposal, as))) {
+    effects = renderedPost(channel, cause, 'closed', ingredientsOf(actions), told);
+  }
+  const proposals = context.proposals.filter((one) => one !== id);
+  return deliverPlan(work, { effects, proposals, writes: (tables) => close(tables, work, id, as, clock.now()) });
+}
+
+/** A card in the thread needs no post beside it when it has only been overtaken, or taken back. */
+function speaksForItself({ card, thread, decision, requester }: Proposal, as: Closing): boolean {
+  if (card.conversation !== thread.conversation) return false;
+  return decision ? as === 'rejected' && decision.by === requester : as === 'replaced' || as === 'request_changed';
+}
+
+async function staleness(parts: ClosingParts, job: Job, input: ReviewInput): Promise<Read<Closing | undefined>> {
+  const { store, scopes, readers, channel, lists } = parts;
+  const { id, request, requester, thread, clearance, actions, closed } = store.proposals.require([
+    job.work,
+    input.proposal,
+  ]);
+  const stale = (as?: Closing) => ({ ok: true, value: as }) as const;
+  if (closed) return stale();
+  if (!stillStands(store, job.work, request)) return stale('request_changed');
+  const drafts = actions.map((action) => store.drafts.get([targetOf(action)]));
+  if (!drafts.every((draft) => draft?.work === job.work && draft.proposal === id)) return stale('replaced');
+
+  const made = ingredientsOf(actions);
+  const holds = await scopes.recheck({ author: requester, destination: thread }, { ...made, clearance }, job);
+  if (!holds.ok) return holds.why === 'gone' ? stale('audience_changed') : holds;
+  const held = await readers.ofPerson(input.author, made.labels);
+  if (!held.ok) return held;
+  if (!holds.value || !permits(held.value, made.labels)) return stale('audience_changed');
+
+  for (const action of actions.filter((one) => one.type === 'update')) {
+    const entry = entryFor(lists(), action.evidence);
+    const read = entry && (await channel.lists?.item(entry, action.item));
+    // A List that cannot be used at all is left to the write, which says why.
+    if (read && !read.ok && read.why !== 'gone') return read;
+    if (read?.ok && (!read.value || versionOf(read.value.task) !== action.version)) return stale('item_changed');
+  }
+  return stale();
+}
+
+/** Best effort, since a press on a card that kept its buttons is answered too. Resolves with whether there is a card. */
+async function closeCard(
+  { store, channel, scopes }: ClosingParts,
+  job: Job,
+  proposal: Proposal,
+  { closing, nameOf }: { closing: string; nameOf: NameOf },
+): Promise<boolean> {
+  const { card, request, requester, decision, actions } = proposal;
+  const message = store.receipts.get([job.work, request.id, card.key])?.message ?? decision?.message;
+  if (message === undefined || !channel.closeCard) return false;
+  const made = ingredientsOf(actions);
+  const clearance = await scopes.clearanceFor({ author: requester, destination: card }, made, job);
+  // What was deleted or edited away is not shown again.
+  const isWithdrawn = request.turn !== undefined && !stillStands(store, job.work, request);
+  const whole = new Labelled(`${changesOf(proposal, nameOf)}\n\n${closing}`, made.labels);
+  const markdown = new Gate(clearance.ok && !isWithdrawn ? clearance.value : []).admit(whole) ?? closing;
+  await channel.closeCard({ ...card, message }, channel.compose({ markdown }).join('\n'));
+  return true;
+}

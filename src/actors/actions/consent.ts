@@ -1,0 +1,47 @@
+import { Gate } from '../../access/gate.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { localTime, ownWords } from '../../wording/prompts.js';
+import { WHETHER_ASKED, WHETHER_CLAIMED } from '../../wording/task-prompts.js';
+import type { Channel } from '../channel.js';
+import type { Provider } from '../provider.js';
+import type { Scope } from '../scope.js';
+
+/** Enough for "yes, that one" to mean something. */
+const EARLIER_MESSAGES = 3;
+const REACH = 20;
+
+export interface ConsentParts {
+  store: ReadTables;
+  channel: Channel;
+  provider: Provider;
+}
+
+/**
+ * Whether the requester asked for these changes. The choice sees nothing that a document, a tool or a bystander said,
+ * so none of them can ask in the requester's place. An error is a no.
+ */
+export async function wasAskedFor(
+  { store, channel, provider }: ConsentParts,
+  { work, input, scope }: { work: string; input: SpokenInput; scope: Scope },
+  changes: readonly string[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  const gate = new Gate(scope.clearance);
+  const wordsOf = async ({ text }: SpokenInput) => ownWords(await channel.plain(gate.admit(text) ?? ''));
+  const earlier = store.inputs
+    .listIntact([work], { newestFirst: true, from: [work, input.id], limit: REACH })
+    .filter(wantsTurn)
+    .filter(({ id, author }) => id !== input.id && author === input.author)
+    .slice(0, EARLIER_MESSAGES)
+    .toReversed();
+  const message = { text: await wordsOf(input), sent: localTime(input.at, scope.requester.timeZone) };
+  const question = WHETHER_ASKED.question(await Promise.all(earlier.map(wordsOf)), message, changes);
+  return (await provider.choose?.(question, WHETHER_ASKED.options, signal))?.choice === WHETHER_ASKED.yes;
+}
+
+/** For a draft written beside a change that has not been made. In doubt it claims that it has. */
+export async function claimsSuccess(provider: Provider, draft: string, signal: AbortSignal): Promise<boolean> {
+  const chosen = await provider.choose?.(WHETHER_CLAIMED.question(draft), WHETHER_CLAIMED.options, signal);
+  return chosen?.choice !== WHETHER_CLAIMED.no;
+}
