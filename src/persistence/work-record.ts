@@ -22,6 +22,7 @@ export function workRecord(store: ReadTables, { conversation, thread }: Thread) 
     sessions: store.sessions.list([work]),
     effects: store.effects.list([work]),
     receipts: store.receipts.list([work]),
+    proposals: store.proposals.list([work]),
   };
 }
 
