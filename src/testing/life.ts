@@ -8,7 +8,9 @@ import { openStore } from '../persistence/lmdb.js';
 import type { Store } from '../persistence/store.js';
 import { combined } from '../sources/combined.js';
 import type { MoveName } from './moves.js';
-import { puppetChannel, puppetModel, puppetSource, type Strings } from './puppets.js';
+import { puppetChannel, puppetModel, puppetSource } from './puppets.js';
+import type { Strings } from './strings.js';
+import type { TaskScene } from './task-scene.js';
 
 /** Only a walk that has gone wrong waits this long, and it is told where instead of hanging. */
 const STUCK_MS = 20_000;
@@ -19,6 +21,7 @@ export interface LifeParts extends Omit<RuntimeParts, 'store' | 'clock' | 'log' 
   /** Virtual time, which outlives each life. */
   time: { now: number };
   strings: Omit<Strings, 'cue' | 'onHang'>;
+  scene?: TaskScene;
 }
 
 /**
@@ -37,7 +40,7 @@ export class Life {
     private readonly parts: LifeParts,
     readonly store: Store,
   ) {
-    const { time } = parts;
+    const { time, scene } = parts;
     const strings = { ...parts.strings, cue: () => this.#cue.promise, onHang: () => this.#events.emit('hang') };
     const clock: Clock = {
       now: () => time.now,
@@ -49,12 +52,13 @@ export class Life {
     };
     const error = (fields: unknown) => fields instanceof Object && 'error' in fields && this.#fail(fields.error);
     this.#lastStep = this.#latestStep()?.number ?? 0;
+    const channel = puppetChannel(parts.channel, strings);
     this.runtime = joinActors({
       ...parts,
       clock,
       log: { info() {}, warn() {}, error },
-      channel: puppetChannel(parts.channel, strings),
-      provider: puppetModel(strings),
+      channel: scene?.around(channel, strings) ?? channel,
+      provider: { ...puppetModel(strings), choose: scene?.choose },
       sources: combined([puppetSource(strings), ...parts.sources]),
       store: { ...store, commit: (writes) => store.commit(writes).then(() => this.#afterCommit()) },
     });
@@ -68,6 +72,13 @@ export class Life {
   async proceed(action: () => unknown = () => {}): Promise<StepRecord | undefined> {
     await this.#until('step', action);
     return this.#latestStep();
+  }
+
+  /** The same, for an action that should lead to no step. It resolves with one if it does. */
+  async attempt(action: () => Promise<unknown>): Promise<StepRecord | undefined> {
+    const last = this.#lastStep;
+    const step = await this.proceed(() => action().then(() => this.#events.emit('step')));
+    return step?.number === last ? undefined : step;
   }
 
   /** The same, up to where the order under way hangs on this move. */

@@ -2,7 +2,8 @@ import { fromTransition } from 'xstate';
 import { adjacencyMapToArray, getAdjacencyMap } from 'xstate/graph';
 import { outlineOf } from '../machines/outline.js';
 import { PATIENCE_MS, workMachine } from '../machines/work.js';
-import { CALM, play, possibleMoves, START, type MoveName, type PathStep, type World } from './moves.js';
+import { calmAmong, play, possibleMoves, type MoveName, type PathStep } from './moves.js';
+import { START, type World } from './world.js';
 
 type Machine = typeof workMachine;
 type Steps = readonly PathStep[];
@@ -12,7 +13,7 @@ const TRAVERSAL_LIMIT = 100_000;
 /** Calm moves, at most, to get back to where a path was, or to come to rest. */
 const DETOUR_LIMIT = 30;
 
-/** From a first message to rest. */
+/** From a first message to rest, with no proposal left open. */
 export interface WorkPath {
   title: string;
   steps: Steps;
@@ -25,12 +26,11 @@ export interface WorkPath {
 export function workPaths(machine: Machine = workMachine): WorkPath[] {
   const paths: WorkPath[] = [];
   const covered = new Set<string>();
-  const wayOf = ({ move, via }: PathStep) => `${move} ${via.join()}`;
   for (const start of shortestWalks(machine)) {
     const last = start.at(-1);
-    if (!last || covered.has(wayOf(last))) continue;
+    if (!last || covered.has(last.way)) continue;
     const steps = toRest(machine, start);
-    for (const step of steps) covered.add(wayOf(step));
+    for (const step of steps) covered.add(step.way);
     const title = start.map(({ move }) => move).join(', ');
     paths.push(
       { title, steps },
@@ -56,7 +56,7 @@ function shortestWalks(machine: Machine): Steps[] {
 }
 
 /** All that a guard or a rule can tell apart. Counters that only grow are left out. */
-function kindOf({ snapshot, order, said, landed, outsider, posts }: World): string {
+function kindOf({ snapshot, order, said, landed, outsider, posts, writes, errand, claimed, approved }: World): string {
   const { attempt: _, waits: __, stalledMs = 0, ...context } = snapshot?.context ?? {};
   return JSON.stringify([
     snapshot?.value,
@@ -67,6 +67,7 @@ function kindOf({ snapshot, order, said, landed, outsider, posts }: World): stri
     landed,
     outsider,
     order ?? posts[0],
+    [errand, writes, Boolean(claimed), approved],
   ]);
 }
 
@@ -84,7 +85,7 @@ function withRestarts(machine: Machine, plain: Steps): Steps {
 }
 
 function toRest(machine: Machine, start: Steps): Steps {
-  const steps = calmUntil(machine, start, (_, { order }) => !order);
+  const steps = calmUntil(machine, start, (moves) => !calmAmong(moves));
   if (!steps) throw new Error(`The Work never comes to rest after: ${start.map(({ move }) => move).join(', ')}`);
   return steps;
 }
@@ -93,19 +94,15 @@ function toRest(machine: Machine, start: Steps): Steps {
 function calmUntil(
   machine: Machine,
   start: Steps,
-  isThere: (moves: MoveName[], world: World) => boolean,
+  isThere: (moves: MoveName[]) => boolean,
   undone?: MoveName,
 ): Steps | undefined {
   for (let steps = start; steps.length <= start.length + DETOUR_LIMIT;) {
-    const world = worldAfter(steps);
-    const moves = possibleMoves(world);
-    if (isThere(moves, world)) return steps;
-    if (!world.order) break;
-    steps = extended(
-      machine,
-      steps,
-      undone && undone !== 'restart' && moves.includes(undone) ? undone : CALM[world.order.type],
-    );
+    const moves = possibleMoves(worldAfter(steps));
+    if (isThere(moves)) return steps;
+    const calm = calmAmong(moves);
+    if (!calm) break;
+    steps = extended(machine, steps, undone && undone !== 'restart' && moves.includes(undone) ? undone : calm);
   }
   return undefined;
 }

@@ -1,29 +1,13 @@
 // The outside world of a walk. Each call waits for its cue, and then does what that move says.
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
-import type { Channel, Unreadable } from '../actors/channel.js';
-import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import type { Channel } from '../actors/channel.js';
+import type { ModelStep, Provider } from '../actors/provider.js';
 import type { Sources } from '../actors/sources.js';
-import { PATIENCE_MS } from '../machines/work.js';
 import type { ToolCall } from '../persistence/records.js';
-import type { MoveName } from './moves.js';
+import { FAILING, hang, type Strings } from './strings.js';
 
-const FAILING: Unreadable = { ok: false, why: 'failing', code: 'scripted', retryAfterMs: PATIENCE_MS };
 const OUTSIDER = { account: 'outsider', standing: 'external' } as const;
-
-export interface Strings {
-  /** The move that decides how the order under way ends. */
-  cue(): Promise<MoveName>;
-  /** Says that a call has got as far as its move lets it, and will now hang. */
-  onHang(): void;
-  hasOutsider(): boolean;
-  revision(): string;
-  onPosted(key: string): void;
-  onRequest(request: ModelRequest): void;
-  /** What the model calls in each turn before it answers, and what it then says. */
-  calls: readonly Omit<ToolCall, 'id'>[];
-  answer(request: ModelRequest): string;
-}
 
 /** The real channel, with faults around it. */
 export function puppetChannel(real: Channel, strings: Strings): Channel {
@@ -88,18 +72,13 @@ export function puppetModel(strings: Strings): Provider {
     async converse(request, signal) {
       strings.onRequest(request);
       const { entries } = request;
-      const calls = strings.calls.map((call, index) => ({ ...call, id: `call-${entries.length}-${index}` }));
+      const calls = strings.calls(request).map((call, index) => ({ ...call, id: `call-${entries.length}-${index}` }));
       if (entries.at(-1)?.role === 'user' && calls.length > 0) return step('tool_calls', '', calls);
       const move = await strings.cue();
-      if (move === 'model_answers') return step('answer', strings.answer(request));
+      if (move === 'model_answers' || move === 'model_changes_task') return step('answer', strings.answer(request));
       if (move === 'model_is_silent') return step('answer', '');
       if (move === 'model_declines') return { type: 'declined' };
       return move === 'model_is_busy' ? { type: 'passing_error', code: 'scripted' } : hang(strings, signal);
     },
   };
-}
-
-function hang(strings: Strings, signal?: AbortSignal): Promise<never> {
-  strings.onHang();
-  return new Promise((_, reject) => signal?.addEventListener('abort', () => reject(signal.reason)));
 }

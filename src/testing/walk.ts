@@ -4,16 +4,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { OWNER } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
+import { PROPOSAL_LIFE_MS } from '../actors/actions/proposals.js';
 import type { Message } from '../actors/channel.js';
 import { screenedSources, screenedTool } from '../actors/screening.js';
 import type { Sources } from '../actors/sources.js';
 import type { StepRecord } from '../persistence/history-records.js';
 import type { Tool } from '../tools/tool.js';
 import { Life, type LifeParts } from './life.js';
-import { CALM, REPLY, REQUEST, SETTLE_MS, START, type MoveName, type PathStep, type World } from './moves.js';
+import type { MoveName, PathStep } from './moves.js';
 import type { WorkPath } from './paths.js';
+import { BYSTANDER, LIST, TASK_CALL } from './puppet-list.js';
+import { CLAIM, TaskScene } from './task-scene.js';
 import { slackVenue, type Venue } from './venue.js';
 import { Witness } from './witness.js';
+import { REPLY, REQUEST, SETTLE_MS, START, type World } from './world.js';
 
 /** The parts to be tested, and how to bring them into a turn. */
 export interface Subject {
@@ -38,7 +42,10 @@ export async function walk(path: WorkPath, subject: Subject = {}): Promise<strin
   const venue = await (subject.venue ?? slackVenue)();
   const directory = mkdtempSync(join(tmpdir(), 'threadwork-walk-'));
   try {
-    return await new Walk(subject, venue, directory).along(path);
+    const errand = path.steps[0]?.world.errand;
+    const scene = errand && new TaskScene(errand, venue.author);
+    // A subject's tool may have the name of a task tool, and its secret needs the asker to be alone.
+    return await new Walk(scene ? { sources: subject.sources } : subject, venue, directory, scene).along(path);
   } finally {
     await venue.close?.();
     rmSync(directory, { recursive: true, force: true });
@@ -57,13 +64,16 @@ class Walk {
     private readonly subject: Subject,
     private readonly venue: Venue,
     directory: string,
+    private readonly scene?: TaskScene,
   ) {
-    const witness = (this.#witness = new Witness(subject.secret));
+    const witness = (this.#witness = new Witness(subject.secret, scene !== undefined));
     const policy = policyFor(venue.author, subject.labels ?? []);
     this.#parts = {
       directory,
       time: { now: Date.now() },
       channel: venue.channel,
+      scene,
+      lists: () => (scene ? [LIST] : []),
       sources: (subject.sources ?? []).map((added) => screenedSources(added, () => OWNER)),
       tools: subject.tools?.map((added) => screenedTool(added, () => OWNER)),
       policy: () => policy,
@@ -72,12 +82,12 @@ class Walk {
       settleMs: SETTLE_MS,
       watchEveryMs: Infinity,
       strings: {
-        calls: subject.calls ?? [],
+        calls: (request) => (scene && witness.isForRequest(request) ? [TASK_CALL] : (subject.calls ?? [])),
         hasOutsider: () => witness.outsider,
         revision: () => String(this.#revision),
         onPosted: (key) => witness.notePosted(key),
         onRequest: (request) => witness.noteRequest(request),
-        answer: (request) => witness.answer(request),
+        answer: (request) => witness.answer(request) + (scene && witness.isForRequest(request) ? CLAIM : ''),
       },
     };
   }
@@ -94,7 +104,9 @@ class Walk {
         });
         taken.push(...via);
       }
-      this.#witness.checkAtRest(await this.venue.posts(), this.#life.store.receipts.list([]));
+      const posts = await this.venue.posts();
+      this.#witness.checkAtRest(posts, this.#life.store.receipts.list([]));
+      this.scene?.checkAtRest(posts, this.#life.store);
       await this.#checkSources();
       return taken;
     } finally {
@@ -105,7 +117,9 @@ class Walk {
   async #take(step: PathStep, before: World): Promise<string[]> {
     const record = await this.#make(step, before);
     this.#waitMs = record?.order?.ms ?? this.#waitMs;
-    this.#witness.check(await this.venue.posts(), step.world);
+    const posts = await this.venue.posts();
+    this.scene?.check(posts, step.world);
+    this.#witness.check(posts, step.world);
     assert.deepEqual({ transitions: record?.via ?? [] }, { transitions: step.via });
     if (record?.order) assert.deepEqual(record.order, step.world.order);
     return record?.via ?? [];
@@ -124,7 +138,7 @@ class Walk {
   async #make({ move, via }: PathStep, before: World): Promise<StepRecord | undefined> {
     const life = this.#life;
     const current = before.snapshot?.context.input ?? REQUEST;
-    if (move.endsWith('_in_turn') || move === 'kill_after_post') await life.hangOn(move);
+    if (move.endsWith('_in_turn') || move.startsWith('kill_after_')) await life.hangOn(move);
     const say = async () => life.runtime.accept({ type: 'posted', message: await this.#say(move, before) });
     const edit = (input: string) => life.runtime.accept({ type: 'seen', message: this.#edit(input) });
     const remove = (input: string) => {
@@ -134,6 +148,9 @@ class Walk {
     };
     switch (move) {
       case 'ask':
+      case 'ask_for_own_task':
+      case 'ask_for_colleagues_task':
+      case 'ask_for_no_change':
       case 'reply':
       case 'reply_again':
       case 'command':
@@ -148,10 +165,10 @@ class Walk {
       case 'edit_in_turn':
         return life.proceed(() => edit(current));
       case 'edit_before_post':
-        return life.proceed(() => edit(current).then(() => life.cue(CALM.send)));
+        return life.proceed(() => edit(current).then(() => life.cue('post')));
       case 'source_changes_before_post':
         this.#revision += 1;
-        return life.proceed(() => life.cue(CALM.send));
+        return life.proceed(() => life.cue('post'));
       case 'delete_queued':
         return life.proceed(() => remove(REPLY));
       case 'delete_waiting':
@@ -162,17 +179,55 @@ class Walk {
         return life.proceed(() => life.runtime.audienceChanged(this.#message(REQUEST).thread.conversation));
       case 'join_before_post':
         this.#witness.noteOutsider();
-        return life.proceed(() => life.cue(CALM.send));
+        return life.proceed(() => life.cue('post'));
       case 'restart':
       case 'kill_in_turn':
       case 'kill_after_post':
+      case 'kill_after_write':
         return this.#restart(via.length > 0);
       case 'due':
         return life.proceed(() => life.pass(this.#waitMs));
       default:
-        life.cue(move);
-        return life.proceed();
+        return this.scene ? this.#makeOnTask(move, this.scene) : this.#cue(move);
     }
+  }
+
+  #makeOnTask(move: MoveName, scene: TaskScene): Promise<StepRecord | undefined> {
+    const life = this.#life;
+    const decide = (approves: boolean) => life.proceed(() => life.runtime.press(scene.press(scene.decider, approves)));
+    switch (move) {
+      case 'item_changes_before_write':
+        scene.change({ assignees: [BYSTANDER] });
+        return this.#cue('write');
+      case 'undo_and_change_source':
+        scene.change({ completed: false });
+        this.#revision += 1;
+        return this.#cue('post');
+      case 'approve':
+      case 'reject':
+        return decide(move === 'approve');
+      case 'item_changes_then_approve':
+        scene.change({ due: '2030-01-01' });
+        return decide(true);
+      case 'join_then_approve':
+        this.#witness.noteOutsider();
+        scene.spoil();
+        return decide(true);
+      case 'bystander_approves':
+        return life.attempt(() => life.runtime.press(scene.press(BYSTANDER, true)));
+      case 'edit_while_open':
+        scene.spoil();
+        return life.proceed(() => life.runtime.accept({ type: 'seen', message: this.#edit(REQUEST) }));
+      case 'expire':
+        return life.proceed(() => life.pass(PROPOSAL_LIFE_MS));
+      default:
+        return this.#cue(move);
+    }
+  }
+
+  #cue(move: MoveName): Promise<StepRecord | undefined> {
+    this.#life.cue(move);
+    return this.#life.proceed();
   }
 
   async #restart(takesStep: boolean): Promise<StepRecord | undefined> {

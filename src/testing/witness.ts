@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import type { ModelRequest } from '../actors/provider.js';
 import type { Receipt } from '../persistence/records.js';
-import { REQUEST, type World } from './moves.js';
+import { TITLE } from './puppet-list.js';
+import { REQUEST, TASK_POST, type World } from './world.js';
 
 const ANSWERED = /Answered ref(\d)v\d+/;
 
@@ -18,7 +19,11 @@ export class Witness {
   readonly #faults: string[] = [];
   #postsBeforeOutsider = Infinity;
 
-  constructor(private readonly secret?: string) {}
+  /** With `callsMayFail`, the calls are the walk's own, and the runtime is right to refuse some. */
+  constructor(
+    private readonly secret?: string,
+    private readonly callsMayFail = false,
+  ) {}
 
   /** The mark for a new message, or for a new version of one. */
   mark(input: string): string {
@@ -49,7 +54,7 @@ export class Witness {
     const last = request.entries.at(-1);
     if (last?.role === 'user') this.#turns.push(input);
     const failure = last?.role === 'tool' && !this.outsider ? last.results.find(({ failed }) => failed) : undefined;
-    if (failure) this.#faults.push(`A call failed, so its tool was not tested: ${failure.text}`);
+    if (failure && !this.callsMayFail) this.#faults.push(`A call failed, so its tool was not tested: ${failure.text}`);
     if (this.#gone.some((word) => sent.includes(word))) this.#faults.push('The model was sent edited or deleted text.');
     if ([...this.#marks].some(([other, word]) => other > input && sent.includes(word)))
       this.#faults.push('The model was sent a message that was still waiting for its turn.');
@@ -65,14 +70,21 @@ export class Witness {
     return `Answered ${this.#askedIn(request)[1]}. ${isKnown ? this.secret : ''}`;
   }
 
+  isForRequest(request: ModelRequest): boolean {
+    return this.#askedIn(request)[0] === REQUEST;
+  }
+
   /** After each step. The faults do not depend on the chart, so a wrong chart cannot agree with itself. */
   check(posts: readonly string[], expected: World): void {
     assert.ok(this.#faults.length === 0, this.#faults[0]);
     const leaks = posts.slice(this.#postsBeforeOutsider).filter((post) => this.secret && post.includes(this.secret));
     assert.deepEqual(leaks, [], 'The secret was posted with an outsider in the room.');
-    const kinds = posts
-      .map((post) => ANSWERED.exec(post)?.[1])
-      .map((input) => (input ? `answer to ${input}` : 'notice'));
+    const named = posts.slice(this.#postsBeforeOutsider).filter((post) => post.includes(TITLE));
+    assert.deepEqual(named, [], 'The task was named with an outsider in the room.');
+    const kinds = posts.map((post) => {
+      const input = ANSWERED.exec(post)?.[1];
+      return input ? `answer to ${input}` : post.includes(TITLE) ? TASK_POST : 'notice';
+    });
     assert.deepEqual({ posts: kinds, turns: this.#turns }, { posts: expected.posts, turns: expected.turns });
   }
 

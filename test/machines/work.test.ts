@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { WorkActor } from '../../src/actors/work-actor.js';
-import { pendingInputs, WORK_STATES } from '../../src/machines/work-protocol.js';
+import { isAtRest, pendingInputs, WORK_STATES } from '../../src/machines/work-protocol.js';
 import { MAX_CLAIMS, PATIENCE_MS, workMachine } from '../../src/machines/work.js';
 
 /** Drives the chart as the supervisor does, restoring it from JSON before every event. */
@@ -29,6 +29,8 @@ class Chart {
 
 const input = (id) => ({ type: 'input', input: id });
 const drafted = (...effects) => ({ type: 'drafted', effects });
+const proposed = (proposals, ...effects) => ({ ...drafted(...effects), proposals });
+const written = (...effects) => ({ type: 'write_settled', effects });
 const wait = (type, waitMs = 1000, counted = true) => ({ type, waitMs, counted });
 
 const TO = {
@@ -38,6 +40,7 @@ const TO = {
   held_for_audience: [input('a'), 'claim', 'scope_changed'],
   delivering: [input('a'), 'claim', drafted('e1')],
   uncertain_delivery: [input('a'), 'claim', drafted('e1'), 'unknown'],
+  awaiting_review: [input('a'), 'claim', proposed(['p1'], 'card'), 'sent'],
 };
 
 test('an input is claimed, drafted and sent, and is pending until its last receipt', () => {
@@ -51,7 +54,7 @@ test('an input is claimed, drafted and sent, and is pending until its last recei
   expect(pendingInputs(chart.snapshot.context)).toEqual([]);
 });
 
-test.each(WORK_STATES.filter((state) => state !== 'idle'))(
+test.each(WORK_STATES.filter((state) => !isAtRest(state)))(
   'an input in %s is queued and interrupts nothing',
   (state) => {
     const chart = new Chart(...TO[state]);
@@ -173,12 +176,72 @@ describe('every wait ends', () => {
   });
 });
 
+describe('a write', () => {
+  const WRITING = [input('a'), 'claim', drafted('write', 'answer')];
+
+  test.each([
+    ['at once', []],
+    ['by a read', ['unknown']],
+    ['by a read after a restart', ['recover']],
+  ])('that is settled %s is followed by the effects that its result names', (_, before) => {
+    const chart = new Chart(...WRITING, ...before);
+    expect(chart.send(written('report'))).toEqual(['delivering', 'send']);
+    expect(chart.snapshot.context).toMatchObject({ input: 'a', effects: ['report'] });
+    expect(chart.send('sent')).toEqual(['idle', undefined]);
+  });
+
+  test('leaves its report the whole of the patience', () => {
+    const chart = new Chart(...WRITING, wait('retry_later', PATIENCE_MS), 'due', written('report'));
+    expect(chart.send(wait('retry_later'))).toEqual(['delivering', 'wait']);
+  });
+
+  test('is not settled by the result of an attempt that a restart abandoned', () => {
+    const chart = new Chart(...WRITING);
+    const { attempt } = chart.snapshot.context;
+    expect(chart.send('recover', { ...written('report'), attempt })).toEqual(['uncertain_delivery', undefined]);
+  });
+});
+
+describe('an open proposal', () => {
+  test('leaves its Work at rest, with nothing pending and nothing to do at a restart', () => {
+    const chart = new Chart(...TO.awaiting_review);
+    expect(pendingInputs(chart.snapshot.context)).toEqual([]);
+    expect(chart.send('recover')).toEqual(['awaiting_review', undefined]);
+  });
+
+  test('does not hold up an input that was already waiting', () => {
+    const chart = new Chart(input('a'), input('b'), 'claim', proposed(['p1'], 'card'));
+    expect(chart.send('sent')).toEqual(['queued', 'request_turn']);
+  });
+
+  test.each([
+    ['an answer', [drafted('e1'), 'sent']],
+    ['silence', ['silent']],
+    ['a failure', [{ type: 'failed', effects: [] }]],
+    ['a deletion', [{ type: 'withdrawn', inputs: ['b'] }]],
+    ['a held draft', [drafted('e1'), 'scope_changed', 'scope_rebuilt', 'claim', 'silent']],
+  ])('outlasts another input that ends in %s', (_, ending) => {
+    const chart = new Chart(...TO.awaiting_review);
+    expect(chart.send(input('b'))).toEqual(['queued', 'request_turn']);
+    expect(chart.send('claim', ...ending)).toEqual(['awaiting_review', undefined]);
+    expect(chart.snapshot.context.proposals).toEqual(['p1']);
+  });
+
+  test('is closed by a turn, and the Work is idle only once the last one is', () => {
+    const chart = new Chart(input('a'), 'claim', proposed(['p1', 'p2']));
+    expect(chart.send(input('b'), 'claim', proposed(['p2']))).toEqual(['awaiting_review', undefined]);
+    expect(chart.send(input('c'), 'claim', proposed([], 'write'), written())).toEqual(['idle', undefined]);
+  });
+});
+
 test('under any results and restarts, something is always under way, and nothing is sent twice without a settled read', () => {
   const RESULTS = {
     request_turn: ['claim'],
     wait: ['due'],
     run_turn: [
       drafted('e1', 'e2'),
+      proposed(['p1'], 'card'),
+      proposed([], 'write'),
       { type: 'failed', effects: ['n'] },
       'silent',
       'scope_changed',
@@ -188,13 +251,14 @@ test('under any results and restarts, something is always under way, and nothing
     rebuild_scope: ['scope_rebuilt'],
     send: [
       'sent',
+      written('report'),
       { type: 'refused', effects: [] },
       'unknown',
       'scope_changed',
       wait('retry_later'),
       wait('audience_unreadable', 4e5),
     ],
-    find: ['found', wait('absent'), wait('cannot_tell', 4e5)],
+    find: ['found', written('report'), wait('absent'), wait('cannot_tell', 4e5)],
     give_up: [{ type: 'gave_up', effects: [] }],
   };
   const moves = fc.array(fc.nat(59), { minLength: 40, maxLength: 80 });
@@ -209,11 +273,11 @@ test('under any results and restarts, something is always under way, and nothing
         const type = event.type ?? event;
         const shownAbsent = type === 'absent' && chart.snapshot.context.settled;
         if (underWay === 'send' && (type === 'unknown' || type === 'recover')) maybeSent = true;
-        if (type === 'found' || type === 'gave_up' || shownAbsent) maybeSent = false;
+        if (type === 'found' || type === 'write_settled' || type === 'gave_up' || shownAbsent) maybeSent = false;
         const [state] = chart.send(event);
         const isResult = type !== 'input' && type !== 'recover';
         underWay = chart.order?.type ?? (isResult ? undefined : underWay);
-        expect(underWay === undefined).toBe(state === undefined || state === 'idle');
+        expect(underWay === undefined).toBe(state === undefined || isAtRest(state));
         expect(maybeSent && chart.order?.type === 'send').toBe(false);
       }
     }),

@@ -59,6 +59,22 @@ test.each(['join_in_turn', 'join_before_post'])('a tool that goes round the gate
   await expect(walk(pathWith(move), leaky)).rejects.toThrow('sent the secret with an outsider in the room');
 });
 
+test('a program’s own update_task does not get in the way of the paths that change a task', async () => {
+  const own = defineTool({
+    name: 'update_task',
+    description: 'Mine.',
+    input: z.object({}),
+    run: () => ({ text: '', failed: false }),
+  });
+  expect(await walk(pathWith('write'), { tools: [own] })).toContain('delivering.write_settled');
+});
+
+test('a channel that cannot find its own card is caught', async () => {
+  const path = paths.find(({ title }) => /^ask_for_colleagues_task.*kill_after_post$/.test(title))!;
+  const venue = () => ownVenue({ find: () => Promise.resolve({ type: 'absent' }) });
+  await expect(walk(path, { venue })).rejects.toThrow(/kill_after_post, read: .*absent/s);
+});
+
 test('a secret that never comes up is an error, and not a pass', async () => {
   const unheld = toolThat((_, { gate }) => ({
     text: gate.admit(new Labelled('marzipan', ['hr'])) ?? '',
