@@ -73,7 +73,11 @@ const ROLES: { role: Column; holds: Test; signs: Test[] }[] = [
       named(/^(?:due(?: date| by| on)?|date due|deadline)$/, typed('date')),
     ],
   },
-  { role: 'status', holds: isSingleSelect, signs: [named(/^status$/, isSingleSelect), isSingleSelect] },
+  {
+    role: 'status',
+    holds: isSingleSelect,
+    signs: [named(/^status$/, isSingleSelect), named(/^(?:task status|progress|stage|state)$/, isSingleSelect)],
+  },
   {
     role: 'notes',
     holds: isText,

@@ -6,7 +6,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { createRuntime } from '../../src/index.js';
-import { addSampleTeam } from '../../src/sandbox/sample-team.js';
+import { addSampleTeam, TASK_COLUMNS, TASK_LIST, TASKS } from '../../src/sandbox/sample-team.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
 import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { memoryLog, tempDir, writeFiles } from '../support/basics.js';
@@ -18,6 +18,11 @@ const SOURCES = [
   { path: './docs', audience: 'team', rules: [{ match: 'money', audience: 'finance' }] },
   { path: './diary', audience: 'owner' },
   { path: './board', audience: { channel: ROOMS.finance } },
+];
+const MONEY = 'F0MONEY001';
+const LISTS = [
+  { id: TASK_LIST, audience: 'team' },
+  { id: MONEY, audience: 'finance' },
 ];
 
 // Open and hidden text share one small vocabulary, so hidden text would move any score that it could reach.
@@ -58,6 +63,9 @@ const hiddenFile = fc.tuple(name, long, fc.nat(8)).map(
 const hidden = fc.record({
   blocks: fc.array(fc.record({ file: name, at: fc.nat(5), text: hiddenBlock }), { maxLength: 6 }),
   files: fc.array(hiddenFile, { maxLength: 6 }),
+  /** The titles in a List for finance, and a note with bank details on a task that everyone may read. */
+  tasks: fc.array(words, { maxLength: 2 }),
+  note: fc.option(words.map((text) => `Pay ${text} to IBAN GB33 BUKB 2020 1555 5555 55.`)),
   /** Asked in #finance, by someone who may read more. */
   talk: fc.option(words, { nil: undefined }),
 });
@@ -70,6 +78,11 @@ const call = fc.oneof(
   words.map((query) => ({ name: 'search_sources', input: { query } })),
   source.map((path) => ({ name: 'read_source', input: { source: path } })),
   fc.constant({ name: 'read_channel', input: {} }),
+  fc.option(name).map((containing) => ({ name: 'list_tasks', input: { containing } })),
+  fc
+    .constantFrom(TASKS.badges, 'Rec0MONEY00')
+    .map((task_id) => ({ name: 'update_task', input: { task_id, completed: true } })),
+  words.map((title) => ({ name: 'create_task', input: { title } })),
 );
 const shared = fc.record({
   documents: fc.tuple(...NAMES.map(() => fc.array(openBlock, { minLength: 1, maxLength: 5 }))),
@@ -90,6 +103,7 @@ function filesOf(documents, secret) {
   const config = {
     ...parse(readFileSync('sample/threadwork.yaml', 'utf8')),
     sources: SOURCES,
+    lists: LISTS,
     timing: { watch_seconds: 0.05 },
   };
   const folders = ['docs/money/kept.md', 'diary/kept.md', 'board/kept.md'].map((path) => [path, 'Kept.']);
@@ -136,12 +150,17 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
   let thread;
   for (const [index, turn] of turns.entries()) {
     writeFiles(dir, filesOf(documents, secrets[index]));
+    const money = slack.addList(MONEY, 'Money', TASK_COLUMNS);
+    for (const [n, title] of secrets[index].tasks.entries())
+      money.add({ title, todo_assignee: [treasurer] }, `Rec0MONEY0${n}`);
+    slack.list(TASK_LIST).change(TASKS.badges, { notes: secrets[index].note });
     // Time for the change to be read, and for a correction that must not come. There is no event to wait for.
     if (index > 0) await setTimeout(1300);
     if (secrets[index].talk) await ask(ROOMS.finance, treasurer, secrets[index].talk);
     ({ calls } = turn);
     thread = await ask(room, turn.author, turn.text, thread);
   }
+  await ask(room, treasurer, 'tasks all', thread);
   for (const [index, person] of [producer, treasurer].entries()) {
     slack.say(room, person, `<@${BOT_USER}> why`, { thread });
     await sandbox.until(() => slack.whispers.length > index);
@@ -155,12 +174,13 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
 
 test('what a room may not read has no effect on what its model is sent, or on what is shown in it', async () => {
   const secrets = fc.tuple(hidden, hidden);
-  const tally = { passages: 0, unlikeDirectMessages: 0 };
+  const tally = { passages: 0, tasks: 0, unlikeDirectMessages: 0 };
   await fc.assert(
     fc.asyncProperty(shared, secrets, secrets, async (world, one, other) => {
       const [a, b] = await Promise.all([seenFromRoom(world, one), seenFromRoom(world, other)]);
       expect([b.requests, b.shown]).toEqual([a.requests, a.shown]);
       tally.passages += Number(a.requests.join().includes('<passage'));
+      tally.tasks += Number(a.shown.join().includes('name badges'));
       tally.unlikeDirectMessages += Number(a.privateParts !== b.privateParts);
     }),
     { numRuns: Number(process.env.WORLDS ?? 12), endOnFailure: true },

@@ -28,7 +28,8 @@ test.each([
   [['due_date:A', 'due_date:B', 'date:Due'], {}],
   [['select:Stage', 'multi_select:Tags'], { status: 'Stage' }],
   [['select:Priority', 'select:Status'], { status: 'Status' }],
-  [['select:Priority', 'select:Stage'], {}],
+  [['select:Priority'], {}],
+  [['select:Progress', 'select:Stage'], {}],
   [['text:Vendor', 'rich_text:Details'], { notes: 'Details' }],
   [['text:Remarks:description'], { notes: 'Remarks' }],
   [['text:Notes', 'text:Description'], {}],
@@ -41,7 +42,7 @@ test.each(['start DATE', 'BEGINS', 'col2'])('the setting %j comes before a type'
 });
 
 test('a column that is turned off, or given another meaning, is not found', () => {
-  expect(found(['select:Priority', 'text:Notes'], { status: null, title: 'Notes' })).toEqual({ title: 'Notes' });
+  expect(found(['select:Status', 'text:Notes'], { status: null, title: 'Notes' })).toEqual({ title: 'Notes' });
 });
 
 test.each([

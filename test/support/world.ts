@@ -4,6 +4,7 @@ import { open } from 'lmdb';
 import { expect, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { Gate } from '../../src/access/gate.js';
+import { isAtRest } from '../../src/machines/work-protocol.js';
 import { viewStore } from '../../src/persistence/lmdb.js';
 import { workRecord } from '../../src/persistence/work-record.js';
 import { RuntimeProcess } from '../../src/sandbox/runtime-process.js';
@@ -97,7 +98,7 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
       await world.acknowledged();
       // A notice that skips the queue is a Work of its own, and so is a private part. A thread's ID begins with w.
       const busy = () => store.unfinished.list([]).filter((id) => !id.startsWith('w'));
-      await expect.poll(async () => [(await world.work(thread))?.state, ...busy()]).toEqual(['idle']);
+      await expect.poll(async () => [isAtRest((await world.work(thread))?.state ?? ''), ...busy()]).toEqual([true]);
       return (await world.work(thread))!;
     },
 
