@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { WORK_STATES } from '../../src/machines/work-protocol.js';
+import { isAtRest, WORK_STATES } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { STORE_FORMAT } from '../../src/persistence/store.js';
-import { PEOPLE, PRICE, startWorld } from '../support/world.js';
+import { startTasks, TASKS } from '../support/tasks.js';
+import { PEOPLE, PRICE } from '../support/world.js';
 
 const FORMATS = Array.from({ length: STORE_FORMAT }, (_, index) => index + 1);
 
@@ -13,8 +14,8 @@ test.each(FORMATS)(
   'a store of format %i opens whole, and its Work in every state goes on, with nothing posted twice',
   async (format) => {
     const fixture = `test/fixtures/store-${format}`;
-    const { threads, conversations } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
-    const w = await startWorld({
+    const { threads, conversations, writtenAt } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
+    const w = await startTasks({
       start: false,
       files: { 'data/store.mdb': gunzipSync(readFileSync(`${fixture}.mdb.gz`)) },
     });
@@ -27,11 +28,13 @@ test.each(FORMATS)(
         .at(-1),
     );
     await (await openStore(join(w.dir, 'data'))).close();
-    for (const state of WORK_STATES) expect(await w.work(threads[state])).toMatchObject({ state });
+    const states = WORK_STATES.filter((state) => format >= 3 || state !== 'awaiting_review');
+    for (const state of states) expect(await w.work(threads[state])).toMatchObject({ state });
     await w.closeView();
 
-    await w.restart();
-    for (const state of WORK_STATES.filter((other) => other !== 'idle')) {
+    // The runtime's clock is the fixture's, or its proposal would expire as the fixture aged.
+    await w.restartLater(format >= 3 ? writtenAt - Date.now() : 0);
+    for (const state of states.filter((other) => !isAtRest(other))) {
       const { receipts } = await w.atRest(threads[state]);
       expect(w.replies(threads[state])).toEqual([
         expect.stringContaining('16:00'),
@@ -44,5 +47,9 @@ test.each(FORMATS)(
     const { work } = await w.exchange(threads.idle.conversation, PEOPLE.crew, 'again', threads.idle);
     expect(work.inputs.map(({ kind }) => kind)).toEqual(['request', 'handled', 'deleted', 'request', 'request']);
     expect(w.model.requests.at(-1)!.prompt).toMatch(/sound check\?.*16:00.*fireworks.*again/s);
+
+    const [card] = w.cards(threads.idle.conversation);
+    if (card) await w.press(threads.awaiting_review, card, PEOPLE.producer);
+    expect(w.list.read(TASKS.runSheet).todo_completed).toBe(format >= 3 || undefined);
   },
 );
