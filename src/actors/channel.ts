@@ -1,5 +1,6 @@
 import type { Audience, Reader } from '../access/audience.js';
 import type { AttachedFile, Destination, Image, Thread } from '../persistence/records.js';
+import type { HomePage } from './home/page.js';
 import type { Lists } from './lists.js';
 
 export interface Unreadable {
@@ -134,5 +135,7 @@ export interface Channel {
   mentionsIn?(text: string): string[];
   /** Best effort: puts this text, and no buttons, in the place of the card with this key. */
   closeCard?(card: { key: string; conversation: string; message: string }, text: string): Promise<void>;
+  /** Replaces the page that this person alone sees. It stays until it is replaced again. */
+  showHome?(account: string, page: HomePage): Promise<Read<unknown>>;
   lists?: Lists;
 }

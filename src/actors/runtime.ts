@@ -16,6 +16,7 @@ import type { Channel, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
+import { Homes } from './home.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
 import { withLists } from './list-evidence.js';
@@ -65,6 +66,10 @@ export interface Runtime {
   press(press: Press): Promise<void>;
   /** With no conversation: any audience may have changed. */
   audienceChanged(conversation?: string): void;
+  /** Someone is looking at their Home. Best effort. */
+  homeOpened(account: string): void;
+  /** What this person may read may have changed, so a Home that they have is replaced. */
+  accessChanged(account: string): void;
   /** Events may have been missed, up to now. */
   noteGap(): void;
   stop(): Promise<void>;
@@ -113,6 +118,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const privateParts = new PrivateParts({ ...parts, supervisor });
   const corrections = new Corrections({ ...parts, supervisor });
   const reviews = new Reviews({ ...parts, supervisor });
+  const homes = new Homes(parts);
   const intake = new Intake({ ...parts, supervisor, asides, explainer, privateParts });
   const attachments = new Attachments(parts);
   const always = toolbox([readChannel(parts.channel), readAttachment(attachments), ...(parts.tools ?? [])]);
@@ -143,11 +149,14 @@ export function joinActors(given: RuntimeParts): Runtime {
     accept: (incoming) => intake.accept(incoming).finally(() => reviews.wake()),
     press: (press) => reviews.press(press),
     audienceChanged: (conversation) => scopes.changed(conversation),
+    homeOpened: (account) => homes.opened(account),
+    accessChanged: (account) => homes.accessChanged(account),
     noteGap() {
       intake.noteGap();
       scopes.changed();
     },
     async stop() {
+      homes.stop();
       await Promise.all([corrections.stop(), reviews.stop(), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },

@@ -39,6 +39,27 @@ export const Blocks = z
   .max(50)
   .refine((blocks) => distinct(blocks.map((block) => block.block_id)));
 
+const Text = z.looseObject({ type: z.enum(['plain_text', 'mrkdwn']), text: z.string().min(1).max(3000) });
+
+/** A Home tab, within Slack's limits. Only the blocks that the assistant uses are known. */
+export const HomeView = z.object({
+  type: z.literal('home'),
+  blocks: z
+    .array(
+      z.discriminatedUnion('type', [
+        z.object({
+          type: z.literal('header'),
+          text: z.looseObject({ type: z.literal('plain_text'), text: z.string().min(1).max(150) }),
+        }),
+        z.object({ type: z.literal('section'), text: Text }),
+        z.object({ type: z.literal('context'), elements: z.array(Text).min(1).max(10) }),
+        z.object({ type: z.literal('divider') }),
+      ]),
+    )
+    .max(100),
+});
+export type HomeView = z.infer<typeof HomeView>;
+
 /** The buttons that a message shows now. */
 export function buttonsOn(message: Record<string, unknown>): Button[] {
   return (Blocks.safeParse(message.blocks).data ?? []).flatMap((block, index) =>

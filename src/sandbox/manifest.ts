@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ConversationKind } from './workspace.js';
 
 const Manifest = z.object({
+  features: z.object({ app_home: z.object({ home_tab_enabled: z.boolean() }) }),
   oauth_config: z.object({ scopes: z.object({ bot: z.array(z.string()) }) }),
   settings: z.object({ event_subscriptions: z.object({ bot_events: z.array(z.string()) }) }),
 });
@@ -13,6 +14,7 @@ const manifest = Manifest.parse(
 
 /** The sandbox grants what the shipped manifest asks for and no more, so a missing scope fails here first. */
 export const SCOPES = manifest.oauth_config.scopes.bot;
+export const HAS_HOME = manifest.features.app_home.home_tab_enabled;
 export const SUBSCRIPTIONS = manifest.settings.event_subscriptions.bot_events;
 
 /** How scopes and subscriptions name each kind of conversation. */

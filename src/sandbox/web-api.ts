@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { Blocks } from './blocks.js';
+import { Blocks, HomeView } from './blocks.js';
 import { fileOf, LIST_METHODS } from './lists-api.js';
-import { FAMILY } from './manifest.js';
+import { FAMILY, HAS_HOME } from './manifest.js';
 import { needs, page, parsed, Refusal, refuse, type Args, type Method } from './request.js';
 import {
   APP_ID,
@@ -33,7 +33,14 @@ const METHODS = new Map<string, Method>(
   Object.entries({
     ...LIST_METHODS,
 
-    'auth.test': () => ({ team: 'Sandbox', team_id: TEAM_ID, user: 'jr', user_id: BOT_USER, bot_id: BOT_ID }),
+    'auth.test': () => ({
+      url: 'https://sandbox.slack.example/',
+      team: 'Sandbox',
+      team_id: TEAM_ID,
+      user: 'jr',
+      user_id: BOT_USER,
+      bot_id: BOT_ID,
+    }),
 
     'users.info'(workspace: Workspace, { user = '' }: Args) {
       needs(workspace, 'users:read');
@@ -122,6 +129,13 @@ const METHODS = new Map<string, Method>(
       const [ts, text] = [workspace.nextTs(), sections.map((block) => block.text?.text).join('\n')];
       workspace.whispers.push({ conversation: id, thread: thread_ts, user, text, ts });
       return { message_ts: ts };
+    },
+
+    'views.publish'(workspace: Workspace, { user_id = '', view }: Args) {
+      if (!HAS_HOME) refuse('not_enabled');
+      if (!workspace.users.has(user_id)) refuse('invalid_arguments');
+      workspace.homes.set(user_id, parsed(HomeView, view, 'invalid_arguments'));
+      return {};
     },
 
     'files.info'(workspace: Workspace, { file = '' }: Args, origin: string) {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { buttonsOn } from './blocks.js';
+import { buttonsOn, type HomeView } from './blocks.js';
 import { SandboxList, type ListColumn } from './list.js';
 
 export const TEAM_ID = 'T0SANDBOX1';
@@ -53,6 +53,8 @@ export class Workspace extends EventEmitter<{ event: [event: Json]; interaction:
   readonly whispers: { conversation: string; thread?: string; user: string; text: string; ts: string }[] = [];
   readonly files = new Map<string, { info: Json; bytes: Uint8Array }>();
   readonly lists = new Map<string, SandboxList>();
+  /** Each person's Home tab, as it was last published. */
+  readonly homes = new Map<string, HomeView>();
   /** A free plan has no Lists. */
   plan: 'paid' | 'free' = 'paid';
   /** Scopes of the manifest that this installation lacks. */
@@ -158,6 +160,11 @@ export class Workspace extends EventEmitter<{ event: [event: Json]; interaction:
     };
     this.emit('interaction', payload);
     return payload;
+  }
+
+  /** Someone opens the app, at one of its two tabs. */
+  openHome(user: string, tab: 'home' | 'messages' = 'home'): void {
+    this.emit('event', { type: 'app_home_opened', user, channel: this.directWith(user), tab, event_ts: this.nextTs() });
   }
 
   announce(channel: string, ts: string, type: string): void {

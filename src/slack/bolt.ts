@@ -19,7 +19,7 @@ interface BoltParts {
   log: Log;
 }
 
-/** Slack's events. Messages and presses are saved by the receiver; the listeners here only hasten a recheck, and may be lost. */
+/** Slack's events. Messages and presses are saved by the receiver; the listeners here only hasten a recheck or show a Home, and may be lost. */
 export function createBoltApp({ access, self, directory, runtime, connect, catchUp, log }: BoltParts): App {
   const receiver = new SavingReceiver({
     connect,
@@ -53,6 +53,12 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
   app.event('user_change', async ({ event }) => {
     directory.forget(event.user.id);
     runtime.audienceChanged();
+    runtime.accessChanged(event.user.id);
+  });
+  app.event('member_left_channel', async ({ event }) => runtime.accessChanged(event.user));
+  app.event('app_home_opened', async ({ event }) => {
+    // The Messages tab sends this event too.
+    if (event.tab === 'home') runtime.homeOpened(event.user);
   });
   return app;
 }

@@ -8,6 +8,7 @@ import { compose } from './compose.js';
 import type { Directory } from './directory.js';
 import { downloadFile } from './files.js';
 import { readRecent, readThread } from './history.js';
+import { publishHome } from './home.js';
 import type { Identity } from './identity.js';
 import { slackLists } from './lists.js';
 import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
@@ -46,6 +47,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
     closeCard: (card, text) => closeCard(api, card, text),
+    showHome: (account, page) => publishHome(api, self, account, page),
     mentionsIn: (text) => [...new Set(mentionedIn(text))],
     lists: slackLists(api, directory),
     directWith: (account) => openDirect(api, account),

@@ -1,0 +1,78 @@
+import { conversationLabel } from '../../access/labels.js';
+import type { Clock } from '../../clock.js';
+import { shelfOf } from '../../persistence/catalogue.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { HOME } from '../../wording/home.js';
+import { isAside } from '../asides.js';
+import type { Channel } from '../channel.js';
+import type { HomeEntry } from './page.js';
+import { andMore, unlessDamaged, type Sight } from './sight.js';
+
+const OPEN_MS = 72 * 3_600_000;
+const WORKS_SHOWN = 10;
+/** How far back the person's own Works, and the messages of each, are looked through. */
+const WORKS_REACH = 500;
+const INPUTS_REACH = 200;
+
+export interface WorkParts {
+  store: ReadTables;
+  channel: Channel;
+  clock: Clock;
+  assistantName: string;
+}
+
+export interface OpenWork {
+  work: string;
+  /** The person's own first request in it. */
+  request: SpokenInput;
+  status: string;
+}
+
+/** `shown` are those whose words are in the entries. */
+export async function workEntries(
+  parts: WorkParts,
+  sight: Sight,
+): Promise<{ entries: HomeEntry[]; shown: OpenWork[] }> {
+  const { store, channel, assistantName } = parts;
+  const own = store.shelves
+    .listIntact([shelfOf({ person: sight.account })], { newestFirst: true, limit: WORKS_REACH })
+    .flatMap(({ work }) => unlessDamaged(() => openWork(parts, work, sight.account)) ?? []);
+  const gate = await sight.gateFor(
+    own.map(({ request }) => [conversationLabel(request.destination.conversation), ...request.text.labels]),
+  );
+  if (!gate) return { entries: [{ markdown: HOME.works.unreadable }], shown: [] };
+  const readable = own.filter(({ request }) => gate.admit(request.text) !== undefined);
+  if (readable.length === 0) return { entries: [{ markdown: HOME.works.none }], shown: [] };
+
+  const shown = readable.slice(0, WORKS_SHOWN);
+  const entries = shown.map(async ({ request: { text, destination }, status }) => {
+    const { conversation, thread } = destination;
+    const [words, room] = await Promise.all([channel.plain(gate.admit(text) ?? ''), sight.room(conversation)]);
+    const mention = `@${assistantName}`;
+    return {
+      markdown: HOME.works.request(words.startsWith(mention) ? words.slice(mention.length) : words),
+      details: [...(room.ok ? [HOME.works.where(room.value.name)] : []), status],
+      link: { label: HOME.works.link, conversation, message: thread },
+    };
+  });
+  return { entries: [...(await Promise.all(entries)), ...andMore(readable.length, WORKS_SHOWN)], shown };
+}
+
+/** Whether the request has been neither edited nor deleted since. */
+export function isAsShown(store: ReadTables, { work, request }: OpenWork): boolean {
+  const input = unlessDamaged(() => store.inputs.get([work, request.id]));
+  return input !== undefined && wantsTurn(input) && input.revision === request.revision;
+}
+
+function openWork({ store, clock }: WorkParts, work: string, account: string): OpenWork | undefined {
+  if (isAside(work)) return undefined;
+  const state = store.works.get([work])?.value ?? 'idle';
+  const { askedAt, trouble } = store.summaries.require([work]);
+  if (state === 'idle' && clock.now() - askedAt > OPEN_MS) return undefined;
+  const request = store.inputs
+    .listIntact([work], { newestFirst: true, limit: INPUTS_REACH })
+    .filter(wantsTurn)
+    .findLast(({ author }) => author === account);
+  return request && { work, request, status: HOME.works.status(state, trouble !== undefined) };
+}

@@ -1,0 +1,49 @@
+// A Home as Block Kit, and its publication.
+import { z } from 'zod';
+import type { Read } from '../actors/channel.js';
+import type { HomeEntry, HomePage, MessageLink } from '../actors/home/page.js';
+import { HOME } from '../wording/home.js';
+import type { SlackApi } from './api.js';
+import { compose } from './compose.js';
+import type { Identity } from './identity.js';
+import { linked } from './mrkdwn.js';
+
+const MAX_BLOCKS = 100;
+const DETAIL_CHARS = 200;
+
+export function publishHome(api: SlackApi, self: Identity, account: string, page: HomePage): Promise<Read<unknown>> {
+  const body = page.sections.flatMap(({ title, entries }) => [
+    { type: 'header', text: plain(title) },
+    ...entries.flatMap((entry) => blocksOf(entry, self)),
+  ]);
+  const end = [{ type: 'divider' }, { type: 'context', elements: [plain(page.footer)] }];
+  const view = { type: 'home', blocks: [...body.slice(0, MAX_BLOCKS - end.length), ...end] };
+  return api.call('views.publish', { user_id: account, view }, z.unknown());
+}
+
+function blocksOf({ markdown, details = [], link }: HomeEntry, self: Identity): object[] {
+  const [text, rest] = compose({ markdown });
+  if (text === undefined) return [];
+  const facts = [...details, ...(rest ? [HOME.cut] : [])].join(' · ');
+  const pointer = link && linked(permalink(self, link), link.label);
+  const elements = [
+    ...(facts ? [plain(Array.from(facts).slice(0, DETAIL_CHARS).join(''))] : []),
+    ...(pointer ? [mrkdwn(pointer)] : []),
+  ];
+  return [{ type: 'section', text: mrkdwn(text) }, ...(elements.length > 0 ? [{ type: 'context', elements }] : [])];
+}
+
+/** In the form that "Copy link" gives. Asking Slack for each would cost a call a line. */
+function permalink({ url = 'https://slack.com/' }: Identity, { conversation, message, thread }: MessageLink): string {
+  const query = thread ? `?thread_ts=${thread}&cid=${conversation}` : '';
+  return `${url.replace(/\/$/, '')}/archives/${conversation}/p${message.replace('.', '')}${query}`;
+}
+
+function plain(text: string) {
+  return { type: 'plain_text', text, emoji: false };
+}
+
+function mrkdwn(text: string) {
+  // `verbatim` stops Slack from making links and mentions out of plain words.
+  return { type: 'mrkdwn', text, verbatim: true };
+}

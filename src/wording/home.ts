@@ -1,0 +1,51 @@
+// What people read on their Home. It is Markdown, so anyone's own words are passed through `literal`.
+import type { WorkSnapshot } from '../machines/work-protocol.js';
+import { literal } from '../markdown.js';
+
+const REQUEST_CHARS = 120;
+const WORKING = "I'm working on it";
+
+const STATUSES: Record<WorkSnapshot['value'], string> = {
+  idle: 'Nothing pending',
+  queued: 'Waiting its turn',
+  in_turn: WORKING,
+  held_for_audience: WORKING,
+  delivering: WORKING,
+  uncertain_delivery: 'Checking with Slack that it went through',
+  awaiting_review: 'Waiting for approval',
+};
+
+export const HOME = {
+  more: (count: number) => `And ${count} more.`,
+  cut: 'There is more than fits here.',
+  footer: 'Only you can see this page. Open it again to bring it up to date.',
+  tasks: {
+    title: 'Your tasks',
+    none: 'You have no open tasks.',
+    noList: 'There is no task List that I can show you.',
+    unreadable: "I couldn't read your tasks just now. Please open this page again in a minute.",
+    later: "I've read the task List often in the last minute, so your tasks will appear here within a minute.",
+  },
+  reviews: {
+    title: 'Waiting for your review',
+    none: 'Nothing is waiting for you.',
+    unreadable: "I couldn't check what is waiting for you just now. Please open this page again in a minute.",
+    asks: (name: string) => `${literal(name)} asks for this:`,
+    own: 'Please confirm that you want this:',
+    link: 'Open the card',
+  },
+  works: {
+    title: 'Your open threads',
+    none: 'You have no open threads with me. Mention me in a channel to start one.',
+    unreadable: "I couldn't check your threads just now. Please open this page again in a minute.",
+    request(words: string): string {
+      const letters = Array.from(words.trim().replace(/\s+/g, ' '));
+      const start = letters.slice(0, REQUEST_CHARS).join('') + (letters.length > REQUEST_CHARS ? '…' : '');
+      return literal(start) || '_A message with no text_';
+    },
+    status: (state: WorkSnapshot['value'], hasFailed: boolean) =>
+      state === 'idle' && hasFailed ? "I couldn't finish this. Please ask again" : STATUSES[state],
+    where: (room: string) => `In ${room}`,
+    link: 'Open the thread',
+  },
+};
