@@ -28,7 +28,7 @@ export async function startTasks(options: Parameters<typeof startWorld>[0] = {})
       w.model.script = ({ round }) =>
         (typeof moves[round] === 'string' ? say(moves[round]) : moves[round]) ?? use('stay_silent');
     },
-    confirmations: () => w.model.choices.filter(({ options }) => options.includes('yes')),
+    confirmations: () => w.model.choices.filter((choice) => choice.options.includes('yes')),
     /** Copies of the cards that have buttons now, as a screen would keep them. */
     cards: (conversation) =>
       w.slack
