@@ -1,7 +1,7 @@
 import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Passage } from '../actors/sources.js';
 import { literal } from '../markdown.js';
-import { termOf, termsOf, wordsOf } from '../sources/terms.js';
+import { termOf, termsOf, wordsOf } from '../language/terms.js';
 import { noteGap, staySilent } from '../tools/reply-tools.js';
 import { OFFLINE } from '../wording/notices.js';
 

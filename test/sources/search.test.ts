@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Gate, Labelled } from '../../src/access/gate.js';
 import { SearchIndex } from '../../src/sources/search-index.js';
-import { termOf, termsOf, wordsOf } from '../../src/sources/terms.js';
+import { termOf, termsOf, wordsOf } from '../../src/language/terms.js';
 
 const TEAM = ['team'];
 

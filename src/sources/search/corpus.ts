@@ -1,6 +1,6 @@
 import type { Labelled } from '../../access/gate.js';
 import type { Passage } from '../../actors/sources.js';
-import { tokensOf, type Token } from '../terms.js';
+import { tokensOf, type Token } from '../../language/terms.js';
 import { otherSpellings } from './spellings.js';
 
 /** A word in a heading counts as this many in the text. */

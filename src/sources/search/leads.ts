@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { fold, termsOf } from '../terms.js';
+import { fold, termsOf } from '../../language/terms.js';
 import { withoutAddresses, type Entry } from './corpus.js';
 
 const INDEX_NAME = /(?:^|[^a-z])(?:index|readme|contents|toc)(?:$|[^a-z])/;

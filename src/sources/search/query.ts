@@ -1,4 +1,4 @@
-import { termOf, tokensOf, type Token } from '../terms.js';
+import { termOf, tokensOf, type Token } from '../../language/terms.js';
 import type { Corpus } from './corpus.js';
 import { isHyphenated, joined, piecesOf } from './spellings.js';
 

@@ -1,4 +1,4 @@
-import type { Token } from '../terms.js';
+import type { Token } from '../../language/terms.js';
 import { byPlace, type Corpus, type Entry, type Posting } from './corpus.js';
 import type { Want } from './query.js';
 

@@ -1,4 +1,4 @@
-import { fold, termOf, type Token } from '../terms.js';
+import { fold, termOf, type Token } from '../../language/terms.js';
 
 const HYPHEN = /^[-\u2010\u2011]$/;
 const VERB_PARTICLES = new Set(['in', 'on', 'up', 'out', 'off']);

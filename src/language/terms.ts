@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { REQUEST_WORDS, STOP_WORDS } from './search/stop-words.js';
+import { REQUEST_WORDS, STOP_WORDS } from './stop-words.js';
 
 /** A word as written, and as searched. */
 export interface Token {
