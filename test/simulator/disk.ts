@@ -39,6 +39,15 @@ export class Disk {
     return this.#files.get(table)!.get(pathOf(key));
   }
 
+  /** Nothing is left to do but wait for a decision. */
+  isAtRest(now: number) {
+    const isWaiting = (path) => this.#files.get('works')!.get(path)!.includes('"value":"awaiting_review"');
+    return (
+      [...this.#files.get('unfinished')!.keys()].every(isWaiting) &&
+      [...this.#files.get('lapses')!.keys()].every((path) => parseInt(path) > now)
+    );
+  }
+
   isEmpty(table: string) {
     return this.#files.get(table)!.size === 0;
   }

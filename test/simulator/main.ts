@@ -21,7 +21,8 @@ if (values.seed) {
 } else {
   const count = Number(values.seeds);
   const progress = (done) => done % 1000 === 0 && console.error(`${done} of ${count}`);
-  const { requests, answered, commits, failures } = await runSeeds(Number(values.from), count, progress);
+  const { requests, answered, commits, failures, reached } = await runSeeds(Number(values.from), count, progress);
+  for (const path of Object.keys(reached).toSorted()) console.log(`${String(reached[path]).padStart(7)} ${path}`);
   for (const failure of failures.slice(0, 20)) console.log(failure);
   console.log(
     `${count - failures.length} of ${count} seeds hold. ${answered} of ${requests} requests were answered, in ${commits} commits.`,

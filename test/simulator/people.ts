@@ -1,6 +1,7 @@
 import { addSampleTeam, PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
 import { BOT_USER, type Workspace } from '../../src/sandbox/workspace.js';
 import { FINANCE } from './cast.js';
+import { addLists } from './lists.js';
 import type { Timeline } from './timeline.js';
 
 export interface Said {
@@ -9,13 +10,16 @@ export interface Said {
   thread: string;
   ts: string;
   author: string;
-  /** `request` and `command` must get a reply, `reply` may, and `chatter` must not. */
-  kind: 'request' | 'command' | 'reply' | 'chatter' | 'forbidden_dm';
+  /** `request` and both commands must get a reply, `reply` may, and `chatter` must not. */
+  kind: 'request' | 'command' | 'task_command' | 'reply' | 'chatter' | 'forbidden_dm';
+  /** The words of a task command, which have no room for a mark. */
+  command?: string;
+  at: number;
   version: number;
   changedAt: number;
   deleted?: boolean;
-  /** Someone who may stop it said `stop` after it. */
-  stopped?: boolean;
+  /** Each `stop` said after it by someone who may stop it. */
+  stops: string[];
 }
 
 const OTHER_APP = 'U0OTHERAPP';
@@ -32,6 +36,7 @@ export class People {
     private readonly workspace: Workspace,
   ) {
     addSampleTeam(workspace);
+    addLists(workspace);
     for (const room of [ROOMS.production, ROOMS.gala]) workspace.conversations.delete(room);
     workspace.addUser(OTHER_APP, 'Sample App', { is_bot: true });
     this.financeRooms = [ROOMS.finance, workspace.open('private', FINANCE, { id: 'C0FINANCE2' })];
@@ -57,37 +62,72 @@ export class People {
     if (roll <= 67) return this.say(ROOMS.general, 'request', this.say(ROOMS.general, 'chatter').ts);
     if (roll <= 70) return this.say(workspace.directWith(PEOPLE.founder), 'request');
     if (roll <= 73) return this.say(workspace.directWith(PEOPLE.crew), 'forbidden_dm');
-    if (roll <= 82 || !target) return this.#join();
-    return roll <= 92 ? this.#edit(target) : this.#delete(target);
+    if (roll <= 82 || !target) return this.widen(timeline.pick(this.financeRooms));
+    return this.reconsider(target);
   }
 
-  say(conversation: string, meant: Said['kind'], thread?: string) {
+  /** Its author edits or deletes it. */
+  reconsider(said: Said) {
+    if (!this.#isChangeable(said)) return;
+    return said.kind !== 'task_command' && this.timeline.chance(0.55) ? this.#edit(said) : this.#delete(said);
+  }
+
+  widen(room: string) {
+    if (!this.financeRooms.includes(room) || this.widenedAt.has(room)) return;
+    this.widenedAt.set(room, this.timeline.now);
+    this.timeline.note(`crew joins ${room}`);
+    this.workspace.join(room, PEOPLE.crew, { eventLost: this.timeline.chance(0.5) });
+  }
+
+  /** The message that a model is being asked about. */
+  sayerOf(text: string) {
+    const number = /ask(\d+)/.exec(text)?.[1];
+    return this.said.find((said) =>
+      number ? said.number === Number(number) : said.command && text.includes(said.command),
+    )!;
+  }
+
+  say(
+    conversation: string,
+    meant: Said['kind'],
+    thread?: string,
+    given: Pick<Partial<Said>, 'author' | 'command'> = {},
+  ) {
     const kind = conversation.startsWith('D') && (meant === 'chatter' || meant === 'reply') ? 'request' : meant;
     const { timeline, workspace } = this;
     const isApp = kind === 'chatter' && timeline.chance(0.5);
     const author = isApp
       ? OTHER_APP
-      : timeline.pick(workspace.conversation(conversation).members.filter((member) => member !== BOT_USER));
-    const said = { number: this.said.length, conversation, author, kind, version: 0, changedAt: timeline.now };
+      : (given.author ??
+        timeline.pick(workspace.conversation(conversation).members.filter((member) => member !== BOT_USER)));
+    const said = {
+      ...given,
+      number: this.said.length,
+      at: timeline.now,
+      conversation,
+      author,
+      kind,
+      version: 0,
+      changedAt: timeline.now,
+    };
     const text = kind === 'command' ? `<@${BOT_USER}> ${timeline.pick(['stop', 'status'])}` : textOf(said);
     const ts = workspace.say(conversation, author, text, { thread, extra: isApp ? { bot_id: 'B0OTHERAPP' } : {} });
     for (const earlier of text.endsWith('stop') ? this.said : []) {
-      earlier.stopped ||= earlier.thread === thread && [earlier.author, PEOPLE.founder].includes(author);
+      if (earlier.thread === thread && [earlier.author, PEOPLE.founder].includes(author)) earlier.stops.push(ts);
     }
     timeline.note(`${author} says ${ts} in ${conversation} ${thread ?? ''}: ${text}`);
-    this.said.push({ ...said, ts, thread: thread ?? ts });
+    this.said.push({ ...said, ts, thread: thread ?? ts, stops: [] });
     return this.said.at(-1)!;
   }
 
-  /** Slack stamps an edit to the second, and nobody edits twice in one. */
   #changeable() {
-    const recent = this.said
-      .slice(-5)
-      .filter(
-        ({ kind, deleted, changedAt, version }) =>
-          kind !== 'command' && !deleted && (version === 0 || this.timeline.now - changedAt > 1000),
-      );
+    const recent = this.said.slice(-5).filter((said) => this.#isChangeable(said));
     return recent.length > 0 ? this.timeline.pick(recent) : undefined;
+  }
+
+  /** Slack stamps an edit to the second, and nobody edits twice in one. */
+  #isChangeable({ kind, deleted, changedAt, version }: Said) {
+    return kind !== 'command' && !deleted && (version === 0 || this.timeline.now - changedAt > 1000);
   }
 
   #edit(said: Said) {
@@ -102,17 +142,10 @@ export class People {
     this.timeline.note(`delete ${said.ts}`);
     this.workspace.remove(said.conversation, said.ts);
   }
-
-  #join() {
-    const room = this.timeline.pick(this.financeRooms);
-    if (this.widenedAt.has(room)) return;
-    this.widenedAt.set(room, this.timeline.now);
-    this.timeline.note(`crew joins ${room}`);
-    this.workspace.join(room, PEOPLE.crew, { eventLost: this.timeline.chance(0.5) });
-  }
 }
 
-function textOf({ kind, number, version, author }: Pick<Said, 'kind' | 'number' | 'version' | 'author'>) {
+function textOf({ kind, number, version, author, command }: Omit<Said, 'ts' | 'thread' | 'stops'>) {
+  if (command) return `<@${BOT_USER}> ${command}`;
   const isMention = kind === 'request' || author === OTHER_APP;
   const opening = isMention ? `<@${BOT_USER}> ` : kind === 'chatter' ? `<@${PEOPLE.producer}> ` : '';
   return `${opening}ask${number} word${number}v${version}`;

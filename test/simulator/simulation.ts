@@ -2,12 +2,23 @@ import { serve } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
 import { ROOMS } from '../../src/sandbox/sample-team.js';
 import { Workspace } from '../../src/sandbox/workspace.js';
-import { indiscreetModel, POLICY, SOURCES } from './cast.js';
+import { CARD_LIFE_MS, LATE_MS } from './authority.js';
+import { CardReferee } from './card-referee.js';
+import { POLICY, SOURCES } from './cast.js';
 import { Disk, type CommitFate } from './disk.js';
+import { Hands } from './hands.js';
+import { Ledger } from './ledger.js';
+import { LISTS } from './lists.js';
+import { indiscreetModel } from './model.js';
 import { Network } from './network.js';
 import { People } from './people.js';
 import { Referee } from './referee.js';
+import { ReportReferee } from './report-referee.js';
 import { Life, Timeline } from './timeline.js';
+import { venue } from './venue.js';
+import { Verdict } from './verdict.js';
+import { Wishes } from './wishes.js';
+import { WriteReferee } from './write-referee.js';
 
 const ACTIONS = 14;
 const MINUTE = 60_000;
@@ -17,6 +28,9 @@ const ACCESS = { botToken: 'xoxb-simulated', appToken: 'xapp-simulated', apiUrl:
 export interface Options {
   /** No other fault, and one kill at this commit. */
   killAt?: { commit: number; fate: CommitFate };
+  /** The share of acts that ask for a change. By default the seed picks it. */
+  taskShare?: number;
+  acts?: number;
 }
 
 /**
@@ -28,7 +42,14 @@ export class Simulation {
   readonly disk = new Disk();
   readonly #network: Network;
   readonly #people: People;
+  readonly #workspace: Workspace;
+  readonly #wishes: Wishes;
+  readonly #ledger: Ledger;
+  readonly #hands: Hands;
+  readonly #verdict: Verdict;
   readonly #referee: Referee;
+  readonly #cards: CardReferee;
+  readonly #reports: ReportReferee;
   #life?: Life;
   #stop = new AbortController();
   #killRate = 0;
@@ -39,13 +60,36 @@ export class Simulation {
     seed: number,
     private readonly options: Options = {},
   ) {
-    this.timeline = new Timeline(seed);
-    const workspace = new Workspace(() => this.timeline.now);
-    this.#network = new Network(this.timeline, workspace);
-    this.#people = new People(this.timeline, workspace);
-    this.#referee = new Referee(this.timeline, workspace, this.#people, this.disk);
-    this.#network.onAck = (payload) => this.#referee.acknowledged(payload);
-    this.#network.onPost = (args) => this.#referee.posting(args);
+    const timeline = (this.timeline = new Timeline(seed));
+    const workspace = (this.#workspace = new Workspace(() => timeline.now));
+    const network = (this.#network = new Network(timeline, workspace));
+    const people = (this.#people = new People(timeline, workspace));
+    const wishes = (this.#wishes = new Wishes(timeline, workspace, people));
+    const ledger = (this.#ledger = new Ledger(timeline, workspace, wishes));
+    const verdict = (this.#verdict = new Verdict(timeline));
+    this.#hands = new Hands(timeline, workspace, people, ledger);
+    this.#referee = new Referee(timeline, workspace, people, wishes, this.disk, verdict);
+    this.#cards = new CardReferee(verdict, ledger, this.disk);
+    this.#reports = new ReportReferee(verdict, workspace, ledger, wishes);
+    const writes = new WriteReferee(verdict, ledger, people);
+
+    ledger.on('write', (write) => writes.judge(write));
+    // A kill seldom falls by chance between a write and its answer, or just after a press.
+    const mayKill = () =>
+      timeline.chance(this.#killRate * 4) && timeline.after(timeline.between(1, 40), () => this.#kill());
+    ledger.on('write', mayKill);
+    this.#hands.onPress = mayKill;
+    network.onPress = (payload) => ledger.pressed(payload);
+    network.onLanding = (call, body) => ledger.landed(call, body);
+    network.onAck = (payload) => {
+      this.#referee.acknowledged(payload);
+      ledger.acknowledged(payload);
+    };
+    network.onCall = (call) => {
+      this.#referee.leaving(call);
+      this.#reports.leaving(call);
+      ledger.leaving(call);
+    };
   }
 
   async run() {
@@ -56,15 +100,21 @@ export class Simulation {
     // Each seed has a weather of its own, so that rare faults meet in some and common ones do not mask them in all.
     const isStormy = !this.options.killAt;
     this.#network.faultRate = isStormy ? timeline.pick([0, 0.05, 0.15, 0.3]) : 0;
+    this.#network.changeFaultRate = isStormy ? timeline.pick([0.1, 0.4, 0.7]) : 0;
     this.#killRate = isStormy ? timeline.pick([0, 0.01, 0.04]) : 0;
-    for (let action = 0; action < ACTIONS; action += 1) {
+    const taskShare = this.options.taskShare ?? timeline.pick([0, 0.3, 0.6]);
+    for (let action = 0; action < (this.options.acts ?? ACTIONS); action += 1) {
       if (isStormy && timeline.chance(0.15)) this.#disturb();
-      this.#people.act();
+      if (!timeline.chance(taskShare)) this.#people.act();
+      else if (isStormy && timeline.chance(0.02)) await this.#askWhileDown();
+      else this.#wishes.act();
       await timeline.run(timeline.pick([0, 20, 300, 1500, 4000, 25_000]));
     }
+    // A change takes a turn, a card and a press to reach its write, which should still meet the faults.
+    if (this.#wishes.changes.length > 0) await timeline.run(MINUTE);
 
     timeline.note('calm');
-    this.#network.faultRate = this.#killRate = 0;
+    this.#network.faultRate = this.#network.changeFaultRate = this.#killRate = 0;
     await this.#settle();
     const threads = this.#people.roots.slice(0, 2);
     const last = [
@@ -72,7 +122,29 @@ export class Simulation {
       this.#people.say(ROOMS.finance, 'request'),
     ];
     await this.#settle();
-    return { ...this.#referee.atEnd(last), violations: this.#referee.violations };
+    await this.#outliveCards();
+    this.#cards.atEnd();
+    this.#reports.atEnd();
+    return { ...this.#referee.atEnd(last), violations: this.#verdict.violations, reached: this.#verdict.reached };
+  }
+
+  async #askWhileDown() {
+    this.#kill(LATE_MS + MINUTE);
+    this.#wishes.act();
+    await this.timeline.run(LATE_MS);
+  }
+
+  /** Three days pass, asleep or switched off, and people press the cards that are left as soon as they can. */
+  async #outliveCards() {
+    const { timeline } = this;
+    if (this.disk.isEmpty('proposals')) return;
+    const open = this.#ledger.cards.filter(({ closing }) => !closing);
+    if (timeline.chance(0.5)) this.#sleep(CARD_LIFE_MS);
+    else this.#kill(CARD_LIFE_MS);
+    await timeline.run(CARD_LIFE_MS);
+    await timeline.run(MINUTE, () => this.#network.isSteady);
+    for (const card of open) this.#hands.press(card);
+    await this.#settle();
   }
 
   /** Waits until nothing has been pending for longer than any of the runtime's own delays. */
@@ -82,7 +154,8 @@ export class Simulation {
       this.#network.isSteady &&
       !this.#stop.signal.aborted &&
       this.#network.undelivered.size === 0 &&
-      this.disk.isEmpty('unfinished') &&
+      this.#hands.pending === 0 &&
+      this.disk.isAtRest(timeline.now) &&
       timeline.now >= this.#diskFullUntil;
     const deadline = timeline.now + 60 * MINUTE;
     let busy = true;
@@ -91,7 +164,7 @@ export class Simulation {
       const seen = this.#lastLog;
       busy = (await timeline.run(70_000, () => !isQuiet())) || this.#lastLog !== seen;
     }
-    this.#referee.require(!busy, '2: the work had not finished after an hour of calm');
+    this.#verdict.require(!busy, '2: the work had not finished after an hour of calm');
   }
 
   #disturb() {
@@ -103,11 +176,7 @@ export class Simulation {
       offline: () => this.#network.goOffline(ms),
       disk_full: () => (this.#diskFullUntil = timeline.now + ms),
       events_rate_limited: () => this.#network.rateLimitEvents(),
-      sleep: () => {
-        if (!this.#life?.awake) return;
-        this.#life.sleep(ms + MINUTE);
-        this.#referee.wokeAt = timeline.now + ms + MINUTE;
-      },
+      sleep: () => this.#sleep(ms + MINUTE),
     };
     const [name, disturb] = timeline.pick(Object.entries(disturbances));
     timeline.note(`${name} ${ms}`);
@@ -121,11 +190,17 @@ export class Simulation {
     return timeline.chance(this.#killRate) ? timeline.pick(['killed_before', 'killed_after']) : 'written';
   }
 
-  #kill() {
+  #sleep(ms: number) {
+    if (!this.#life?.awake) return;
+    this.#life.sleep(ms);
+    this.#verdict.sleeps.push({ from: this.timeline.now, to: this.timeline.now + ms });
+  }
+
+  #kill(downMs?: number) {
     if (!this.#life?.alive) return;
     this.#life.alive = false;
     this.timeline.note('killed');
-    this.timeline.after(this.timeline.pick([200, 200, 5000, 7 * MINUTE]), () => this.#boot());
+    this.timeline.after(downMs ?? this.timeline.pick([200, 200, 5000, 7 * MINUTE]), () => this.#boot());
   }
 
   #boot() {
@@ -135,8 +210,8 @@ export class Simulation {
       const { error } = Object(parts[0]);
       this.#lastLog = `${timeline.now} ${parts.at(-1)}`;
       timeline.note(`log: ${parts.at(-1)}`);
-      this.#referee.require(!error || hasCode(error, 'store_unwritable'), `the runtime threw: ${error?.stack}`);
-      this.#referee.require(!/word\d|FACT/.test(JSON.stringify(parts)), '4: the log holds text');
+      this.#verdict.require(!error || hasCode(error, 'store_unwritable'), `the runtime threw: ${error?.stack}`);
+      this.#verdict.require(!/word\d|FACT|echo\d|change\d/.test(JSON.stringify(parts)), '4: the log holds text');
     };
     const { signal } = (this.#stop = new AbortController());
     timeline.note('started');
@@ -148,11 +223,20 @@ export class Simulation {
           () => this.#kill(),
         ),
         provider: indiscreetModel(
-          timeline,
+          {
+            timeline,
+            workspace: this.#workspace,
+            people: this.#people,
+            wishes: this.#wishes,
+            faultRate: () => this.#network.faultRate,
+            onRequest: (request) => this.#referee.modelRequest(request),
+            onConfirmation: (question, said) => this.#referee.confirmationRequest(question, said),
+            onConfirmed: (said) => this.#ledger.confirmed.add(said),
+          },
           life,
-          () => this.#network.faultRate,
-          (request) => this.#referee.modelRequest(request),
         ),
+        ...venue(this.#network, life),
+        lists: () => LISTS,
         transport: this.#network.transport(life),
         connect: this.#network.connect(life),
         clock: life,
@@ -168,7 +252,7 @@ export class Simulation {
       signal,
     );
     void running
-      .catch((error) => this.#referee.require(error === signal.reason, `the runtime stopped: ${error.stack}`))
+      .catch((error) => this.#verdict.require(error === signal.reason, `the runtime stopped: ${error.stack}`))
       .then(() => life.alive && this.#kill());
   }
 }
