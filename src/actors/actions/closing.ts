@@ -3,14 +3,14 @@ import { permits } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import type { Closing, Proposal } from '../../persistence/action-records.js';
 import type { Effect, ReviewInput } from '../../persistence/records.js';
-import type { ReadTables } from '../../persistence/store.js';
+import type { ReadTables, Writes } from '../../persistence/store.js';
 import { CARDS, changeOf } from '../../wording/actions.js';
 import type { Channel, Read } from '../channel.js';
 import { deliverPlan } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
 import { entryFor } from '../list-evidence.js';
 import type { ListEntry } from '../lists.js';
-import type { NameOf } from '../names.js';
+import { keepNames, type NameOf } from '../names.js';
 import type { Readers } from '../readers.js';
 import { waitAfter, type Scopes } from '../scope.js';
 import { stillStands, targetOf, versionOf } from './action.js';
@@ -38,6 +38,7 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
   const as = checked?.value ?? input.as;
   const { id, requester, request, actions, thread } = proposal;
   const nameOf = await namesIn(channel, [input.author], actions);
+  const names = await keepNames(channel, [input.author]);
   const closing = CARDS.closing(as, nameOf(input.author));
   const isShown = await closeCard(parts, job, proposal, { closing, nameOf });
 
@@ -53,7 +54,11 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
     effects = renderedPost(channel, cause, 'closed', ingredientsOf(actions), told);
   }
   const proposals = context.proposals.filter((one) => one !== id);
-  return deliverPlan(work, { effects, proposals, writes: (tables) => close(tables, work, id, as, clock.now()) });
+  const writes: Writes = (tables) => {
+    names(tables);
+    close(tables, work, id, as, clock.now());
+  };
+  return deliverPlan(work, { effects, proposals, writes });
 }
 
 /** A card in the thread needs no post beside it when it has only been overtaken, or taken back. */

@@ -9,7 +9,7 @@ import { meaningOf, taskCommandIn, type TaskCommand } from '../../tools/task-com
 import { taskLine, TASKS } from '../../wording/tasks.js';
 import { causeOf, deliver, deliverPlan } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
-import { namesOf } from '../names.js';
+import { keepNames, namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
 import { waitAfter, type Scope } from '../scope.js';
 import { targetOf } from './action.js';
@@ -59,7 +59,8 @@ export async function runTaskCommand(
   const sources = command.name === 'tasks' ? board.lists.map(({ layout: { name, url } }) => ({ name, url })) : [];
   const footer = sources.length > 0 ? { label: TASKS.from, sources } : undefined;
   const reply = { markdown: lines.join('\n\n') || TASKS.noList, footer, fallback: TASKS.noLongerShown };
-  return deliver('drafted', job.work, renderedPost(channel, causeOf(input), 'tasks', made, reply));
+  const effects = renderedPost(channel, causeOf(input), 'tasks', made, reply);
+  return deliver('drafted', job.work, effects, await keepNames(channel, [input.author], scope.room));
 }
 
 /** Like any command, it is meant for the assistant if it mentions it, or if nobody else is in the thread. */

@@ -12,6 +12,7 @@ import type { Read } from '../channel.js';
 import { causeOf } from '../effects.js';
 import type { Job } from '../job.js';
 import { isListEvidence } from '../list-evidence.js';
+import { keepNames } from '../names.js';
 import type { Scope } from '../scope.js';
 import { freeTextOf, stakeOf, targetOf } from './action.js';
 import { cardEffects, placeFor, type CardParts, type Place } from './cards.js';
@@ -99,12 +100,14 @@ export class Planner {
       const proposal = this.#proposalOf(asked, group, opened.length);
       const confirmation = isLate ? CARDS.late : CARDS.unsure;
       const lead = group.kind === 'review' ? CARDS.review(nameOf(input.author)) : confirmation;
-      const names = await namesIn(channel, group.place.mention, actions);
-      effects.push(...cardEffects(channel, cause, proposal, group.place, { lead, nameOf: names }));
+      const onCard = await namesIn(channel, group.place.mention, actions);
+      effects.push(...cardEffects(channel, cause, proposal, group.place, { lead, nameOf: onCard }));
       opened.push(proposal);
     }
     effects.push(...this.#whatWasNotDone(asked, { withholdsDraft, isAlone: effects.length === 0 }));
+    const names = await keepNames(channel, [input.author, ...groups.flatMap(({ deciders }) => deciders)], scope.room);
     const writes: Writes = (tables) => {
+      names(tables);
       for (const action of direct) supersede(tables, targetOf(action), clock.now());
       for (const proposal of opened) open(tables, job.work, proposal);
     };
