@@ -1,6 +1,9 @@
 import type { TimelineEntry } from '../views/timeline.js';
 import { viewWork, type WorkView } from '../views/work-view.js';
+import { FACTS } from '../wording/change-views.js';
 import { columns, localTime, look, type LookOptions } from './looking.js';
+
+const NEW_AT_RECEIPT = [FACTS.readBack, FACTS.problem];
 
 export function show(reference: string, options: LookOptions): Promise<void> {
   return look(options, (viewer) => viewWork(viewer, reference), describe);
@@ -16,8 +19,19 @@ function describe({ id, state, pending, conversation, thread, people, attention,
   ];
   const lines = columns(timeline.map((entry) => [localTime(entry.at), entry.kind, lineOf(entry)]));
   // Words are set off line by line, so that none can pass for an entry.
-  const history = lines.flatMap((line, index) => [line, timeline[index]?.text?.replace(/^/gm, '    | ') ?? []]);
+  const history = lines.flatMap((line, index) => [
+    line,
+    timeline[index]?.text?.replace(/^/gm, '    | ') ?? [],
+    columns(particularsOf(timeline[index])).map((fact) => `    ${fact}`),
+  ]);
   return [...columns(facts.filter(([, value]) => value)), '', ...history.flat()].join('\n');
+}
+
+/** Each is printed once, where it is new. */
+function particularsOf(entry: TimelineEntry | undefined): string[][] {
+  if (entry?.kind === 'proposal' && entry.moment !== 'opened') return [];
+  const facts = entry?.facts?.filter(({ name }) => entry.kind !== 'receipt' || NEW_AT_RECEIPT.includes(name)) ?? [];
+  return facts.map(({ name, value, at }) => [name, value ?? (at === undefined ? '' : localTime(at))]);
 }
 
 function lineOf(entry: TimelineEntry): string {

@@ -10,19 +10,22 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
   for (const move of moves) {
     const { event } = move;
     const number = summary.steps + 1;
-    tables.steps.put([work, number], {
-      number,
-      at,
-      checks,
-      ...recordOf(move),
-      receipts: receiptsOf(tables, work, move),
-    });
+    const step = { number, at, checks, ...recordOf(move), receipts: receiptsOf(tables, work, move) };
+    tables.steps.put([work, number], step);
     summary = { ...summary, steps: number, steppedAt: at };
     if ('input' in event) summary = withInput(summary, tables.inputs.get([work, event.input]));
-    const what = TROUBLES.find((trouble) => trouble === event.type);
+    const what = troubleIn(tables, work, step);
     if (what || event.type === 'drafted') summary.trouble = what && { what, at };
   }
   catalogue(tables, work, before, summary);
+}
+
+/** A write ends in one event however it went, so its receipt has to say. */
+function troubleIn({ receipts }: Tables, work: string, { event, input = '', receipts: keys }: StepRecord) {
+  if (event !== 'write_settled') return TROUBLES.find((trouble) => trouble === event);
+  const outcomes = new Set(keys.map((key) => receipts.get([work, input, key])?.outcome));
+  if (outcomes.has('refused')) return 'refused';
+  return outcomes.has('unknown') ? 'gave_up' : undefined;
 }
 
 function recordOf({

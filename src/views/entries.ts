@@ -1,17 +1,27 @@
+import { Labelled } from '../access/gate.js';
+import { PUBLIC } from '../access/labels.js';
 import { asideOf } from '../actors/asides.js';
 import { partKey } from '../actors/effects.js';
+import type { WriteReceipt } from '../persistence/action-records.js';
 import type { Check, Name, StepRecord } from '../persistence/history-records.js';
-import type { Input, Receipt, Turn } from '../persistence/records.js';
+import type { Effect, Input, Receipt, Turn } from '../persistence/records.js';
+import { CHANGES } from '../wording/change-views.js';
 import { HISTORY } from '../wording/views.js';
+import { ChangeFacts, type Fact } from './change-facts.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
-/** One line of a timeline. `text` is someone's words, and is there only where text is shown. */
-export type Happening = { at: number; summary: string; text?: string } & (
+/**
+ * One line of a timeline. `text` is someone's words, and is there only where text is shown.
+ * `facts` are the particulars of a write or a proposal, and `request` is the input that it, or a turn, was for.
+ */
+export type Happening = { at: number; summary: string; text?: string; facts?: Fact[]; request?: string } & (
   | { kind: 'input'; input: string; inputKind: Input['kind']; author?: Name }
   | ({ kind: 'transition'; step: number } & Pick<StepRecord, 'event' | 'from' | 'to' | 'via' | 'order'>)
   | { kind: 'check'; check: Check }
   | { kind: 'evidence'; turn: number; evidence: Turn['evidence'] }
   | { kind: 'draft' | 'held'; turn: number }
+  | { kind: 'write'; key: string }
+  | { kind: 'proposal'; revision: number; moment: 'opened' | 'press_refused' | 'closed' }
   | { kind: 'receipt'; receipt: Receipt }
 );
 
@@ -24,23 +34,41 @@ interface Rows {
 /** Turns a Work's rows into lines, and remembers which rows it has had. */
 export class Entries {
   readonly #shown = new Set<string>();
+  readonly #facts: ChangeFacts;
 
   constructor(
     private readonly viewer: Viewer,
     private readonly work: string,
-  ) {}
+  ) {
+    this.#facts = new ChangeFacts(viewer, work);
+  }
 
   /** `wasQueued` if a step brought it in, whatever has become of it since. */
   input(input: Input, at: number, wasQueued = false): Happening {
     this.#shown.add(`input ${input.id}`);
     const author = 'author' in input ? this.viewer.name('person', input.author) : undefined;
     const text = 'text' in input ? this.viewer.message(input.text) : undefined;
+    if (input.kind === 'review') {
+      const proposal = CHANGES.proposal(this.#facts.proposalNamed(input.proposal)?.revision);
+      const summary = HISTORY.review(input.as, proposal, author?.name);
+      return { kind: 'input', at, summary, input: input.id, inputKind: input.kind, author };
+    }
     const summary = HISTORY.input(input, wasQueued, author?.name);
     return { kind: 'input', at, summary, text, input: input.id, inputKind: input.kind, author };
   }
 
-  transition({ number, at, event, from, to, via, order }: StepRecord): Happening {
-    return { kind: 'transition', at, summary: HISTORY.step(event, order), step: number, event, from, to, via, order };
+  transition({ number, at, event, from, to, via, order }: StepRecord, hasDraft: boolean): Happening {
+    return {
+      kind: 'transition',
+      at,
+      summary: HISTORY.step(event, order, hasDraft),
+      step: number,
+      event,
+      from,
+      to,
+      via,
+      order,
+    };
   }
 
   check(check: Check): Happening {
@@ -52,9 +80,9 @@ export class Entries {
     };
   }
 
-  evidence({ number, at, evidence }: Turn): Happening {
+  evidence({ number, at, evidence, input }: Turn): Happening {
     this.#shown.add(`turn ${number}`);
-    return { kind: 'evidence', at, summary: HISTORY.evidence(evidence), turn: number, evidence };
+    return { kind: 'evidence', at, summary: HISTORY.evidence(evidence), turn: number, evidence, request: input };
   }
 
   draft({ number, at, draft }: Turn): Happening {
@@ -66,16 +94,52 @@ export class Entries {
     return { kind: 'held', at, summary: HISTORY.held(Boolean(draft)), text: this.viewer.reveal(draft), turn: number };
   }
 
-  receipt(receipt: Receipt, work = this.work): Happening {
+  /** The model wrote as if a change had been made that had not, so its draft never became an effect. */
+  withheld({ number, at, draft }: Turn): Happening {
+    return { kind: 'held', at, summary: HISTORY.withheld, text: this.viewer.reveal(draft), turn: number };
+  }
+
+  isWithheld({ outcome, session }: Turn): boolean {
+    const retired = () => this.viewer.store.sessions.get([this.work, session])?.retired;
+    return outcome === 'held' && ifReadable(retired) === 'answer_not_posted';
+  }
+
+  /** With `isNarrowed`, the audience had lost a label that the effect needed. */
+  receipt(receipt: Receipt, { work = this.work, isNarrowed = false } = {}): Happening {
     const { key, input, at } = receipt;
     this.#shown.add(`receipt ${key}`);
     const effect = ifReadable(() => this.viewer.store.effects.get([work, input, key]));
+    if (receipt.write) return this.#writeReceipt(receipt, receipt.write, effect);
     // An answer's words are in its draft already.
     const notice = effect?.turn === undefined ? effect : undefined;
     const part = Number(/#(\d+)$/.exec(key)?.[1] ?? 0);
     const hasParts = part > 1 || this.viewer.store.effects.has([work, input, partKey(input, 2)]);
-    const summary = HISTORY.receipt(receipt, notice, hasParts ? part : 0);
-    return { kind: 'receipt', at, summary, text: this.viewer.message(notice?.payload), receipt };
+    const what = notice ? this.#whatIs(notice) : HISTORY.answer(hasParts ? part : 0);
+    const fallback = isNarrowed && receipt.outcome === 'sent' ? notice?.rendered?.fallback : undefined;
+    const posted = fallback ? new Labelled(fallback, [PUBLIC]) : notice?.payload;
+    const summary = HISTORY.receipt(receipt, what, Boolean(fallback));
+    return { kind: 'receipt', at, summary, text: this.viewer.message(posted), receipt };
+  }
+
+  #whatIs(effect: Effect): string {
+    const proposal = this.#facts.proposalNamed(effect.proposal);
+    if (!proposal) return HISTORY.post(effect);
+    return effect.key === proposal.card.key
+      ? CHANGES.card(proposal, this.#facts.place(proposal))
+      : CHANGES.cardSent(proposal);
+  }
+
+  #writeReceipt(receipt: Receipt, ended: WriteReceipt, effect: Effect | undefined): Happening {
+    const { write } = effect ?? {};
+    return {
+      kind: 'receipt',
+      at: receipt.at,
+      summary: CHANGES.ended(CHANGES.result(ended, receipt), write && CHANGES.subject(write.action)),
+      facts: effect && write && this.#facts.ofWrite(write, effect.requester, receipt),
+      request: effect?.request?.id,
+      // The read-back is a List's content, so it is among the facts or nowhere.
+      receipt: { ...receipt, write: { ...ended, readBack: undefined } },
+    };
   }
 
   /** Lines for the rows that it has not had. A deleted message has no time, and its receipt tells of it. */
@@ -99,10 +163,11 @@ export class Entries {
     const aside = asideOf(input);
     return this.viewer.store.receipts
       .listIntact([aside])
-      .map((receipt) => ({ ...this.receipt(receipt, aside), at: Math.max(receipt.at, input.at) }));
+      .map((receipt) => ({ ...this.receipt(receipt, { work: aside }), at: Math.max(receipt.at, input.at) }));
   }
 
   #endOf(turn: Turn): Happening[] {
+    if (this.isWithheld(turn)) return [this.withheld(turn)];
     if (turn.outcome === 'held') return [this.held(turn, turn.at)];
     return turn.outcome === 'drafted' ? [this.draft(turn)] : [];
   }

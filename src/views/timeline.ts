@@ -1,5 +1,6 @@
 import type { StepRecord } from '../persistence/history-records.js';
 import type { Turn } from '../persistence/records.js';
+import { ChangeEntries } from './change-entries.js';
 import { Entries, type Happening } from './entries.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
@@ -21,24 +22,30 @@ export function timelineOf(viewer: Viewer, work: string, limit?: number): Timeli
   const latest = { newestFirst: true, limit };
   const entries = new Entries(viewer, work);
   const steps = store.steps.listIntact([work], latest).toReversed();
+  const changes = new ChangeEntries(viewer, work, steps);
   let lastTurn: Turn | undefined;
 
   function happenedIn(step: StepRecord): TimelineEntry[] {
     const { input = '', event, attempt = -1 } = step;
     const turn = ifReadable(() => store.turns.get([work, attempt]));
+    const isWithheld = turn && event === 'drafted' && entries.isWithheld(turn);
+    const hasDraft = turn && event === 'drafted' && turn.outcome !== 'silent' && !isWithheld;
+    const isNarrowed = step.checks.some((check) => check.type === 'audience' && check.changed);
     const held = event === 'scope_rebuilt' && lastTurn?.outcome === 'held' ? lastTurn : undefined;
-    lastTurn = held ? undefined : (turn ?? lastTurn);
+    lastTurn = held || isWithheld ? undefined : (turn ?? lastTurn);
     const brought = ['input', 'notice'].includes(event) ? ifReadable(() => store.inputs.get([work, input])) : undefined;
     const receipts = step.receipts.flatMap((key) => ifReadable(() => store.receipts.get([work, input, key])) ?? []);
     const before = [
       ...(brought ? [entries.input(brought, step.at, true)] : []),
       // A turn reads its audience, and only then admits anything.
       ...step.checks.map((check) => entries.check(check)).toSpliced(1, 0, ...(turn ? [entries.evidence(turn)] : [])),
-      ...(turn && event === 'drafted' ? [entries.draft(turn)] : []),
+      ...(hasDraft ? [entries.draft(turn)] : []),
+      ...(isWithheld ? [entries.withheld(turn)] : []),
+      ...(event === 'drafted' ? changes.madeIn(step) : []),
       ...(held ? [entries.held(held, step.at)] : []),
-      ...receipts.map((receipt) => entries.receipt(receipt)),
+      ...receipts.map((receipt) => entries.receipt(receipt, { isNarrowed })),
     ];
-    return [...before, entries.transition(step)].map((happening, index) => ({
+    return [...before, entries.transition(step, Boolean(hasDraft))].map((happening, index) => ({
       ...happening,
       id: `${step.number}.${index}`,
       state: index < before.length ? step.from : step.to,
@@ -50,10 +57,11 @@ export function timelineOf(viewer: Viewer, work: string, limit?: number): Timeli
     inputs: store.inputs.listIntact([work], latest).toReversed(),
     turns: store.turns.listIntact([work], latest).toReversed(),
     receipts: store.receipts.listIntact([work], latest).toReversed(),
+    proposals: store.proposals.listIntact([work], latest),
   };
   const [first] = steps;
   const since = first && steps.length === limit && first.number > 1 ? first.at : 0;
-  const loose = entries.unshown(rows).filter(({ at }) => at >= since);
+  const loose = [...entries.unshown(rows), ...changes.refusedPresses(rows.proposals)].filter(({ at }) => at >= since);
   const shortened = since > 0 || Object.values(rows).some(({ length }) => length === limit);
   return { timeline: merged(stepped, loose), shortened };
 }

@@ -1,5 +1,6 @@
 import type { Reader } from '../access/audience.js';
 import { evidenceId } from '../access/gate.js';
+import { isListEvidence } from '../actors/list-evidence.js';
 import type { Passage } from '../actors/sources.js';
 import { ThreadworkError } from '../errors.js';
 import type { Name } from '../persistence/history-records.js';
@@ -13,8 +14,11 @@ export interface TurnView extends Pick<Turn, 'number' | 'outcome' | 'session'> {
   author: Name;
   audience: { readers: (Name & Pick<Reader, 'standing'>)[]; more: number; open: boolean; shared: boolean };
   clearance: string[];
-  /** Where text is shown, `passage` is read from the source now, and is absent if it has changed since. */
-  evidence: { source: string; revision: string; labels: string[]; passage?: Passage }[];
+  /**
+   * Where text is shown, `passage` is read from the source now, and is absent if it has changed since.
+   * A List has `readAt` instead: it is a snapshot from that turn, and is not read again.
+   */
+  evidence: { source: string; revision: string; labels: string[]; passage?: Passage; readAt?: number }[];
   /** Where text is shown: what this turn added to the model's session, word for word. */
   transcript?: { role: Entry['role']; text: string }[];
 }
@@ -42,6 +46,7 @@ export async function viewTurn(viewer: Viewer, work: string, number: number): Pr
       ...item,
       labels: viewer.labels(item.labels),
       passage: passages.get(evidenceId(item)),
+      readAt: isListEvidence(item) ? turn.at : undefined,
     })),
     transcript: transcript?.map((entry) => ({ role: entry.role, text: wordsOf(entry) })),
   };
@@ -49,7 +54,7 @@ export async function viewTurn(viewer: Viewer, work: string, number: number): Pr
 
 async function passagesBehind(viewer: Viewer, { evidence }: Turn, { clearance }: Session) {
   const passages = new Map<string, Passage | undefined>();
-  for (const source of new Set(evidence.map((item) => item.source))) {
+  for (const source of new Set(evidence.flatMap((item) => (isListEvidence(item) ? [] : item.source)))) {
     for (const passage of (await viewer.parts.text?.read(clearance, source)) ?? []) {
       if (passage.origin) passages.set(evidenceId(passage.origin), viewer.reveal(passage));
     }

@@ -25,8 +25,8 @@ export interface WorkPage {
 }
 
 /**
- * Those that need attention, then the other unfinished ones, then the rest by their latest request. The first two
- * groups are sorted here. The rest, which is nearly all, is read a page at a time from the catalogue.
+ * Those that need attention, then the busy ones, then those that await a review, then the rest by their latest request.
+ * The first three groups are sorted here. The rest, which is nearly all, is read a page at a time from the catalogue.
  */
 export function listWorks(viewer: Viewer, query: WorkQuery): WorkPage {
   const { state, limit, skip, from, ...place } = parse(viewer, query);
@@ -61,6 +61,7 @@ function pinnedWorks(viewer: Viewer): Map<string, Glance> {
 function byUrgency(a: Glance, b: Glance): number {
   return (
     Number(Boolean(b.attention)) - Number(Boolean(a.attention)) ||
+    Number(a.state === 'awaiting_review') - Number(b.state === 'awaiting_review') ||
     b.summary.askedAt - a.summary.askedAt ||
     (a.id < b.id ? 1 : -1)
   );

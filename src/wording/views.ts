@@ -1,17 +1,20 @@
 // What the console, `works` and `show` say about a Work. None of it holds words from a message or a source.
 import type { Evidence } from '../access/gate.js';
 import type { Label } from '../access/labels.js';
+import { isListEvidence } from '../actors/list-evidence.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
+import type { Closing } from '../persistence/action-records.js';
 import type { Check, StepRecord } from '../persistence/history-records.js';
-import type { Effect, HandledInput, Input, Receipt } from '../persistence/records.js';
+import type { Effect, HandledInput, Input, Receipt, ReviewInput } from '../persistence/records.js';
+import { CHANGES } from './change-views.js';
 
 export const ATTENTION = {
   damaged: 'Its record cannot be read',
   stalled: 'It has not moved for over ten minutes',
-  uncertain: 'A post may or may not have landed',
+  uncertain: 'A post or a write may or may not have landed',
   retrying: 'It is waiting to try again',
   gave_up: 'A request was given up',
-  refused: 'A post was refused',
+  refused: 'A post or a write was refused',
   failed: 'The model gave no answer',
 };
 export type AttentionReason = keyof typeof ATTENTION;
@@ -35,10 +38,10 @@ const EVENTS = new Map(
     sent: 'Sent',
     write_settled: 'The write has its receipt',
     refused: 'Refused',
-    unknown: 'No word on whether it was posted',
+    unknown: 'No word on whether it went through',
     found: 'Found, so it is not sent again',
-    absent: 'Not found in the conversation',
-    cannot_tell: 'The conversation could not be read',
+    absent: 'No sign that it went through',
+    cannot_tell: 'The read that would tell has failed',
     gave_up: 'Given up',
   } satisfies Record<WorkEvent['type'], string>),
 );
@@ -69,24 +72,35 @@ const RECEIPTS: Record<Receipt['outcome'], string> = {
   withdrawn: 'is no longer wanted',
 };
 
+/** The application's own posts, by the name in their key. */
+const POSTS = new Map(
+  Object.entries({
+    report: 'The report of what was written',
+    closed: 'Word of how the proposal closed',
+    tasks: 'The answer to the command',
+    unmade: 'Word of what was not done',
+  }),
+);
+
 const count = (n: number, noun: string) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 
 export const HISTORY = {
-  input(input: Input, wasQueued: boolean, author = 'Someone'): string {
+  input(input: Exclude<Input, ReviewInput>, wasQueued: boolean, author = 'Someone'): string {
     if (input.kind === 'deleted') return 'A message, since deleted';
     if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
-    if (input.kind === 'review')
-      return input.as === 'approved' || input.as === 'rejected'
-        ? `${author} ${input.as} a proposal`
-        : `A proposal has lapsed (${input.as})`;
     if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
     const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
     const isEdited = input.revision >= (input.at + 1) * 1000;
     return `${author} ${did}${isEdited ? '. It has been edited, and only its latest text is kept' : ''}`;
   },
 
-  step(event: string, order: StepRecord['order']): string {
-    const said = EVENTS.get(event) ?? event;
+  review: (as: Closing, proposal: string, author = 'Someone') =>
+    as === 'approved' || as === 'rejected'
+      ? `${author} ${as} ${proposal}`
+      : `It is time to close ${proposal}: ${CHANGES.closing(as)}`,
+
+  step(event: string, order: StepRecord['order'], hasDraft: boolean): string {
+    const said = event === 'drafted' && !hasDraft ? 'What is to be done is on record' : (EVENTS.get(event) ?? event);
     if (order?.ms !== undefined) return `${said}. Waiting ${order.ms / 1000} s`;
     return order?.reason ? `${said}. Giving up (${order.reason})` : said;
   },
@@ -102,9 +116,13 @@ export const HISTORY = {
   },
 
   evidence(evidence: readonly Evidence[]): string {
-    const sources = [...new Set(evidence.map(({ source }) => source))];
-    if (sources.length === 0) return 'No passage was admitted';
-    return `${count(evidence.length, 'passage')} admitted, from ${sources.join(', ')}`;
+    const sourcesOf = (items: readonly Evidence[]) => [...new Set(items.map(({ source }) => source))].join(', ');
+    const [lists, passages] = [evidence.filter(isListEvidence), evidence.filter((item) => !isListEvidence(item))];
+    const admitted =
+      passages.length > 0
+        ? `${count(passages.length, 'passage')} admitted, from ${sourcesOf(passages)}`
+        : 'No passage was admitted';
+    return lists.length > 0 ? `${admitted}. Read as it then was: ${sourcesOf(lists)}` : admitted;
   },
 
   draft: (labels?: readonly string[]) =>
@@ -113,9 +131,16 @@ export const HISTORY = {
   held: (hasDraft: boolean) =>
     `${hasDraft ? 'The draft is held: no more of it is sent' : 'The turn is thrown away'}, and its session is retired`,
 
-  receipt({ outcome, reconciled, reason }: Receipt, notice: Effect | undefined, part: number): string {
-    const answer = part > 0 ? `Part ${part} of the answer` : 'The answer';
-    const what = !notice ? answer : 'person' in notice.destination ? 'A notice by DM' : 'A notice';
-    return `${what} ${RECEIPTS[outcome]}${reconciled ? ', as a read of the conversation showed' : ''}${reason ? ` (${reason})` : ''}`;
+  withheld: 'The draft is withheld, since it could be taken to claim a change that has not been made',
+
+  answer: (part: number) => (part > 0 ? `Part ${part} of the answer` : 'The answer'),
+
+  post: ({ key, destination }: Effect) =>
+    POSTS.get(/#([a-z]+)[^#]*$/.exec(key)?.[1] ?? '') ?? ('person' in destination ? 'A notice by DM' : 'A notice'),
+
+  receipt({ outcome, reconciled, reason }: Receipt, what: string, isFallback: boolean): string {
+    if (reason === 'write_failed') return `${what} was left out, since it was drafted before a write that failed`;
+    const how = `${isFallback ? ' without its details' : ''}${reconciled ? ', as a read of the conversation showed' : ''}`;
+    return `${what} ${RECEIPTS[outcome]}${how}${reason ? ` (${reason})` : ''}`;
   },
 };

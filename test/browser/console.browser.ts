@@ -49,7 +49,10 @@ test('the console lists, filters and pages Works, follows a new one, and shows n
   await page.goto(served.link);
   const rows = () => page.locator('.rows a').allInnerTexts();
   await expect.poll(rows).toHaveLength(25);
-  expect([page.url(), (await rows())[0]]).toEqual([`${served.origin}/`, expect.stringContaining('A post was refused')]);
+  expect([page.url(), (await rows())[0]]).toEqual([
+    `${served.origin}/`,
+    expect.stringContaining('A post or a write was refused'),
+  ]);
   await button(page, 'Next').click();
   await expect.poll(rows).toHaveLength(5);
   await page.getByRole('combobox', { name: 'Person' }).selectOption({ label: 'producer' });

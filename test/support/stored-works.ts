@@ -9,6 +9,7 @@ const ROUTES = {
   queued: [],
   in_turn: [{ type: 'claim' }],
   uncertain_delivery: [{ type: 'claim' }, drafted, { type: 'unknown' }],
+  awaiting_review: [{ type: 'claim' }, { ...drafted, proposals: ['r000001'] }, { type: 'sent' }],
   refused: [{ type: 'claim' }, drafted, { type: 'refused', effects: [] }],
 };
 

@@ -193,3 +193,18 @@ test('a long timeline is cut to its latest steps, and says so', async () => {
   expect([whole.shortened, steps(whole).length, whole.timeline.length]).toEqual([false, 40, 50]);
   expect([cut.shortened, cut.timeline]).toEqual([true, whole.timeline.slice(-10)]);
 });
+
+test('a Work that awaits a review never stalls, comes after the busy ones, and is found by its state', async () => {
+  const ids: Record<string, string> = {};
+  const store = await stored((tables) => {
+    for (const [ending, age] of Object.entries({ idle: 10, awaiting_review: 20, queued: 30 }))
+      ids[ending] = storeRequest(tables, { ...request, thread: ending, at: NOW - age, ending });
+  });
+  expect(allPages(viewerOf(store), {})).toEqual([ids.queued, ids.awaiting_review, ids.idle]);
+  expect(allPages(viewerOf(store), { state: 'idle' })).toEqual([ids.idle]);
+  const later = new Viewer({ store, now: () => NOW + 48 * HOUR, aliases: () => [] });
+  expect(listWorks(later, { state: 'awaiting review' })).toMatchObject({
+    works: [{ id: ids.awaiting_review, pending: 0, attention: undefined }],
+    attention: 0,
+  });
+});

@@ -1,23 +1,55 @@
+import { Fragment } from 'preact';
+import type { Fact } from '../../views/change-facts.js';
 import type { TurnView } from '../../views/turn-view.js';
 import { useLive } from './live.js';
+import { when } from './time.js';
 
 const OUTCOMES = { drafted: '', held: 'Held', silent: 'Silent', failed: 'Failed' };
 const ROLES = { user: 'To the model', assistant: 'From the model', tool: 'From a tool' };
 
-export function Evidence({ work, turn, showsText }: { work: string; turn?: number; showsText: boolean }) {
+interface EvidenceProps {
+  work: string;
+  turn?: number;
+  /** Of the write or the proposal that the timeline has reached. */
+  facts?: readonly Fact[];
+  showsText: boolean;
+}
+
+export function Evidence({ work, turn, facts, showsText }: EvidenceProps) {
   return (
     <section class="panel" aria-labelledby="evidence-title">
       <div class="panel-head">
-        <h3 id="evidence-title">What the model could read</h3>
+        <h3 id="evidence-title">{facts ? 'The change' : 'What the model could read'}</h3>
       </div>
       <div class="evidence" tabIndex={0} role="group" aria-labelledby="evidence-title">
-        {turn === undefined ? (
-          <p class="empty">No turn has ended by this point.</p>
-        ) : (
-          <Turn path={`works/${work}/turns/${turn}`} showsText={showsText} />
-        )}
+        {facts && <Change facts={facts} showsText={showsText} />}
+        {facts && turn !== undefined && <h4>What the model could read</h4>}
+        {turn !== undefined && <Turn path={`works/${work}/turns/${turn}`} showsText={showsText} />}
+        {!facts && turn === undefined && <p class="empty">No turn of a model has ended by this point.</p>}
       </div>
     </section>
+  );
+}
+
+function Change({ facts, showsText }: { facts: readonly Fact[]; showsText: boolean }) {
+  return (
+    <>
+      <dl class="facts">
+        {facts.map(({ name, value, at }, index) => (
+          <Fragment key={index}>
+            <dt>{name}</dt>
+            <dd>
+              <bdi>{value}</bdi> {at !== undefined && <time>{when(at)}</time>}
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+      {!showsText && (
+        <p class="muted">
+          Titles, values and arguments are hidden. To see them, start with <code>--show-text</code>.
+        </p>
+      )}
+    </>
   );
 }
 
@@ -47,7 +79,7 @@ function Turn({ path, showsText }: { path: string; showsText: boolean }) {
         </dd>
       </dl>
       {turn.evidence.length === 0 && <p class="empty">No passage was admitted.</p>}
-      {turn.evidence.map(({ source, revision, labels, passage }) => (
+      {turn.evidence.map(({ source, revision, labels, passage, readAt }) => (
         <article key={`${source} ${revision}`} class="passage">
           <p class="line">
             <code class="clip">{source}</code>
@@ -55,7 +87,9 @@ function Turn({ path, showsText }: { path: string; showsText: boolean }) {
           </p>
           {passage?.heading && <h4>{passage.heading}</h4>}
           <p class={passage ? 'words' : 'muted'} dir="auto">
-            {passage?.text ?? (showsText ? 'This passage has changed since.' : `Revision ${revision}`)}
+            {readAt === undefined
+              ? (passage?.text ?? (showsText ? 'This passage has changed since.' : `Revision ${revision}`))
+              : `A snapshot of the List, read in this turn (${when(readAt)}).`}
           </p>
         </article>
       ))}

@@ -10,6 +10,8 @@ const KINDS = {
   evidence: 'Evidence',
   draft: 'Draft',
   held: 'Held',
+  write: 'Write',
+  proposal: 'Proposal',
   receipt: 'Receipt',
 };
 
@@ -107,5 +109,7 @@ export function Timeline({ work: { id, timeline, shortened }, index, choose, onE
 
 function isAlarm(entry: TimelineEntry): boolean {
   if (entry.kind === 'check') return entry.check.type !== 'audience' || entry.check.changed;
+  if (entry.kind === 'proposal') return entry.moment === 'press_refused';
+  if (entry.kind === 'receipt' && entry.receipt.write) return !['done', 'already'].includes(entry.receipt.write.result);
   return entry.kind === 'held' || (entry.kind === 'receipt' && entry.receipt.outcome !== 'sent');
 }

@@ -43,7 +43,9 @@ function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarl
   const paced = usePaced(timeline.filter((entry) => entry.kind === 'transition'));
   const lit = chosen ? soFar.findLast((entry) => entry.kind === 'transition') : paced;
   const state = chosen ? chosen.state : work.state === 'damaged' ? work.state : (paced?.to ?? work.state);
-  const turn = soFar.findLast((entry) => 'turn' in entry)?.turn;
+  const { facts, request } = soFar.findLast((entry) => entry.facts ?? 'turn' in entry) ?? {};
+  // A change is shown with the turn that prepared it. A command has none.
+  const turn = soFar.filter((entry) => 'turn' in entry).findLast((entry) => !facts || entry.request === request)?.turn;
   return (
     <>
       <div class="work-head">
@@ -63,7 +65,7 @@ function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarl
       </p>
       <div class="details">
         <Timeline work={work} index={index} choose={choose} onEarlier={onEarlier} />
-        <Evidence work={id} turn={turn} showsText={setup.showsText} />
+        <Evidence work={id} turn={turn} facts={facts} showsText={setup.showsText} />
       </div>
     </>
   );
