@@ -84,7 +84,8 @@ test('a store of format 1 is left alone by a look, and after its upgrade lists a
   await (await openStore(join(w.dir, 'data'))).close();
 
   const { works } = await json(w, 'works');
-  expect(works.map(({ state }) => state).toSorted()).toEqual([...WORK_STATES, 'idle', 'damaged'].toSorted());
+  const statesThen = WORK_STATES.filter((state) => state !== 'awaiting_review');
+  expect(works.map(({ state }) => state).toSorted()).toEqual([...statesThen, 'idle', 'damaged'].toSorted());
   expect((await json(w, 'works', '--channel', ROOMS.finance, '--person', 'treasurer')).works).toMatchObject([
     { state: 'held_for_audience' },
   ]);
@@ -100,6 +101,7 @@ test('a store of format 1 is left alone by a look, and after its upgrade lists a
 
 test('a damaged row spoils only its own line', async () => {
   const w = await withFixture(2);
+  await (await openStore(join(w.dir, 'data'))).close();
   const { works } = await json(w, 'works', '--state', 'In Turn');
   await damage(w, 'works', works[0].id);
   await damage(w, 'steps', [works[0].id, 2]);
@@ -109,4 +111,14 @@ test('a damaged row spoils only its own line', async () => {
     expect.objectContaining({ id: works[0].id, state: 'damaged' }),
   );
   expect((await run(w, 'show', works[0].id)).out).toMatch(/Its record cannot be read.*The answer was posted/s);
+});
+
+test('a damaged proposal leaves the rest of its Work’s history', async () => {
+  const w = await withFixture(3);
+  const [{ id }] = (await json(w, 'works', '--state', 'awaiting_review')).works;
+  const kinds = async () => (await json(w, 'show', id)).timeline.map(({ kind }) => kind);
+  const whole = await kinds();
+  expect(whole).toContain('proposal');
+  await damage(w, 'proposals', [id, 'r000001']);
+  expect(await kinds()).toEqual(whole.filter((kind) => kind !== 'proposal'));
 });
