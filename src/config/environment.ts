@@ -41,6 +41,18 @@ export function openAiAccess(env: Environment): { apiKey?: string; baseUrl: stri
   return { apiKey: secret(env, 'OPENAI_API_KEY', /./, what), baseUrl };
 }
 
+export function jevAccess(env: Environment): { apiKey: string; baseUrl: string } {
+  return {
+    apiKey: secret(
+      env,
+      'TYPESAFE_API_KEY',
+      /./,
+      'your TypeSafe AI key, or take model.choices out of the configuration',
+    ),
+    baseUrl: url(env, 'TYPESAFE_BASE_URL', 'https://api.typesafe.ai'),
+  };
+}
+
 export function inspectorUrl(env: Environment): string {
   return url(env, 'THREADWORK_INSPECTOR_URL', 'https://stately.ai/inspect');
 }

@@ -7,7 +7,7 @@ export const ANY = 'any';
 /** `${NAME}` stands for a variable of the environment. */
 export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
-const OWN_TOKENS = /\$\{(?:SLACK_BOT_TOKEN|SLACK_APP_TOKEN|ANTHROPIC_API_KEY|OPENAI_API_KEY)\}/i;
+const OWN_TOKENS = /\$\{(?:SLACK_BOT_TOKEN|SLACK_APP_TOKEN|ANTHROPIC_API_KEY|OPENAI_API_KEY|TYPESAFE_API_KEY)\}/i;
 /** With no `__` in it, so that the name of a tool says for certain which server it belongs to. */
 const SERVER_NAME = /^(?=.{1,24}$)[a-z][a-z\d]*(?:[-_][a-z\d]+)*$/;
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;

@@ -4,7 +4,7 @@ import { following } from '../signals.js';
 import { CHOOSING } from '../wording/choosing.js';
 
 /** Someone is waiting, and every decision has a default. */
-const DEADLINE_MS = 30_000;
+export const DEADLINE_MS = 30_000;
 const MAX_REASON_CHARS = 300;
 
 const Reply = z.object({ choice: z.string(), reason: z.string() });
@@ -16,20 +16,29 @@ export interface ChoiceRequest {
   schema: Record<string, unknown>;
 }
 
+export type Choose = NonNullable<Provider['choose']>;
+
 /** Makes a provider's `choose` from its way of asking for structured output. */
 export function chooser(
   ask: (request: ChoiceRequest, signal: AbortSignal) => Promise<ModelStep>,
-  deadlineMs = DEADLINE_MS,
-): NonNullable<Provider['choose']> {
+  deadlineMs?: number,
+): Choose {
+  return guarded(async (question, options, signal) => {
+    const step = await ask({ system: CHOOSING.system(options), question, schema: schemaOf(options) }, signal);
+    return step.type === 'answer' ? Reply.parse(JSON.parse(step.entry.text)) : undefined;
+  }, deadlineMs);
+}
+
+/** Makes a provider's `choose` from one that may throw, hang until it is aborted, or answer outside the options. */
+export function guarded(decide: Choose, deadlineMs = DEADLINE_MS): Choose {
   return async (question, options, signal) => {
     signal.throwIfAborted();
     if (options.length === 0) return undefined;
     const late = following(signal);
     const timer = setTimeout(() => late.abort(), deadlineMs);
     try {
-      const request = { system: CHOOSING.system(options), question, schema: schemaOf(options) };
-      const step = await ask(request, late.signal);
-      return step.type === 'answer' ? choiceIn(JSON.parse(step.entry.text), options) : undefined;
+      const reply = await decide(question, options, late.signal);
+      return reply && choiceIn(reply, options);
     } catch {
       signal.throwIfAborted();
       return undefined;
@@ -50,8 +59,7 @@ function schemaOf(options: readonly string[]): ChoiceRequest['schema'] {
 }
 
 /** Structured output does not promise an enum's letter case. A reply that could mean two options means neither. */
-function choiceIn(reply: unknown, options: readonly string[]): Choice | undefined {
-  const { choice: said, reason } = Reply.parse(reply);
+function choiceIn({ choice: said, reason }: Choice, options: readonly string[]): Choice | undefined {
   const [choice, rival] = options.includes(said)
     ? [said]
     : new Set(options.filter((option) => option.toLowerCase() === said.toLowerCase()));

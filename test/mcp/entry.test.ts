@@ -21,6 +21,7 @@ test.each([
   [{ command: 'a', args: [1.1], tools }, 'desk.args.0 must be text: put it in quotes'],
   [{ command: 'a', env: { KEY: '${A KEY}' }, tools }, 'must write a variable as ${NAME}'],
   [{ command: 'a', env: { KEY: '${SLACK_BOT_TOKEN}' }, tools }, "desk.env.KEY names one of Threadwork's own tokens"],
+  [{ command: 'a', env: { KEY: '${TYPESAFE_API_KEY}' }, tools }, "desk.env.KEY names one of Threadwork's own tokens"],
   ...['http://example.com', 'http://127.0.0.1.example.com', 'https://a:b@example.com', 'https://${HOST}/', 'mcp'].map(
     (url): [object, string] => [{ url, tools }, 'desk.url must be an https address'],
   ),

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { IMAGES_REFUSED } from '../../src/actors/provider.js';
 import { API_KEY, fail, say, use } from '../support/stand-in.js';
-import { connect, HELLO, PIXEL, SERVICES } from './services.js';
+import { CHOOSERS, connect, HELLO, PIXEL, SERVICES } from './services.js';
 
 const textAndCall = [...say('Half').blocks, ...use('look').blocks];
 const never = new Promise(() => {});
@@ -111,10 +111,10 @@ describe.each(Object.keys(SERVICES))('%s', (name) => {
     },
   );
 
-  test.each(['converse', 'choose'])('an abort ends %s', async (method) => {
+  test('an abort ends converse', async () => {
     const service = await connect(name);
-    service.api.script = service.api.choose = () => (service.abort(), never);
-    await expect(service[method]()).rejects.toThrow(/abort/i);
+    service.api.script = () => (service.abort(), never);
+    await expect(service.converse()).rejects.toThrow(/abort/i);
   });
 
   test('the SDK takes no account or log level from the environment', async () => {
@@ -139,6 +139,20 @@ describe.each(Object.keys(SERVICES))('%s', (name) => {
   });
 
   test.each([
+    ['prose', say('same')],
+    ['another shape', say('["same"]')],
+    ['a refusal', say(DECIDED, 'refusal')],
+    ['a truncated reply', say(DECIDED, 'max_tokens')],
+    ['a stream that ends early', { ...say(DECIDED), cutAfter: -2 }],
+  ])('a decision answered with %s is left to its default', async (_, move) => {
+    const { api, choose } = await connect(name, move);
+    expect(await choose()).toBeUndefined();
+    expect(api.choices).toHaveLength(1);
+  });
+});
+
+describe.each(Object.keys(CHOOSERS))('%s, choosing', (name) => {
+  test.each([
     ['SAME', ['changed', 'same'], 'same'],
     ['Ab', ['ab', 'Ab'], 'Ab'],
     ['AB', ['ab', 'Ab'], undefined],
@@ -149,16 +163,17 @@ describe.each(Object.keys(SERVICES))('%s', (name) => {
 
   test.each([
     ['no option', 'other'],
-    ['prose', say('same')],
-    ['another shape', say('["same"]')],
-    ['a refusal', say(DECIDED, 'refusal')],
-    ['a truncated reply', say(DECIDED, 'max_tokens')],
-    ['a stream that ends early', { ...say(DECIDED), cutAfter: -2 }],
     ['an error', fail(529, 'overloaded_error')],
   ])('a decision answered with %s is left to its default', async (_, move) => {
     const { api, choose } = await connect(name, move);
     expect(await choose()).toBeUndefined();
     expect(api.choices).toHaveLength(1);
+  });
+
+  test('an abort ends choose', async () => {
+    const service = await connect(name);
+    service.api.choose = () => (service.abort(), never);
+    await expect(service.choose()).rejects.toThrow(/abort/i);
   });
 
   test('a decision is left to its default at its own deadline', async () => {

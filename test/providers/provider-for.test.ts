@@ -3,12 +3,14 @@ import { openAiAccess } from '../../src/config/environment.js';
 import { ModelEntry } from '../../src/config/model-entry.js';
 import { providerFor } from '../../src/providers/provider-for.js';
 import { ChatApi } from '../support/chat-api.js';
+import { JevApi } from '../support/jev-api.js';
 import { MessagesApi } from '../support/messages-api.js';
 import { API_KEY } from '../support/stand-in.js';
 
 const loaded = vi.hoisted((): string[] => []);
 vi.mock('openai', (original) => (loaded.push('openai'), original()));
 vi.mock('@anthropic-ai/sdk', (original) => (loaded.push('anthropic'), original()));
+vi.mock('@typesafe-ai/sdk', (original) => (loaded.push('jev'), original()));
 
 const decide = (provider) => provider.choose('Well?', ['yes'], new AbortController().signal);
 
@@ -28,9 +30,33 @@ test('each provider is built from its settings, and loads only its own SDK', asy
   expect(loaded).toEqual(['openai', 'anthropic']);
 });
 
+test('Jev takes over the choices of any provider, and nothing else', async () => {
+  const [jev, local] = [await JevApi.start(), Object.assign(await ChatApi.start(), { needsKey: false })];
+  const env = { TYPESAFE_API_KEY: API_KEY, TYPESAFE_BASE_URL: jev.url, OPENAI_BASE_URL: local.url };
+  const choices = { provider: 'jev' };
+  const offline = await providerFor(ModelEntry.parse({ provider: 'offline', choices }), env);
+  const openai = await providerFor(ModelEntry.parse({ provider: 'openai', id: 'sample', choices }), env);
+  expect([await decide(offline), await decide(openai)]).toMatchObject([{ choice: 'yes' }, { choice: 'yes' }]);
+  expect([jev.choices.map(({ body }) => body.model), local.choices]).toEqual([['jev-latest', 'jev-latest'], []]);
+  expect([offline, openai]).toMatchObject([{ id: 'offline', hasNoModel: true }, { id: 'openai/sample' }]);
+  const request = { system: '', tools: [], entries: [{ role: 'user', text: 'hello' }], mayCallTools: false } as const;
+  const brief = { question: 'hello', passages: [], mayStaySilent: false };
+  expect(await openai.converse({ ...request, brief }, new AbortController().signal)).toMatchObject({ type: 'answer' });
+
+  expect(await providerFor(ModelEntry.parse({ provider: 'offline' }), env)).not.toHaveProperty('choose');
+  await expect(
+    providerFor(ModelEntry.parse({ provider: 'offline', choices }), { TYPESAFE_BASE_URL: jev.url }),
+  ).rejects.toThrow('TYPESAFE_API_KEY is not set');
+});
+
 test.each([
   [undefined, { provider: 'anthropic', id: 'claude-sonnet-5-6' }],
   [null, { provider: 'anthropic', id: 'claude-sonnet-5-6' }],
+  [{ choices: null }, { provider: 'anthropic', id: 'claude-sonnet-5-6' }],
+  [
+    { id: 'other', choices: { provider: 'Jev', id: 'jev-1.13' } },
+    { provider: 'anthropic', id: 'other', choices: { provider: 'jev', id: 'jev-1.13' } },
+  ],
   [{ id: 'other' }, { provider: 'anthropic', id: 'other' }],
   [
     { provider: 'OpenAI', id: 'Sample' },
@@ -43,9 +69,11 @@ test.each([
 test.each([
   [{ provider: 'openai' }, 'id', 'is required by the openai provider'],
   [{ provider: 'ollama' }, 'provider', 'must be anthropic, openai or offline'],
+  [{ choices: 'jev' }, 'choices', 'must be { provider: jev }'],
+  [{ choices: { provider: 'openai' } }, 'choices.provider', 'must be jev'],
 ])('model: %j is refused with its cause', (given, key, message) => {
   expect(ModelEntry.safeParse(given).error?.issues).toMatchObject([
-    { path: [key], message: expect.stringContaining(message) },
+    { path: key.split('.'), message: expect.stringContaining(message) },
   ]);
 });
 

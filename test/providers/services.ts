@@ -1,12 +1,20 @@
 import { anthropicProvider } from '../../src/providers/anthropic.js';
+import { jevChooser } from '../../src/providers/jev.js';
 import { openAiProvider } from '../../src/providers/openai.js';
 import { ChatApi } from '../support/chat-api.js';
+import { JevApi } from '../support/jev-api.js';
 import { MessagesApi } from '../support/messages-api.js';
 import { API_KEY } from '../support/stand-in.js';
 
 export const SERVICES = {
   anthropic: { StandIn: MessagesApi, create: anthropicProvider },
   openai: { StandIn: ChatApi, create: openAiProvider },
+};
+
+/** Jev only chooses. */
+export const CHOOSERS = {
+  ...SERVICES,
+  jev: { StandIn: JevApi, create: (options) => ({ choose: jevChooser(options) }) },
 };
 
 export const HELLO = { role: 'user', text: 'hello' };
@@ -21,7 +29,7 @@ export const REQUEST = {
 
 /** A provider with its real SDK, and a stand-in that answers every request with `move`. */
 export async function connect(name, move, options = {}) {
-  const { StandIn, create } = SERVICES[name];
+  const { StandIn, create } = CHOOSERS[name];
   const api = await StandIn.start();
   api.script = api.choose = () => move;
   const provider = create({ model: 'sample', apiKey: API_KEY, baseUrl: api.url, ...options });
