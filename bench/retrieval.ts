@@ -1,5 +1,5 @@
-// How often search finds the part of a meeting that answers a question: npm run eval -- [QMSUM_FOLDER]
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+// How often search finds the part of a meeting that answers a question.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import MiniSearch from 'minisearch';
 import { z } from 'zod';
@@ -8,6 +8,7 @@ import { TEAM } from '../src/access/labels.js';
 import { parseDocument } from '../src/sources/document.js';
 import { passagesOf } from '../src/sources/passages.js';
 import { SearchIndex } from '../src/sources/search-index.js';
+import { fail, namesIn } from './data.js';
 
 const CLEARANCE = [TEAM];
 const Turn = z.coerce.number().int();
@@ -18,11 +19,6 @@ const Meeting = z.object({
 
 /** For one query, the place of the first right passage among the first five, or -1. */
 type Ranks = Record<'plain' | 'ours', number>;
-
-function fail(message: string): never {
-  console.error(message);
-  process.exit(1);
-}
 
 function readMeeting(path: string): z.infer<typeof Meeting> {
   try {
@@ -80,14 +76,16 @@ function report(name: string, meetings: Ranks[][]): void {
   console.log(`  plain MiniSearch  recall@5 ${recall('plain', 5)}  recall@1 ${recall('plain', 1)}`);
 }
 
-const folder = process.argv[2] ?? '../shared/data/qmsum/product';
-const isFolder = existsSync(folder) && statSync(folder).isDirectory();
-const names = isFolder ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
-if (names.length === 0) {
-  fail(`No meetings in ${folder}. Get data/Product/test from github.com/Yale-LILY/QMSum, then: npm run eval -- FOLDER`);
+export function reportRetrieval(folder: string): void {
+  const names = namesIn(folder, '.json');
+  if (names.length === 0) {
+    fail(
+      `No meetings in ${folder}. Get data/Product/test from github.com/Yale-LILY/QMSum, then: npm run eval -- FOLDER`,
+    );
+  }
+  const meetings = names.map((name) => ranksIn(join(folder, name)));
+  const half = Math.ceil(meetings.length / 2);
+  report('All', meetings);
+  report('First half by name', meetings.slice(0, half));
+  report('Second half by name', meetings.slice(half));
 }
-const meetings = names.toSorted().map((name) => ranksIn(join(folder, name)));
-const half = Math.ceil(meetings.length / 2);
-report('All', meetings);
-report('First half by name', meetings.slice(0, half));
-report('Second half by name', meetings.slice(half));
