@@ -1,8 +1,11 @@
 import { labelsHeldBy, type Policy } from '../access/policy.js';
 import type { ReadTables } from '../persistence/store.js';
+import { buttonsOn } from '../sandbox/blocks.js';
 import { BOT_USER, type Conversation, type Workspace } from '../sandbox/workspace.js';
+import { homeTabOf, type HomeBlock } from './home-tab.js';
 import type { Playground } from './playground.js';
-import { QUESTIONS, SCENES, type Scene } from './scenes.js';
+import { QUESTIONS, SCENES, TOPICS, type Scene, type Topic } from './scenes.js';
+import type { TaskList } from './task-list.js';
 
 /** With no author, it is a note on something that happened. `text` is in Slack's markup. */
 export interface Line {
@@ -11,6 +14,7 @@ export interface Line {
   /** The one person who can see it. */
   onlyFor?: string;
   text: string;
+  buttons?: { label: string; isPrimary: boolean }[];
 }
 
 export interface ChatThread {
@@ -29,6 +33,10 @@ export interface Chat {
   assistant: string;
   people: { id: string; name: string; labels: string[] }[];
   rooms: ChatRoom[];
+  list: TaskList['shown'];
+  /** By person. */
+  homes: Partial<Record<string, HomeBlock[]>>;
+  topics: Topic[];
   scenes: Record<string, Scene>;
   questions: string[];
   runtime: Playground['runtime'];
@@ -60,6 +68,9 @@ export function chatOf(parts: ChatParts): Chat {
       members: room.members.filter((member) => member !== BOT_USER),
       threads: threadsOf(parts, room),
     })),
+    list: playground.tasks.shown,
+    homes: Object.fromEntries([...workspace.homes].map(([person, view]) => [person, homeTabOf(view)])),
+    topics: TOPICS,
     scenes: SCENES,
     questions: QUESTIONS,
     runtime: playground.runtime,
@@ -84,7 +95,11 @@ function threadsOf({ workspace, playground, store }: ChatParts, { id, messages }
     });
   const all = [
     ...whispers,
-    ...messages.map(({ ts, user, text, thread_ts }) => ({ ts, author: user, text, thread_ts })),
+    ...messages.map((message) => {
+      const { ts, user, text, thread_ts } = message;
+      const buttons = buttonsOn(message).map((one) => ({ label: one.text.text, isPrimary: one.style === 'primary' }));
+      return { ts, author: user, text, thread_ts, buttons };
+    }),
     ...notes,
   ];
   return messages

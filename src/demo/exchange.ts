@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import type { Thread } from '../persistence/records.js';
 import type { WorkRecord } from '../persistence/work-record.js';
+import { buttonsOn } from '../sandbox/blocks.js';
 import { BOT_USER, type Workspace } from '../sandbox/workspace.js';
 import { plainText } from '../slack/messages.js';
 import { escape } from '../slack/mrkdwn.js';
@@ -19,8 +20,8 @@ export interface Question {
 export class Exchange {
   readonly thread: Thread;
   readonly #workspace: Workspace;
-  readonly #asked: string;
   readonly #author: string;
+  #since: string;
 
   /** Posts the question and prints it. */
   constructor(
@@ -32,35 +33,56 @@ export class Exchange {
     const mentions = thread === undefined && kind !== 'im';
     this.#workspace = workspace;
     this.#author = author;
-    this.#asked = workspace.say(conversation, author, `${mentions ? `<@${BOT_USER}> ` : ''}${escape(text)}`, {
+    this.#since = workspace.say(conversation, author, `${mentions ? `<@${BOT_USER}> ` : ''}${escape(text)}`, {
       thread,
     });
-    this.thread = { conversation, thread: thread ?? this.#asked };
+    this.thread = { conversation, thread: thread ?? this.#since };
     const place = thread ? 'in the same thread' : kind === 'im' ? 'in a direct message' : `in #${name}`;
-    speak(workspace.users.get(author)?.real_name ?? author, place, `${mentions ? '@JR ' : ''}${text}`);
+    speak(this.#nameOf(author), place, `${mentions ? '@JR ' : ''}${text}`);
   }
 
-  /** Waits until the Work is at rest, and prints what the assistant posted after the question. */
+  /** Waits until the Work is at rest, and prints what the assistant has said since the question or the last press. */
   async answered(): Promise<WorkRecord> {
     const { conversation, thread } = this.thread;
     const work = await this.stage.atRest(this.thread);
-    for (const { text } of this.#workspace.posts(conversation, thread).filter(({ ts }) => ts > this.#asked))
-      this.#print('in the thread', text);
-    const direct = this.#workspace.directWith(this.#author);
-    const aside = this.#workspace.posts(direct).filter(({ ts, thread_ts }) => !thread_ts && ts > this.#asked);
-    for (const { text } of aside) this.#print('by direct message', text);
-    for (const { text } of this.#workspace.whispers.filter(({ ts }) => ts > this.#asked))
-      this.#print('to the asker alone', text);
+    const isNew = ({ ts }: { ts: string }) => ts > this.#since;
+    for (const post of this.#workspace.posts(conversation, thread).filter(isNew)) this.#print('in the thread', post);
+    for (const { id, kind, members } of this.#workspace.conversations.values()) {
+      const [person = ''] = members;
+      const place = person === this.#author ? 'by direct message' : `by direct message to ${this.#nameOf(person)}`;
+      const aside = kind === 'im' ? this.#workspace.posts(id).filter((post) => !post.thread_ts && isNew(post)) : [];
+      for (const post of aside) this.#print(place, post);
+    }
+    for (const whisper of this.#workspace.whispers.filter(isNew))
+      this.#print(`to ${whisper.user === this.#author ? 'the asker' : this.#nameOf(whisper.user)} alone`, whisper);
     return work;
   }
 
-  #print(place: string, text: string): void {
-    const named = text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
-    speak(
-      'JR',
-      place,
-      plainText(named, (account) => account),
-    );
+  /** Presses a button on the thread's card, and prints what comes of it. */
+  async press(person: string, button: string): Promise<WorkRecord> {
+    const { conversation, thread } = this.thread;
+    const { sandbox, runtime } = this.stage;
+    const card = this.#workspace.posts(conversation, thread).find((post) => buttonsOn(post).length > 0);
+    if (!card) throw new Error('The thread has no card');
+    const heard = () => this.#workspace.whispers.length + this.#workspace.posts(conversation, thread).length;
+    const before = heard();
+    this.#since = this.#workspace.nextTs();
+    this.#workspace.press(conversation, card.ts, person, button);
+    console.log(`${styleText('bold', this.#nameOf(person))} ${styleText('dim', `presses ${button}`)}\n`);
+    // A refusal is sent after the press is acknowledged, and leaves nothing pending to wait for.
+    await runtime.whileRunning(sandbox.until(() => heard() > before));
+    return this.answered();
+  }
+
+  #nameOf(account: string): string {
+    return this.#workspace.users.get(account)?.real_name ?? account;
+  }
+
+  #print(place: string, post: { text: string }): void {
+    const named = post.text.replace(/<#(\w+)>/g, (_, id: string) => `#${this.#workspace.conversation(id).name}`);
+    const buttons = buttonsOn(post).map(({ text }) => `[${text.text}]`);
+    const words = plainText(named, (account) => this.#nameOf(account));
+    speak('JR', place, buttons.length > 0 ? `${words}\n\n${buttons.join(' ')}` : words);
   }
 }
 

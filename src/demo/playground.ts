@@ -1,13 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
-import { z } from 'zod';
-import { ThreadworkError } from '../errors.js';
 import type { Thread } from '../persistence/records.js';
-import { MEMBERS, PEOPLE } from '../sandbox/sample-team.js';
+import { buttonsOn } from '../sandbox/blocks.js';
+import { MEMBERS, PEOPLE, TASK_LIST } from '../sandbox/sample-team.js';
 import { BOT_USER, type Workspace } from '../sandbox/workspace.js';
 import { escape } from '../slack/mrkdwn.js';
+import { refuse, type Act } from './act.js';
 import { joinAfterDraft, takePostInSilence } from './mishaps.js';
 import { SCENES, type Scene } from './scenes.js';
 import type { Stage } from './stage.js';
+import { TaskList } from './task-list.js';
 
 /** Slow enough for a person to see each state, and to act in the middle of one. */
 const LATENCY_MS = {
@@ -17,20 +18,6 @@ const LATENCY_MS = {
   'conversations.replies': 1200,
 };
 const DEAD_MS = 1500;
-/** Slack's own limit. */
-const MAX_MESSAGE_CHARS = 40_000;
-
-const Text = z.string().trim().min(1, 'is empty').max(MAX_MESSAGE_CHARS, `is over ${MAX_MESSAGE_CHARS} characters`);
-const inRoom = { person: z.string(), room: z.string() };
-
-export const Act = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('say'), ...inRoom, text: Text, thread: z.string().optional() }),
-  z.object({ type: z.enum(['add', 'remove']), ...inRoom }),
-  z.object({ type: z.literal('scene'), scene: z.string() }),
-  z.object({ type: z.literal('drop_response'), armed: z.boolean() }),
-  z.object({ type: z.enum(['kill', 'start']) }),
-]);
-export type Act = z.infer<typeof Act>;
 
 /** What a visitor to the demo can do to the sandbox and to the runtime. */
 export class Playground {
@@ -38,6 +25,7 @@ export class Playground {
   isPlaying = false;
   /** What befell each conversation, by the sandbox's time. */
   readonly notes: { conversation?: string; ts: string; text: string }[] = [];
+  readonly tasks: TaskList;
   readonly #workspace: Workspace;
   #acts = 0;
   #cancelDrop?: () => void;
@@ -47,6 +35,7 @@ export class Playground {
 
   constructor(private readonly stage: Stage) {
     this.#workspace = stage.sandbox.workspace;
+    this.tasks = new TaskList(this.#workspace.list(TASK_LIST));
     for (const person of Object.values(PEOPLE)) this.#workspace.directWith(person);
     stage.sandbox.latencyMs = LATENCY_MS;
     this.#watchRuntime();
@@ -60,13 +49,16 @@ export class Playground {
     return this.#cancelDrop !== undefined;
   }
 
-  /** Resolves with the thread that it spoke in, if it spoke. */
+  /** Resolves with the thread that it spoke or pressed in, if it did. */
   async act(act: Act): Promise<Thread | undefined> {
     this.#acts += 1;
     if (act.type === 'say') return this.#say(act.room, act.person, act.text, act.thread);
     if (act.type === 'scene')
       return this.#play(new Map(Object.entries(SCENES)).get(act.scene) ?? refuse('There is no such scene.'));
+    if (act.type === 'press') return this.#press(act.room, act.person, act.message, act.button);
     if ('room' in act) this.#move(act.type, act.room, act.person);
+    else if (act.type === 'open_home') this.#workspace.openHome(known(act.person));
+    else if ('task' in act) this.#changeByHand(act);
     else if ('armed' in act) this.#armDrop(act.armed);
     else await (act.type === 'kill' ? this.#kill() : this.#start());
     return undefined;
@@ -87,20 +79,43 @@ export class Playground {
     return { conversation, thread: thread ?? ts };
   }
 
+  #press(conversation: string, person: string, ts: string, button: string): Thread {
+    const { members, messages } = this.#room(conversation, person);
+    if (!members.includes(person)) refuse('That person is not in this room.');
+    const card = messages.find((message) => message.ts === ts);
+    if (!card || !buttonsOn(card).some(({ text }) => text.text === button)) refuse('That message has no such button.');
+    if (this.runtime !== 'running')
+      refuse('The runtime is not running, and Slack never sends a press twice. Press again once it is back.');
+    this.#workspace.press(conversation, ts, person, button);
+    return { conversation, thread: card.thread_ts ?? ts };
+  }
+
+  #changeByHand(act: Extract<Act, { task: string }>): void {
+    if (act.type === 'assign') {
+      const todo_assignee = [...new Set(act.people.map(known))];
+      this.#note(`“${this.tasks.change(act.task, { todo_assignee })}” was reassigned by hand.`);
+    } else {
+      const title = this.tasks.change(act.task, { todo_completed: act.done });
+      this.#note(`“${title}” was ${act.done ? 'ticked' : 'unticked'} by hand.`);
+    }
+  }
+
   /** One at a time: a scene's mishap must befall its own question, in the room as the scene describes it. */
   async #play(scene: Scene): Promise<Thread> {
     if (this.isPlaying) refuse('Another scene is still playing.');
     this.isPlaying = true;
+    let thread: Thread | undefined;
     try {
       await this.#start();
       await this.stage.quiet().catch(() => refuse('The runtime is not running.'));
-      return this.#begin(scene);
+      thread = this.#begin(scene);
+      return thread;
     } finally {
-      void this.#endScene();
+      void this.#endScene(scene, thread);
     }
   }
 
-  async #endScene(): Promise<void> {
+  async #endScene(scene: Scene, thread?: Thread): Promise<void> {
     const isQuiet = () =>
       this.stage.quiet().then(
         () => true,
@@ -108,13 +123,28 @@ export class Playground {
       );
     // Its own crash is part of a scene. A visitor's kill ends it.
     while (!this.#isClosed && !(await isQuiet()) && this.#returning) await this.#returning;
+    if (thread && this.runtime === 'running' && !this.#isClosed) await this.#playSequel(scene, thread);
     this.#cancelMishap?.();
     this.isPlaying = false;
     this.#acts += 1;
   }
 
-  #begin({ author, conversation, text, mishap }: Scene): Thread {
+  async #playSequel({ sequel, seat }: Scene, { conversation, thread }: Thread): Promise<void> {
+    if (!seat) return;
+    if (sequel === 'restarted') {
+      await this.#crashAndReturn();
+      this.#note('The runtime has been killed and started again.', this.#workspace.directWith(seat.person));
+    }
+    const card = this.#workspace.posts(conversation, thread).find((post) => buttonsOn(post).length > 0);
+    if (sequel !== 'pressed' || !card) return;
+    this.#note(`${this.#workspace.users.get(seat.person)?.real_name} pressed Approve.`, conversation);
+    this.#workspace.press(conversation, card, seat.person, 'Approve');
+  }
+
+  #begin({ author, conversation, text, mishap, task }: Scene): Thread {
     const { sandbox } = this.stage;
+    const title = task && this.tasks.reset(task);
+    if (title) this.#note(`“${title}” was put back as it was, for the next scene.`);
     for (const person of Object.values(PEOPLE))
       this.#move(MEMBERS[conversation]?.includes(person) ? 'add' : 'remove', conversation, person);
     if (mishap === 'joins') {
@@ -176,7 +206,7 @@ export class Playground {
   }
 
   #room(conversation: string, person: string) {
-    if (!Object.values(PEOPLE).includes(person)) refuse('There is no such person.');
+    known(person);
     return this.#workspace.conversations.get(conversation) ?? refuse('There is no such room.');
   }
 
@@ -189,6 +219,6 @@ export class Playground {
   }
 }
 
-function refuse(message: string): never {
-  throw new ThreadworkError('bad_usage', message);
+function known(person: string): string {
+  return Object.values(PEOPLE).includes(person) ? person : refuse('There is no such person.');
 }

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parseDocument } from 'yaml';
 import { anthropicAccess, type Environment } from '../config/environment.js';
 import { ThreadworkError } from '../errors.js';
+import { isAtRest } from '../machines/work-protocol.js';
 import { viewStore, type StoreView } from '../persistence/lmdb.js';
 import type { Thread } from '../persistence/records.js';
 import { workRecord, type WorkRecord } from '../persistence/work-record.js';
@@ -56,14 +57,14 @@ export class Stage {
     return (this.#store ??= viewStore(join(this.directory, 'data')));
   }
 
-  /** Resolves once every message is saved and nothing is pending anywhere. */
+  /** Resolves once every message is saved and every Work is at rest, if only to wait for a review. */
   async quiet(): Promise<void> {
     const store = await this.store();
     for (;;) {
       const isSaved = this.sandbox.socket.unacknowledged.size === 0;
       // A read sees the store as it was when this turn of the event loop began, so it comes after the wait.
       await this.runtime.whileRunning(setTimeout(POLL_MS));
-      if (isSaved && store.unfinished.list([]).length === 0) return;
+      if (isSaved && store.unfinished.list([]).every((work) => isAtRest(store.works.require([work]).value))) return;
     }
   }
 

@@ -3,12 +3,12 @@ import { bodyLimit } from 'hono/body-limit';
 import { systemClock as clock } from '../clock.js';
 import { openConfig } from '../config/config.js';
 import { serveConsole, type ConsoleServer } from '../console/server.js';
-import { ThreadworkError } from '../errors.js';
 import { createLog } from '../log.js';
 import { Library } from '../sources/library.js';
 import { Viewer } from '../views/viewer.js';
+import { Act, refuse } from './act.js';
 import { chatOf } from './chat.js';
-import { Act, Playground } from './playground.js';
+import { Playground } from './playground.js';
 import type { Stage } from './stage.js';
 
 const MAX_BODY_BYTES = 256 * 1024;
@@ -41,11 +41,11 @@ export async function serveDemo(
   demo.get('/', (c) => c.json(chatOf({ workspace, playground, store, policy: config().policy })));
   demo.post(
     '/',
-    bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => badAct('That message is too long.') }),
+    bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => refuse('That message is too long.') }),
     async (c) => {
-      const act = Act.safeParse(await c.req.json().catch(() => badAct('The request is not JSON.')));
+      const act = Act.safeParse(await c.req.json().catch(() => refuse('The request is not JSON.')));
       const [issue] = act.error?.issues ?? [];
-      return c.json({ ...(await playground.act(act.data ?? badAct(`${issue?.path.join('.')}: ${issue?.message}`))) });
+      return c.json({ ...(await playground.act(act.data ?? refuse(`${issue?.path.join('.')}: ${issue?.message}`))) });
     },
   );
 
@@ -58,8 +58,4 @@ export async function serveDemo(
       return server.close();
     },
   };
-}
-
-function badAct(message: string): never {
-  throw new ThreadworkError('bad_usage', message);
 }

@@ -99,3 +99,62 @@ test('markup in a message stays text, everywhere that it is shown', async () => 
   expect(await page.locator('.rows a').innerText()).toContain(markup);
   expect(await page.locator('.planted').count()).toBe(0);
 });
+
+const tick = (page, title) => page.getByRole('checkbox', { name: title });
+const become = (page, label) => page.getByRole('combobox', { name: 'You are' }).selectOption({ label });
+
+/** Starts a task scene, once the one before it has ended. */
+async function play(page, title) {
+  await expect.poll(() => page.locator('.scenes [aria-disabled=true]').count()).toBe(0);
+  await button(page, title).click();
+}
+
+test('a card is refused to a bystander, found on its decider’s Home and approved, and the List follows', async () => {
+  const page = await openPage((await serving(['demo'])).link);
+  await button(page, 'Tasks').click();
+  await play(page, 'List my tasks');
+  await expect.poll(() => answers(page)).toEqual([expect.stringContaining('Print the name badges')]);
+  await play(page, 'Tick off my own');
+  await expect.poll(() => tick(page, 'Print the name badges').isChecked()).toBe(true);
+  await play(page, 'A bystander presses');
+  await expect.poll(async () => (await answers(page)).at(-1)).toMatch(/Only visible to you.*isn't yours to decide/s);
+  await lit(page, 'awaiting_review');
+  await review(page, 'card');
+
+  await become(page, 'Pat Producer');
+  await expect.poll(async () => (await answers(page)).at(-1)).toContain('Casey Crew asks for this');
+  await button(page, 'App Home').click();
+  await button(page, 'Open the card').waitFor();
+  expect(await page.getByRole('region', { name: 'App Home' }).innerText()).toMatch(
+    /Your tasks.*run sheet.*Waiting for your review.*Casey Crew asks/s,
+  );
+  await review(page, 'home');
+  await button(page, 'Open the card').click();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await review(page, 'card-narrow');
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+  expect(await tick(page, 'Write the run sheet').isChecked()).toBe(false);
+  await button(page, 'Approve').click();
+  await expect.poll(() => tick(page, 'Write the run sheet').isChecked()).toBe(true);
+  await expect.poll(async () => (await answers(page)).at(-2)).toContain('Approved by Pat Producer');
+  expect(await button(page, 'Approve').count()).toBe(0);
+});
+
+test('a card in a DM outlives a restart, and one whose task was changed by hand goes stale', async () => {
+  const page = await openPage((await serving(['demo'])).link);
+  await button(page, 'Tasks').click();
+  await play(page, 'Restart, then press');
+  await page.getByText('has been killed and started again').waitFor();
+  await picture(page, 'card-direct');
+  await button(page, 'Approve').click();
+  await expect.poll(() => tick(page, 'Print the name badges').isChecked()).toBe(true);
+
+  await play(page, "Change Pat's task");
+  await button(page, 'Approve').waitFor();
+  await page.getByLabel('Assignee of Write the run sheet').selectOption({ label: 'Fran' });
+  await page.getByText('was reassigned by hand').waitFor();
+  await button(page, 'Approve').click();
+  await expect.poll(() => answers(page)).toEqual(Array(2).fill(expect.stringContaining('the task has changed')));
+  expect(await tick(page, 'Write the run sheet').isChecked()).toBe(false);
+  await picture(page, 'card-stale');
+});

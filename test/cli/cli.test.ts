@@ -57,16 +57,27 @@ test('search prints one array for each line, with what that person may read', as
   });
 });
 
-test('the tour shows its four scenes, and the finance figure in a room only in the first', async () => {
+test('the tour shows its five scenes, and the finance figure in a room only in the first', async () => {
   const { status, out, err } = await threadwork(['demo', '--tour']);
   const scenes = out.split(/^\d\. /m).slice(1);
   expect([status, err]).toEqual([0, '']);
   const holdFinance = (part) =>
     scenes.map((scene) => scene.split('JR by direct message')[part]?.includes(PRICE.finance));
-  expect(holdFinance(0)).toEqual([true, false, false, false]);
-  expect(holdFinance(1)).toEqual([undefined, true, true, undefined]);
+  expect(holdFinance(0)).toEqual([true, false, false, false, false]);
+  expect(holdFinance(1)).toEqual([undefined, true, true, undefined, undefined]);
   expect(scenes[2]).toContain('Held and never sent');
   expect(scenes[3]).toMatch(/Replies in the thread: 1\. .*not sent again: 1\..*Turn 2, in session 1/s);
+  expect(scenes[4]).toMatch(
+    /badges" is ticked.*\[Approve\] \[Reject\].*Tess Treasurer alone.*sheet" is not ticked.*Pat Producer approved.*sheet" is ticked/s,
+  );
+});
+
+test('demo --ask ends when the Work waits for a review, and shows the card where it went', async () => {
+  const { status, out } = await threadwork(['demo', '--ask', 'done badges', '--as', 'producer', '--in', 'production']);
+  expect([status, out]).toEqual([
+    0,
+    expect.stringMatching(/direct message to Casey Crew\n  @Casey Crew.*\[Approve\]/s),
+  ]);
 });
 
 test('demo --ask answers from a folder of one’s own, and reports what it withheld', async () => {

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { TASKS } from '../../src/sandbox/sample-team.js';
 import { tempDir } from '../support/basics.js';
 import { serving } from '../support/command.js';
 import { PEOPLE, PRICE, ROOMS } from '../support/world.js';
@@ -11,10 +12,10 @@ async function startDemo(env = {}) {
     const { lines } = rooms.find(({ id }) => id === conversation).threads.find(({ ts }) => ts === thread);
     return lines.slice(1).map(({ text }) => text);
   };
-  const atRest = async (thread) => {
+  const atRest = async (thread, state = 'idle') => {
     await expect
       .poll(async () => (await demo.json('works')).works.find((work) => work.thread === thread.thread)?.state)
-      .toBe('idle');
+      .toBe(state);
     await expect.poll(async () => (await demo.json('demo')).isPlaying).toBe(false);
     return linesOf(thread);
   };
@@ -35,6 +36,28 @@ test('each scene shows what it says, in any order, and a stop leaves nothing beh
   ]);
   expect(await play('public')).toEqual([withoutFinance]);
   expect([await stop(), readdirSync(TMPDIR)]).toEqual([0, []]);
+});
+
+test('a task scene starts from the sample List, and a press while the runtime is dead is refused', async () => {
+  const { json, atRest } = await startDemo();
+  const runSheet = async () => (await json('demo')).list.rows.find(({ id }) => id === TASKS.runSheet);
+  const atStart = await runSheet();
+  await json('demo', { type: 'assign', task: TASKS.runSheet, people: [PEOPLE.founder] });
+  expect(await atRest(await json('demo', { type: 'scene', scene: 'due' }))).toEqual([
+    expect.stringMatching(/^Updated.*Due: Fri/),
+  ]);
+
+  const thread = await json('demo', { type: 'scene', scene: 'review' });
+  await atRest(thread, 'awaiting_review');
+  expect(await runSheet()).toEqual(atStart);
+  const { lines } = (await json('demo')).rooms.find(({ id }) => id === ROOMS.general).threads.at(-1);
+  const press = { type: 'press', person: PEOPLE.producer, room: ROOMS.general, message: lines[1].ts, button: 'Reject' };
+  await json('demo', { type: 'kill' });
+  expect(await json('demo', press)).toEqual({ error: expect.stringContaining('Press again') });
+  await json('demo', { type: 'start' });
+  await json('demo', press);
+  expect((await atRest(thread))[0]).toContain('Rejected by Pat Producer');
+  expect(await runSheet()).toEqual(atStart);
 });
 
 test('a scene that is asked for during another is refused, and the first plays to its end', async () => {
@@ -72,6 +95,11 @@ test('a bad act is refused with its reason', async () => {
     [{ ...say, room: 'constructor' }, 'no such room'],
     [{ ...say, person: 'U0ASSIST01' }, 'no such person'],
     [{ ...say, thread: '1.2' }, 'no such thread'],
+    [{ ...say, type: 'press', message: '1.2', button: 'Approve' }, 'no such button'],
+    [{ ...say, type: 'press', room: ROOMS.finance, message: '1.2', button: 'Approve' }, 'not in this room'],
+    [{ type: 'open_home', person: 'U0ASSIST01' }, 'no such person'],
+    [{ type: 'tick', task: 'constructor', done: true }, 'no such task'],
+    [{ type: 'assign', task: TASKS.badges, people: ['U0NOBODY'] }, 'no such person'],
     [{ type: 'scene', scene: 'constructor' }, 'no such scene'],
     [{ ...say, text: 'x'.repeat(300_000) }, 'too long'],
   ] as const) {

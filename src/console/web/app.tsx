@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Setup } from '../api.js';
 import { ChatPane } from './chat/chat-pane.js';
+import { TaskList } from './chat/task-list.js';
 import { request } from './client.js';
 import { Header } from './header.js';
 import { followChanges, type Connection } from './live.js';
@@ -40,6 +41,7 @@ export function App() {
 function Console({ setup }: { setup: Setup }) {
   const work = useShownWork();
   const [side, setSide] = useState<'Chat' | 'Works'>(setup.isDemo ? 'Chat' : 'Works');
+  const [topic, setTopic] = useState(0);
   return (
     <>
       <Header setup={setup} work={work} />
@@ -54,10 +56,11 @@ function Console({ setup }: { setup: Setup }) {
               ))}
             </nav>
           )}
-          {setup.isDemo && <ChatPane hidden={side !== 'Chat'} work={work} />}
+          {setup.isDemo && <ChatPane hidden={side !== 'Chat'} work={work} topic={topic} onTopic={setTopic} />}
           {side === 'Works' && <WorkList chart={setup.chart} shown={work} />}
         </div>
         {work === undefined ? <Welcome setup={setup} /> : <WorkPane key={work} reference={work} setup={setup} />}
+        {setup.isDemo && <TaskList topic={topic} />}
       </main>
     </>
   );
@@ -72,7 +75,7 @@ function Welcome({ setup }: { setup: Setup }) {
       <Statechart chart={setup.chart} />
       <p class="lead">
         {setup.isDemo
-          ? 'Try the four steps in the chat, or ask your own question. Its Work lights up here, with what the model was allowed to read.'
+          ? 'Try the steps in the chat, or ask your own question. Its Work lights up here, with what the model was allowed to read.'
           : 'Choose a Work to see where it stands and how it got there.'}
       </p>
       <dl class="legend">

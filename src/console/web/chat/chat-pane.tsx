@@ -1,12 +1,14 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Act } from '../../../demo/act.js';
 import type { Chat, ChatRoom } from '../../../demo/chat.js';
-import type { Act } from '../../../demo/playground.js';
+import type { Scene } from '../../../demo/scenes.js';
 import type { Thread } from '../../../persistence/records.js';
 import { messageOf, request } from '../client.js';
 import { useLive } from '../live.js';
 import { showWork } from '../route.js';
 import { Composer } from './composer.js';
-import { Faults, Members, Scenes } from './controls.js';
+import { Faults, Members, Scenes, type TopicProps } from './controls.js';
+import { HomeTab } from './home-tab.js';
 import { Threads } from './threads.js';
 
 interface Seat {
@@ -14,9 +16,16 @@ interface Seat {
   room?: string;
   /** The thread being replied in. */
   thread?: string;
+  /** The App Home is shown in the room's place. */
+  isHome?: boolean;
 }
 
-export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
+interface ChatProps extends TopicProps {
+  hidden: boolean;
+  work?: string;
+}
+
+export function ChatPane({ hidden, work, topic, onTopic }: ChatProps) {
   const { data: chat } = useLive<Chat>('demo');
   const [seat, sit] = useState<Seat>({});
   const [played, setPlayed] = useState<string>();
@@ -42,7 +51,7 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
     const scene = what.type === 'scene' ? chat?.scenes[what.scene] : undefined;
     if (scene && (chat?.isPlaying || isStarting.current)) return false;
     if (scene) isStarting.current = true;
-    if (scene) sit({ person: scene.author, room: scene.conversation });
+    if (scene) sit(seatFor(scene, chat?.rooms ?? []));
     if (what.type === 'scene' || what.type === 'say') setPlayed(what.type === 'scene' ? what.scene : undefined);
     setError(undefined);
     try {
@@ -61,7 +70,7 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
 
   return (
     <section class="chat" aria-label="Chat" hidden={hidden}>
-      <Scenes chat={chat} played={played} act={act} />
+      <Scenes chat={chat} played={played} topic={topic} onTopic={onTopic} act={act} />
       <div class="filters">
         <label>
           You are
@@ -88,9 +97,26 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
             ))}
           </select>
         </label>
+        <button
+          aria-label="App Home"
+          aria-pressed={Boolean(seat.isHome)}
+          onClick={() => sit({ ...seat, isHome: !seat.isHome })}
+        >
+          Home
+        </button>
       </div>
-      {room.kind !== 'im' && <Members chat={chat} room={room} act={act} />}
-      {room.members.includes(person.id) ? (
+      {room.kind !== 'im' && !seat.isHome && <Members chat={chat} room={room} act={act} />}
+      {seat.isHome ? (
+        <HomeTab
+          chat={chat}
+          person={person.id}
+          act={act}
+          onOpen={(thread) => {
+            sit({ person: person.id, room: thread.conversation });
+            setSpoken(thread);
+          }}
+        />
+      ) : room.members.includes(person.id) ? (
         <>
           <Threads
             chat={chat}
@@ -100,6 +126,7 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
             spokenIn={spoken.thread}
             onAsk={(question) => act({ type: 'say', person: person.id, room: room.id, text: opening + question })}
             onReply={({ ts }) => sit({ person: person.id, room: room.id, thread: ts })}
+            onPress={(message, button) => act({ type: 'press', person: person.id, room: room.id, message, button })}
           />
           <Composer
             opening={opening}
@@ -124,6 +151,11 @@ export function ChatPane({ hidden, work }: { hidden: boolean; work?: string }) {
       <Faults chat={chat} act={act} />
     </section>
   );
+}
+
+function seatFor({ author, conversation, seat }: Scene, rooms: readonly ChatRoom[]): Seat {
+  const direct = seat?.direct && rooms.find(({ kind, members }) => kind === 'im' && members[0] === seat.person);
+  return { person: seat?.person ?? author, room: direct ? direct.id : conversation };
 }
 
 function titleOf({ kind, name }: ChatRoom): string {

@@ -1,31 +1,43 @@
+import type { Act } from '../../../demo/act.js';
 import type { Chat, ChatRoom } from '../../../demo/chat.js';
-import type { Act } from '../../../demo/playground.js';
 
 interface ControlProps {
   chat: Chat;
   act: (act: Act) => void;
 }
 
-export function Scenes({ chat, played, act }: ControlProps & { played?: string }) {
+export interface TopicProps {
+  /** Its place among the chat's topics. */
+  topic: number;
+  onTopic: (topic: number) => void;
+}
+
+export function Scenes({ chat, played, topic, onTopic, act }: ControlProps & TopicProps & { played?: string }) {
+  const { intro, scenes = [] } = chat.topics[topic] ?? {};
   return (
     <div class="scenes">
+      <div class="topics" role="group" aria-label="Topic">
+        <span class="muted">Things to try</span>
+        {chat.topics.map(({ title }, index) => (
+          <button key={title} aria-pressed={index === topic} onClick={() => onTopic(index)}>
+            {title}
+          </button>
+        ))}
+      </div>
       <ol aria-label="Things to try">
-        {Object.entries(chat.scenes).map(([scene, { title }]) => (
+        {scenes.map((scene) => (
           <li key={scene}>
             <button
               aria-current={scene === played}
               aria-disabled={chat.isPlaying && scene !== played}
               onClick={() => act({ type: 'scene', scene })}
             >
-              {title}
+              {chat.scenes[scene]?.title}
             </button>
           </li>
         ))}
       </ol>
-      <p aria-live="polite">
-        {chat.scenes[played ?? '']?.point ??
-          'Lantern Events is a made-up team, and JR is its assistant. Try these four in order, or ask something yourself.'}
-      </p>
+      <p aria-live="polite">{played !== undefined && scenes.includes(played) ? chat.scenes[played]?.point : intro}</p>
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Chat, ChatRoom, ChatThread, Line } from '../../../demo/chat.js';
 import { linkTo } from '../route.js';
 import { when } from '../time.js';
-import { parseMarkup } from './markup.js';
+import { nameIn, Words } from './words.js';
 
 interface ThreadsProps {
   chat: Chat;
@@ -13,16 +13,17 @@ interface ThreadsProps {
   spokenIn?: string;
   onAsk: (question: string) => void;
   onReply: (thread: ChatThread) => void;
+  onPress: (message: string, button: string) => void;
 }
 
-export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onReply }: ThreadsProps) {
+export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onReply, onPress }: ThreadsProps) {
   const frame = useRef<HTMLDivElement>(null);
   const followed = room.threads.find(({ ts }) => ts === spokenIn) ?? room.threads.at(-1);
   useLayoutEffect(() => {
     const thread = followed && frame.current?.children[room.threads.indexOf(followed)];
     if (frame.current && thread instanceof HTMLElement)
       frame.current.scrollTop = thread.offsetTop + thread.offsetHeight - frame.current.clientHeight + 8;
-  }, [room.id, followed?.ts, followed?.lines.length, followed?.status]);
+  }, [room.id, person, followed?.ts, followed?.lines.length, followed?.status]);
 
   return (
     <div ref={frame} class="threads" role="log" aria-label="Messages" tabIndex={0}>
@@ -31,7 +32,7 @@ export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onRepl
           {thread.lines
             .filter(({ onlyFor = person }) => onlyFor === person)
             .map((line) => (
-              <Message key={line.ts} chat={chat} line={line} />
+              <Message key={line.ts} chat={chat} line={line} onPress={onPress} />
             ))}
           <footer>
             <button onClick={() => onReply(thread)}>Reply in thread</button>
@@ -42,7 +43,7 @@ export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onRepl
       ))}
       {room.threads.length === 0 && (
         <div class="empty suggestions">
-          Nothing has been said here yet. The answers to these depend on who is in the room.
+          Nothing has been said here yet. The answers to these depend on who asks, and who is in the room.
           {chat.questions.map((question) => (
             <button key={question} onClick={() => onAsk(question)}>
               {question}
@@ -54,11 +55,10 @@ export function Threads({ chat, room, person, shownWork, spokenIn, onAsk, onRepl
   );
 }
 
-function Message({ chat, line: { ts, author, onlyFor, text } }: { chat: Chat; line: Line }) {
+function Message({ chat, line, onPress }: Pick<ThreadsProps, 'chat' | 'onPress'> & { line: Line }) {
+  const { ts, author, onlyFor, text, buttons = [] } = line;
   if (author === undefined) return <p class="event">{text}</p>;
-  const nameOf = (id: string) =>
-    id === chat.assistant ? 'JR' : ([...chat.people, ...chat.rooms].find((one) => one.id === id)?.name ?? id);
-  const name = nameOf(author);
+  const name = nameIn(chat, author);
   return (
     <div class="message" data-assistant={author === chat.assistant}>
       <span class="avatar" aria-hidden="true">
@@ -67,15 +67,16 @@ function Message({ chat, line: { ts, author, onlyFor, text } }: { chat: Chat; li
       <div>
         <strong>{name}</strong> <time>{when(Number(ts) * 1000)}</time>
         {onlyFor && <small class="muted"> Only visible to you</small>}
-        {parseMarkup(text, nameOf).map(({ style, spans }, block) => (
-          <p key={block} class={`words as-${style}`} dir="auto">
-            {spans.map((span, index) => (
-              <span key={index} class={`as-${span.style}`}>
-                {span.text}
-              </span>
+        <Words chat={chat} text={text} />
+        {buttons.length > 0 && (
+          <p class="buttons">
+            {buttons.map(({ label, isPrimary }) => (
+              <button key={label} class={isPrimary ? 'primary' : undefined} onClick={() => onPress(ts, label)}>
+                {label}
+              </button>
             ))}
           </p>
-        ))}
+        )}
       </div>
     </div>
   );
