@@ -6,6 +6,8 @@ export interface Stake {
   /** Set if the change names the assignees. */
   becomes?: readonly string[];
   isNew?: boolean;
+  /** It changes something of an existing task other than who has it. */
+  altersTask?: boolean;
 }
 
 /** Their own task, left with the people who have it, or a new one for them alone. */
@@ -14,8 +16,16 @@ export function isOwnChange(requester: string, { assignees, becomes, isNew }: St
   return becomes === undefined && assignees.includes(requester);
 }
 
-/** The others whom it affects, with those who would gain the task first. */
-export function affectedBy(requester: string, { assignees, becomes = assignees }: Stake): string[] {
+/** The others who may each approve all of it, with those who would gain the task first. With none, the owner decides. */
+export function affectedBy(requester: string, stake: Stake): string[] {
+  const { assignees, altersTask } = stake;
+  const others = partiesTo(requester, stake);
+  if (!altersTask || assignees.length === 0 || assignees.includes(requester)) return others;
+  // A newcomer can agree to take a task on, but not to a change in what is still someone else's.
+  return others.filter((account) => assignees.includes(account));
+}
+
+function partiesTo(requester: string, { assignees, becomes = assignees }: Stake): string[] {
   const gaining = becomes.filter((account) => !assignees.includes(account));
   const losing = assignees.filter((account) => !becomes.includes(account));
   const moved = [...gaining, ...losing].filter((account) => account !== requester);
@@ -27,15 +37,19 @@ export interface Review {
   kind: 'review' | 'confirmation';
   requester: string;
   deciders: readonly string[];
+  /** Those who have any of its tasks. */
+  assignees: readonly string[];
 }
 
-/** Why a press does not count, if it does not. A requester may always take their own proposal back. */
+/** Why a press does not count, if it does not. Its requester, and anyone whose task it is, may always reject. */
 export function barToDeciding(
-  { kind, requester, deciders }: Review,
+  { kind, requester, deciders, assignees }: Review,
   { by, approves }: { by: string; approves: boolean },
   owner: string | undefined,
-): 'own_proposal' | 'bystander' | undefined {
+): 'own_proposal' | 'reject_only' | 'bystander' | undefined {
   if (by === owner) return undefined;
   if (by === requester) return approves && kind === 'review' ? 'own_proposal' : undefined;
-  return deciders.includes(by) ? undefined : 'bystander';
+  if (deciders.includes(by)) return undefined;
+  if (!assignees.includes(by)) return 'bystander';
+  return approves ? 'reject_only' : undefined;
 }

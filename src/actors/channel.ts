@@ -16,6 +16,8 @@ export type Read<T> = { ok: true; value: T } | Unreadable;
 export interface Profile extends Reader {
   name: string;
   timeZone: string;
+  /** They can do and decide nothing. Their standing is as it was, so that they narrow no room. */
+  deactivated?: boolean;
 }
 
 export interface Room {
@@ -133,8 +135,8 @@ export interface Channel {
   download?(file: string, signal: AbortSignal): Promise<Download>;
   /** The accounts that a text in the channel's markup mentions. */
   mentionsIn?(text: string): string[];
-  /** Best effort: puts this text, and no buttons, in the place of the card with this key. */
-  closeCard?(card: { key: string; conversation: string; message: string }, text: string): Promise<void>;
+  /** Puts this text, and no buttons, in the place of the card with this key. Resolves with whether it was taken. */
+  closeCard?(card: { key: string; conversation: string; message: string }, text: string): Promise<boolean>;
   /** Replaces the page that this person alone sees. It stays until it is replaced again. */
   showHome?(account: string, page: HomePage): Promise<Read<unknown>>;
   lists?: Lists;

@@ -16,10 +16,11 @@ import type { Channel, Read, Unreadable } from './channel.js';
 export class Readers {
   constructor(private readonly parts: { channel: Channel; policy: () => Policy }) {}
 
-  /** What one person may read. An account that is gone may read nothing. */
+  /** What one person may read. An account that is gone or deactivated may read nothing. */
   async ofPerson(account: string, wanted: readonly Label[]): Promise<Read<Clearance>> {
     const [person, rooms] = await Promise.all([this.parts.channel.profile(account), this.#audiences(wanted)]);
     if (!person.ok) return person.why === 'gone' ? { ok: true, value: [] } : person;
+    if (person.value.deactivated) return { ok: true, value: [] };
     if (!rooms.ok) return rooms;
     const own = rooms.value.filter(
       ({ open, readers }) =>

@@ -8,7 +8,8 @@ import { forReaders } from './model-text.js';
 import type { ModelFailure, ModelRequest, Provider } from './provider.js';
 
 export const MAX_TOOL_ROUNDS = 12;
-const MAX_CALLS_PER_ROUND = 8;
+/** Room for all the changes that one message may make. */
+const MAX_CALLS_PER_ROUND = 12;
 /** Longer than any built-in tool waits. */
 const CALL_DEADLINE_MS = 3 * 60_000;
 
@@ -56,14 +57,20 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
 
     const results = [];
     for (const [index, call] of calls.entries()) {
-      const result = index < MAX_CALLS_PER_ROUND ? await runCall(loop, call) : TOOL_RESULTS.tooManyCalls;
+      const result = index < MAX_CALLS_PER_ROUND ? await runCall(loop, call) : skipCall(loop, call);
       results.push({ call: call.id, ...result });
     }
     entries.push({ role: 'tool', results });
+    context.notes.changes.endRound();
     if (context.notes.silent) return { type: 'silent' };
     await loop.beforeResults();
   }
   return { type: 'out_of_rounds' };
+}
+
+function skipCall({ tools, context }: Loop, call: ToolCall): ToolResult {
+  if (tools.some(({ spec, prepares }) => prepares && spec.name === call.name)) context.notes.changes.fail();
+  return TOOL_RESULTS.tooManyCalls;
 }
 
 /** A tool that never returns must not hold its thread, or a stop. */

@@ -73,7 +73,7 @@ export class McpTools implements Toolset, ToolWrites {
     const spec = specOf(offer.server, offer.tool, listed, offer.write);
     const run: Tool['run'] = async (input, context) =>
       offer.write ? this.#propose(offer, input, context) : this.#read(offer, input, context);
-    return [{ spec, run }];
+    return [{ spec, prepares: offer.write, run }];
   }
 
   #propose(offer: Offer, written: unknown, context: ToolContext): ToolResult {

@@ -34,6 +34,8 @@ export const TaskUpdate = z.object({
   before: Cells,
   /** A digest of the whole item as it was read. Slack's own timestamp is too coarse to be one. */
   version: z.string(),
+  /** How often its note was among the task's notes already. One more shows that it has landed. */
+  noted: z.int().optional(),
 });
 export type TaskUpdate = z.infer<typeof TaskUpdate>;
 
@@ -99,6 +101,8 @@ export const WriteReceipt = z.object({
   ]),
   item: z.string().optional(),
   readBack: Cells.optional(),
+  /** For a new task that was there already: what was asked for that it does not have. */
+  lacks: z.array(z.enum([...Cells.keyof().options, 'notes'])).optional(),
   /** For a refusal: fixed wording on what to mend. */
   problem: z.string().optional(),
 });
@@ -137,6 +141,8 @@ export const Proposal = z.object({
   actions: z.array(Action),
   /** The people it affects. Any one of them decides, or else the owner. */
   deciders: z.array(z.string()),
+  /** Which of a confirmation's actions stand beside someone's review of the same thing, and did not replace it. */
+  beside: z.array(z.int()).optional(),
   /** The key of its card's effect, and where that goes. */
   card: z.object({ key: z.string(), conversation: z.string() }),
   at: z.number(),
@@ -151,6 +157,10 @@ export type Proposal = z.infer<typeof Proposal>;
 
 export const ProposalRef = z.object({ work: z.string(), proposal: z.string() });
 export type ProposalRef = z.infer<typeof ProposalRef>;
+
+/** The open proposal that a newer change to the same thing replaces. */
+export const Draft = ProposalRef.extend({ kind: Proposal.shape.kind.optional() });
+export type Draft = z.infer<typeof Draft>;
 
 /** When an open proposal is to be closed, if nobody has decided it by then. */
 export const Lapse = ProposalRef.extend({ at: z.number(), as: Closing });

@@ -220,6 +220,8 @@ export const Turn = z.object({
   outcome: z.enum(['drafted', 'held', 'silent', 'failed']),
   /** It was built on a message that has since changed, so its answer is neither sent nor shown to a later turn. */
   stale: z.boolean().optional(),
+  /** It was built on a message that has since been deleted, so the free text of its changes is gone. */
+  erased: z.boolean().optional(),
   draft: Text.optional(),
   /** What the sources did not settle. */
   gaps: z.array(Text),

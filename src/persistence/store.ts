@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { hasCode, ThreadworkError } from '../errors.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
-import { Claim, Lapse, Proposal, ProposalRef } from './action-records.js';
+import { Claim, Draft, Lapse, Proposal } from './action-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn, WatchedAnswer } from './records.js';
 
@@ -123,7 +123,7 @@ export function createTables(open: (name: string) => Rows) {
     /** Every open proposal has at least one row here, unless it is being closed. */
     lapses: table<[at: number, work: string, proposal: string], Lapse>('lapses', Lapse),
     /** The open proposal for each item. */
-    drafts: table<[target: string], ProposalRef>('drafts', ProposalRef),
+    drafts: table<[target: string], Draft>('drafts', Draft),
     claims: table<[target: string, key: string], Claim>('claims', Claim),
     /** Who has been told that an app or a guest narrows a room. */
     narrowed: table<[conversation: string, person: string], true>('narrowed', z.literal(true)),

@@ -18,6 +18,7 @@ const User = z.object({
   real_name: z.string().nullish(),
   profile: z.object({ display_name: z.string().nullish() }).nullish(),
   tz: z.string().nullish(),
+  deleted: z.boolean().nullish(),
   is_bot: z.boolean().nullish(),
   is_restricted: z.boolean().nullish(),
   is_ultra_restricted: z.boolean().nullish(),
@@ -83,7 +84,8 @@ export class Directory {
 
   #profileOf(user: User): Profile {
     const name = user.profile?.display_name || user.real_name || user.name || 'someone';
-    return { account: user.id, standing: this.#standingOf(user), name, timeZone: knownZone(user.tz) };
+    const profile = { account: user.id, standing: this.#standingOf(user), name, timeZone: knownZone(user.tz) };
+    return user.deleted ? { ...profile, deactivated: true } : profile;
   }
 
   #standingOf(user: User): Profile['standing'] {

@@ -41,8 +41,9 @@ export async function closeCard(
   api: SlackApi,
   { key, conversation, message }: { key: string; conversation: string; message: string },
   text: string,
-): Promise<void> {
-  await api.call('chat.update', { channel: conversation, ts: message, ...contentOf({ key }, text) }, z.unknown());
+): Promise<boolean> {
+  const update = { channel: conversation, ts: message, ...contentOf({ key }, text) };
+  return (await api.call('chat.update', update, z.unknown())).ok;
 }
 
 export async function sendEphemeral(
@@ -120,9 +121,11 @@ async function placeOf(api: SlackApi, destination: Destination): Promise<Read<{ 
   return direct.ok ? { ok: true, value: { channel: direct.value } } : direct;
 }
 
-export function openDirect(api: SlackApi, person: string): Promise<Read<string>> {
+/** `gone` means that there is no DM to be had with them. Any other failure may pass. */
+export async function openDirect(api: SlackApi, person: string): Promise<Read<string>> {
   const Opened = z.object({ channel: z.object({ id: z.string() }) }).transform(({ channel }) => channel.id);
-  return api.call('conversations.open', { users: person }, Opened);
+  const opened = await api.call('conversations.open', { users: person }, Opened);
+  return !opened.ok && REFUSED.test(opened.code) ? { ...opened, why: 'gone' } : opened;
 }
 
 function section(text: string) {

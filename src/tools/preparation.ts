@@ -6,16 +6,33 @@ export const MAX_ACTIONS = 10;
 /** Why a turn can prepare nothing more. */
 export type Bar = 'not_asked' | 'acted_already' | 'too_many_open' | 'too_many';
 
+/** The subject of a failure that does not show which change was meant, such as a wrong ID. */
+const UNKNOWN = '';
+
 /** The changes that one turn has prepared. None is made, or shown to anyone, until the turn has ended. */
 export class Preparation {
   /** What was asked for and cannot be done, in sentences for the thread. */
   readonly refusals = new Set<string>();
-  /** A change was tried that will not be made in this turn, so the draft may be wrong about it. */
-  hasFailure: boolean;
   readonly #actions = new Map<string, Action>();
+  /** Failures that only the model was told of, by subject, each with its round. */
+  readonly #unmended = new Map<string, number>();
+  #round = 0;
+  #failures = 0;
 
-  constructor(readonly bar?: Exclude<Bar, 'too_many'>) {
-    this.hasFailure = bar === 'acted_already';
+  constructor(readonly bar?: Exclude<Bar, 'too_many'>) {}
+
+  /** A change was tried that may not be made in this turn, so the draft may be wrong about it. */
+  get hasFailure(): boolean {
+    return this.#failures > 0 || this.bar === 'acted_already';
+  }
+
+  get failures(): number {
+    return this.#failures;
+  }
+
+  /** A change has failed, the thread has no sentence for it, and the model has not put it right. */
+  get hasUnmended(): boolean {
+    return this.#unmended.size > 0;
   }
 
   get actions(): Action[] {
@@ -35,22 +52,46 @@ export class Preparation {
   /** `target` names what it changes. A later action for the same target takes the earlier one's place. */
   add(target: string, action: Action): Bar | undefined {
     const bar = this.bar ?? (this.#actions.size >= MAX_ACTIONS && !this.#actions.has(target) ? 'too_many' : undefined);
-    if (bar) this.hasFailure = true;
-    else this.#actions.set(target, action);
-    return bar;
+    if (bar) {
+      this.failOn(target);
+      return bar;
+    }
+    this.#actions.set(target, action);
+    this.mend(target);
+    return undefined;
   }
 
   get(target: string): Action | undefined {
     return this.#actions.get(target);
   }
 
+  /** The target is as it should be already. */
   remove(target: string): void {
     this.#actions.delete(target);
+    this.mend(target);
   }
 
   /** With a sentence, the application tells the thread. Without, only the model has been told. */
   fail(sentence?: string): void {
-    this.hasFailure = true;
+    this.#failures += 1;
     if (sentence) this.refusals.add(sentence);
+    else this.#unmended.set(UNKNOWN, this.#round);
+  }
+
+  /** A failure that only a later change to the same subject puts right. */
+  failOn(subject: string): void {
+    this.#failures += 1;
+    this.#unmended.set(subject, this.#round);
+  }
+
+  /** A call of the same round mends nothing, since the model had not yet seen the failure. */
+  mend(subject: string): void {
+    for (const key of [subject, UNKNOWN])
+      if ((this.#unmended.get(key) ?? this.#round) < this.#round) this.#unmended.delete(key);
+  }
+
+  /** The model is about to be shown the results of its calls. */
+  endRound(): void {
+    this.#round += 1;
   }
 }

@@ -1,6 +1,6 @@
 // From what someone wishes to the exact cells. Tools and commands both prepare their actions here.
 import type { Labelled } from '../access/gate.js';
-import { differences, doneOption } from '../actors/actions/action.js';
+import { differences, doneOption, timesNoted, wordsIn } from '../actors/actions/action.js';
 import type { Column, Layout } from '../actors/lists.js';
 import { dateIn } from '../dates.js';
 import type { Cells, TaskUpdate } from '../persistence/action-records.js';
@@ -63,6 +63,7 @@ export function updateOf(task: SeenTask, wanted: Partial<Cells>, note?: Labelled
     version: task.version,
     cells: Object.fromEntries(changed.map((name) => [name, wanted[name]])),
     note,
+    noted: note && timesNoted(task.notes, wordsIn(note)),
   };
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { holdsBankDetails } from '../access/bank-details.js';
 import { Labelled, type Gate } from '../access/gate.js';
 import { permits, union, type Clearance, type Label } from '../access/labels.js';
-import { freeTextOf, itemTarget, targetOf } from '../actors/actions/action.js';
+import { freeTextOf, itemTarget, targetOf, wordsIn } from '../actors/actions/action.js';
 import { namesOf } from '../actors/names.js';
 import type { Readers } from '../actors/readers.js';
 import type { Cells, TaskCreation, TaskUpdate } from '../persistence/action-records.js';
@@ -17,13 +17,14 @@ import { cellsFor, updateOf, type Wish } from './task-changes.js';
 import { defineTool, type Tool, type ToolContext, type ToolResult, type Toolset } from './tool.js';
 
 const TASKS_PER_PAGE = 100;
+const NOTE_CHARS = 500;
 
 const words = (limit: number) => z.string().max(limit);
 const Fields = z.object({
   due_date: words(60).nullish().describe(TASK_TOOLS.dueDate),
   status: words(200).nullish().describe(TASK_TOOLS.status),
   assignees: z.array(words(100)).max(10).nullish().describe(TASK_TOOLS.assignees),
-  note: words(500).nullish().describe(TASK_TOOLS.note),
+  note: words(NOTE_CHARS).nullish().describe(TASK_TOOLS.note),
 });
 type Fields = z.infer<typeof Fields> & Pick<Wish, 'completed'>;
 
@@ -77,13 +78,13 @@ export class TaskTools implements Toolset {
     const board = await this.#board(context);
     const task = board.tasks.find((one) => one.id === id.trim());
     if (!task) return missing(board, TASK_RESULTS.noTask, context);
-    const cells = await this.#cells(task.list, fields, board, context);
-    if ('problem' in cells) return TASK_RESULTS.notPrepared(cells.problem);
-
     const target = itemTarget(task.list.entry.id, task.id);
-    const earlier = notes.changes.get(target);
-    const so = earlier?.type === 'update' ? earlier : undefined;
-    const action = updateOf(task, { ...so?.cells, ...cells }, note ?? so?.note);
+    const cells = await this.#cells(task.list, fields, board, context);
+    if ('problem' in cells) return mendable(target, cells.problem, context);
+
+    const so = this.#withEarlier(target, cells, note, context);
+    if ('problem' in so) return mendable(target, so.problem, context);
+    const action = updateOf(task, so.cells, so.note);
     if (action) return this.#prepare(task.list, action, context);
     notes.changes.remove(target);
     return TASK_RESULTS.alreadySo;
@@ -100,9 +101,32 @@ export class TaskTools implements Toolset {
     if (!list || !title || isAmbiguous) return missing(board, TASK_RESULTS.whichList(board.lists), context);
     const assignees = fields.assignees?.length || !list.layout.columns.assignees ? fields.assignees : ['me'];
     const cells = await this.#cells(list, { ...fields, assignees }, board, context);
-    if ('problem' in cells) return TASK_RESULTS.notPrepared(cells.problem);
-    const { entry, evidence } = list;
-    return this.#prepare(list, { type: 'create', list: entry.id, evidence, title, note, cells }, context);
+    // A mended call may have another date or assignee, and so another target.
+    const subject = `new ${wordsIn(title).toLowerCase()}`;
+    if ('problem' in cells) return mendable(subject, cells.problem, context);
+
+    const action = { type: 'create', list: list.entry.id, evidence: list.evidence, title, cells } as const;
+    const so = this.#withEarlier(targetOf(action), cells, note, context);
+    if ('problem' in so) return mendable(subject, so.problem, context);
+    context.notes.changes.mend(subject);
+    return this.#prepare(list, { ...action, ...so }, context);
+  }
+
+  /** A second call for one task adds to the first. */
+  #withEarlier(
+    target: string,
+    cells: Partial<Cells>,
+    note: Labelled<string> | undefined,
+    { notes }: ToolContext,
+  ): Pick<TaskUpdate, 'cells' | 'note'> | { problem: string } {
+    const earlier = notes.changes.get(target);
+    if (!earlier || earlier.type === 'call') return { cells, note };
+    const all = { ...earlier.cells, ...cells };
+    if (!note || !earlier.note) return { cells: all, note: note ?? earlier.note };
+    const [first, second] = [wordsIn(earlier.note), wordsIn(note)];
+    const joined = `${second} `.startsWith(`${first} `) ? second : `${first} ${second}`;
+    if (joined.length > NOTE_CHARS) return { problem: TASK_RESULTS.notesTooLong(NOTE_CHARS) };
+    return { cells: all, note: this.#freeText(joined, union(earlier.note.labels, note.labels)) };
   }
 
   async #prepare(list: SeenList, action: TaskUpdate | TaskCreation, context: ToolContext): Promise<ToolResult> {
@@ -155,12 +179,20 @@ function preparing<Input>(definition: Parameters<typeof defineTool<Input>>[0]): 
   const tool = defineTool(definition);
   return {
     spec: tool.spec,
+    prepares: true,
     async run(input, context) {
+      const { changes } = context.notes;
+      const { failures } = changes;
       const result = await tool.run(input, context);
-      if (result.failed) context.notes.changes.fail();
+      if (result.failed && changes.failures === failures) changes.fail();
       return result;
     },
   };
+}
+
+function mendable(subject: string, problem: string, { notes }: ToolContext): ToolResult {
+  notes.changes.failOn(subject);
+  return TASK_RESULTS.notPrepared(problem);
 }
 
 /** What is not among the Lists that were read may be in one that could not be. */

@@ -32,6 +32,8 @@ export interface ToolResult {
 
 export interface Tool {
   spec: ToolSpec;
+  /** It prepares changes, so a call of it that is not run is a change that is not made. */
+  prepares?: boolean;
   /** A mistake by the model is a failed result. A throw is never shown to the model: it crashes the turn. */
   run(input: unknown, context: ToolContext): Promise<ToolResult>;
 }

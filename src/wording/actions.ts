@@ -1,5 +1,6 @@
 // What people read about changes: on a card, in a report of a write, and when a proposal closes.
 import { CELL_NAMES, differences, NO_CELLS, wordsIn } from '../actors/actions/action.js';
+import type { Column } from '../actors/lists.js';
 import type { NameOf } from '../actors/names.js';
 import { literal } from '../markdown.js';
 import type { Action, Closing, Proposal, WriteReceipt } from '../persistence/action-records.js';
@@ -24,7 +25,7 @@ function subjectOf(action: Action): string {
 }
 
 /** Every value in it is from the read-back, and none from the request. */
-export function resultOf(action: Action, { result, readBack, problem }: WriteReceipt, nameOf: NameOf): string {
+export function resultOf(action: Action, { result, readBack, problem, lacks }: WriteReceipt, nameOf: NameOf): string {
   const subject = subjectOf(action);
   const now = action.type === 'call' || !readBack ? '' : ` ${cellsRead(action, readBack, nameOf)}`.trimEnd();
   const [verb, past] = { update: ['change', 'Updated'], create: ['add', 'Added'], call: ['run', 'Ran'] }[action.type];
@@ -33,7 +34,7 @@ export function resultOf(action: Action, { result, readBack, problem }: WriteRec
     case 'done':
       return `${past} ${subject}.${now}${action.type !== 'call' && action.note ? ' The note is added.' : ''}`;
     case 'already':
-      return `${subject} ${action.type === 'create' ? 'is in the List' : 'was like that'} already, so I wrote nothing.${now}`;
+      return `${subject} ${action.type === 'create' ? 'is in the List' : 'was like that'} already, so I wrote nothing.${now}${lacks ? ` ${notAdded(lacks)}` : ''}`;
     case 'differs':
       return `I wrote to ${subject}, but it doesn't read back as I expected. Someone may have changed it at the same moment, so I have left it.${now}`;
     case 'changed':
@@ -55,6 +56,10 @@ export function resultOf(action: Action, { result, readBack, problem }: WriteRec
     case 'unknown':
       return `I tried to ${verb} ${subject}, and can't tell whether it went through. I won't try again. Could you check, and ask again if it didn't?`;
   }
+}
+
+function notAdded(columns: readonly Column[]): string {
+  return `It doesn't have what you gave for: ${columns.map((name) => COLUMNS[name]).join(', ')}. Ask me to change that task if you want it.`;
 }
 
 /** The cells that were asked for, and any other that is not as it was. */
@@ -82,11 +87,13 @@ const CLOSINGS: Record<Closing, (by: string) => string> = {
   undelivered: () => "I couldn't get the card to whoever has to decide. Nothing was changed.",
   abandoned: () =>
     "It was approved, but I couldn't check it with Slack in time. Nothing was changed. Please ask again.",
-  replaced: () => 'Stale: a newer change to the same thing has replaced this. Nothing was changed.',
+  replaced: () =>
+    'Stale: a newer change to the same thing has replaced this. Nothing was changed. Please ask again if you still want it.',
   item_changed: () => 'Stale: the task has changed since this was proposed. Nothing was changed. Please ask again.',
   audience_changed: () =>
     'Stale: who may read this has changed since it was proposed. Nothing was changed. Please ask again.',
-  request_changed: () => 'Stale: the request was edited, deleted or stopped. Nothing was changed.',
+  request_changed: () =>
+    'Stale: the request was edited, deleted or stopped. Nothing was changed. If you still want it, please send it again as a new message.',
 };
 
 export const CARDS = {
@@ -97,6 +104,9 @@ export const CARDS = {
   sentTo: (name: string) =>
     `Nothing has changed yet. I have asked ${literal(name)}, by direct message, to approve this:`,
   sentForReview: 'Nothing has changed yet. I have sent it for review by direct message.',
+  pressToApprove: 'Nothing changes until whoever the card names presses Approve on it.',
+  stillOpen: (actions: readonly Action[]): string =>
+    `There is a card for that change to ${actions.map(subjectOf).join(', ')} already. ${CARDS.pressToApprove}`,
   noDecider: (action: Action) =>
     `I haven't proposed the change to ${subjectOf(action)}: nobody who could approve it may read it, or can be reached.`,
   closing: (as: Closing, by = 'someone') => CLOSINGS[as](literal(by)),
@@ -108,6 +118,7 @@ export const PRESSES = {
   bystander: "That isn't yours to decide. Only the person it affects, or my owner, can.",
   own_proposal:
     "You can't approve your own proposal. The person it affects, or my owner, has to. Reject takes it back.",
+  reject_only: 'This needs the approval of whoever the card names, or my owner. It is your task, so you can reject it.',
   decided: 'That has been decided already.',
   closed: (as: Closing): string => (as === 'approved' || as === 'rejected' ? PRESSES.decided : CLOSINGS[as]('')),
   unknown: "That card isn't one that I'm waiting on, so I have changed nothing. Please ask again.",

@@ -40,6 +40,8 @@ export const TASK_RESULTS = {
     failed(`Nothing was prepared. Name one list of: ${inert(lists.map(({ layout }) => layout.name).join(', '))}.`),
   whoIs: (name: string, isAmbiguous: boolean) =>
     `${isAmbiguous ? 'Several people are' : 'Nobody here is'} called ${JSON.stringify(name)}. Ask for an @mention of the person.`,
+  notesTooLong: (limit: number) =>
+    `The earlier note for this task stands, and with this one it would be over ${limit} characters.`,
   notPrepared: (problem: string) => failed(`Nothing was prepared. ${inert(problem)}`),
   refused: (sentence: string) =>
     failed(`Nothing was prepared, and the application tells the thread why: ${inert(sentence)}`),

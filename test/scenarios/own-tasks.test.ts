@@ -8,6 +8,10 @@ const { general, gala } = ROOMS;
 const { badges, seating } = TASKS;
 const DONE = { completed: true };
 const UPDATED = 'Updated *Print the name badges*. Completed: yes.';
+/** Several calls in one round. */
+const together = (...moves) => ({ ...moves[0], blocks: moves.flatMap(({ blocks }) => blocks) });
+const ASK_AGAIN = 'If your message asked for anything more, please ask that again.';
+const NOT_ALL = "I couldn't make all of the changes.";
 const results = (work) => work.receipts.flatMap(({ write }) => write?.result ?? []);
 
 test('A7: completing your own task writes that one cell, once, and is confirmed from the read-back', async () => {
@@ -301,4 +305,97 @@ test('a room that may not read the List is told what a team with none is told', 
   w.configure({ lists: [] });
   expect(reply).toBe((await w.exchange(general, crew, 'tasks')).reply);
   expect(w.sandbox.calls.filter(({ method }) => method.startsWith('slackLists'))).toEqual([]);
+});
+
+test('with no mention, only a whole title or an ID is a command, and a mention needs no model', async () => {
+  const w = await startTasks();
+  const thread = await w.exchange(general, crew, 'due badges 2031-03-07');
+  const reply = (text) => (w.say(general, crew, text, thread), w.atRest(thread));
+  await reply('due Print the name badges 2031-03-14');
+  await reply(`due ${badges} 2031-03-21`);
+  expect([w.writes().length, w.model.requests]).toEqual([3, []]);
+  await reply('done badges');
+  expect([w.writes().length, w.model.about('done badges').length]).toEqual([3, 1]);
+});
+
+test('new tasks of one title on different days are different tasks, and one that is there says what it lacks', async () => {
+  const w = await startTasks();
+  const water = (due_date, more = {}) => create('Water the plants', { due_date, ...more });
+  w.play(together(water('2031-03-03'), water('2031-03-06')));
+  await w.exchange(general, crew, 'add watering for both days');
+  expect(
+    w.list
+      .ids()
+      .slice(-2)
+      .map((id) => w.list.read(id).todo_due_date),
+  ).toEqual(['2031-03-03', '2031-03-06']);
+
+  w.play(water('2031-03-06', { note: 'Use rainwater', status: 'Blocked' }), 'Added, with your note.');
+  const { replies } = await w.exchange(general, crew, 'add watering, blocked, with a note');
+  expect(replies).toEqual([
+    expect.stringMatching(/in the List already.*doesn't have what you gave for: Status, Notes\./),
+  ]);
+  expect(w.calls(CREATE)).toHaveLength(2);
+});
+
+test('two notes for one task are both written, and one that no longer fits is owned up to', async () => {
+  const w = await startTasks();
+  const notes = ['Proofs are back.', 'Printer booked.', 'x'.repeat(490)];
+  w.play(...notes.map((note) => update(badges, { note })));
+  const { replies } = await w.exchange(general, crew, 'three notes');
+  expect([w.list.read(badges).notes, replies[1]]).toEqual(['Proofs are back. Printer booked.', NOT_ALL]);
+});
+
+test('ten changes fit in a round, and a change past the round’s cap is owned up to', async () => {
+  const w = await startTasks();
+  const boxes = Array.from({ length: 10 }, (_, n) => w.list.add({ title: `Box ${n}`, todo_assignee: [crew] }));
+  w.play(together(...boxes.map((id) => update(id, DONE))));
+  expect([(await w.exchange(general, crew, 'all packed')).replies.length, w.writes().length]).toEqual([1, 10]);
+
+  const reads = Array.from({ length: 11 }, () => use('list_tasks'));
+  w.play(together(update(badges, DONE), ...reads, update(seating, DONE)), 'Both are done.');
+  expect((await w.exchange(general, crew, 'both done')).replies).toEqual([UPDATED, `${NOT_ALL} ${ASK_AGAIN}`]);
+});
+
+test.each([
+  ['in the same round', (good, bad) => [together(bad, good, use('stay_silent'))]],
+  ['after it', (good, bad) => [good, bad]],
+  ['after a change to another task', (good, bad) => [bad, good]],
+])('silence %s does not hide a change that failed', async (_, moves) => {
+  const w = await startTasks();
+  w.play(...moves(update(badges, DONE), update(seating, { due_date: 'soon' })));
+  expect((await w.exchange(general, crew, 'badges done, seating soon')).replies).toEqual([UPDATED, NOT_ALL]);
+});
+
+test.each([
+  ['silence', [], []],
+  ['a draft that claims it', ['Marked as done.'], [ASK_AGAIN]],
+])('a mistake that the model mends is not reported as a failure, after %s', async (_, draft, after) => {
+  const w = await startTasks();
+  w.play(update('badges', DONE), use('list_tasks'), update(badges, DONE), ...draft);
+  expect((await w.exchange(general, crew, 'badges are printed')).replies).toEqual([UPDATED, ...after]);
+});
+
+test.each([
+  ['is found above a colleague’s line', '', 'Chased.\n\nThanks!', 'done'],
+  ['is not mistaken for an earlier one like it', 'Chased.', 'Thanks!\n\nChased.', 'conflict'],
+])('a note of unknown outcome %s', async (_, before, after, result) => {
+  const w = await startTasks();
+  if (before) w.list.change(badges, { notes: before });
+  w.sandbox.intercept(UPDATE, ({ drop }) => (w.list.change(badges, { notes: after }), drop()));
+  w.play(update(badges, { note: 'Chased.' }));
+  const { work } = await w.exchange(general, crew, 'note that I chased it');
+  expect([results(work), w.writes().length]).toEqual([[result], 1]);
+});
+
+test('a rate limit on the next try does not make an unknown outcome a certain one', async () => {
+  const w = await startTasks();
+  w.sandbox.intercept(UPDATE, ({ drop }) => {
+    w.sandbox.intercept(UPDATE, ({ respond }) => {
+      w.list.change(badges, { todo_due_date: '2031-04-01' });
+      respond({}, 429, { 'retry-after': '1' });
+    });
+    drop();
+  });
+  expect(results((await w.exchange(general, crew, 'due badges 2031-03-07')).work)).toEqual(['conflict']);
 });

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempDir } from '../support/basics.js';
 import { fail, use } from '../support/messages-api.js';
-import { create, startTasks, TASKS, update } from '../support/tasks.js';
+import { create, startTasks, TASKS, UPDATE, update } from '../support/tasks.js';
 import { PEOPLE, ROOMS } from '../support/world.js';
 
 const { founder, treasurer, producer, crew } = PEOPLE;
@@ -141,7 +141,11 @@ test.each([
   ['item_changed', /task has changed/, (w) => w.list.remove(badges)],
   ['audience_changed', /who may read/, (w) => w.slack.join(general, PEOPLE.guest)],
   ['audience_changed', /who may read/, (w) => w.configure({ lists: [{ id: 'F0TASKS001', audience: 'finance' }] })],
-  ['request_changed', /edited, deleted/, (w, thread) => w.slack.change(general, thread.ts, 'never mind')],
+  [
+    'request_changed',
+    /edited, deleted.*send it again/,
+    (w, thread) => w.slack.change(general, thread.ts, 'never mind'),
+  ],
 ])('a card goes stale (%s, case %#), says so, and writes nothing', async (as, words, change) => {
   const { w, thread, card } = await proposed();
   await change(w, thread);
@@ -283,3 +287,124 @@ test.each(['die', 'hang'])(
     expect(w.replies(thread).at(-1)).toMatch(new RegExp(`^<@${crew}>.*Could you check`, 's'));
   },
 );
+
+test('a newcomer cannot approve an alteration of someone’s task, and its assignee can always reject', async () => {
+  const w = await startTasks();
+  w.play(update(badges, { assignees: ['Casey', 'Pat'], ...DONE }));
+  const thread = await w.exchange(general, treasurer, 'add Pat to the badges and tick it');
+  const [card] = w.cards(general);
+  expect(card!.text).toMatch(new RegExp(`^<@${founder}>`));
+  for (const person of [producer, crew]) await w.press(thread, card, person);
+  expect(await w.whisperTo(crew)).toContain('you can reject it');
+  expect([closings(await w.press(thread, card, crew, 'Reject')), w.writes()]).toEqual([['rejected'], []]);
+
+  w.play(update(badges, { assignees: ['Pat'], note: 'Proofs are back.' }));
+  const moved = await w.exchange(general, treasurer, 'give the badges to Pat, with a note');
+  expect(moved.work.proposals[0]!.deciders).toEqual([crew]);
+});
+
+test.each([
+  ['someone else’s write', [], (w) => w.exchange(general, crew, 'done badges')],
+  ['someone else’s card', [], (w, thread) => w.exchange(general, producer, 'done badges', thread)],
+  ['their own card elsewhere', [], (w) => w.exchange(general, treasurer, 'done badges')],
+  [
+    'their own card for part of it',
+    [create('Fetch the van', { assignees: ['Casey'] })],
+    (w, thread) => w.exchange(general, treasurer, 'done badges', thread),
+  ],
+])('a requester whose card is replaced by %s is told to ask again', async (_, more, replace) => {
+  const w = await startTasks();
+  w.play(update(badges, { due_date: '2031-03-07' }), ...more);
+  const thread = await w.exchange(general, treasurer, 'for Casey');
+  await replace(w, thread);
+  await expect.poll(() => w.replies(thread).at(-1)).toMatch(new RegExp(`^<@${treasurer}> About .*newer.*ask again`));
+});
+
+test('a direct write that fails leaves the card for that task open', async () => {
+  const { w, thread, card } = await proposed();
+  w.sandbox.intercept(UPDATE, ({ respond }) => respond({ ok: false, error: 'uneditable_column' }));
+  await w.exchange(general, crew, 'due badges 2031-03-07');
+  expect(closings(await w.press(thread, card, crew))).toEqual(['approved']);
+});
+
+test.each([0, 1])('a confirmation leaves a review open, and the first to be approved (%i) wins', async (first) => {
+  const { w, thread } = await proposed();
+  w.model.choose = () => 'no';
+  w.play(update(badges, { status: 'Blocked' }));
+  const threads = [thread, await w.exchange(general, crew, 'badges?')];
+  const cards = w.cards(general);
+  const approve = async (index) => closings(await w.press(threads[index], cards[index], crew));
+  expect([await approve(first), await approve(1 - first)]).toEqual([['approved'], ['item_changed']]);
+});
+
+test.each([
+  ['chat.update', 'cannot be edited'],
+  ['conversations.info', 'has an audience that cannot be read'],
+])('when %s fails, a card that %s is left as it is, and its closing is posted', async (method) => {
+  const { w, thread, card } = await proposed();
+  w.sandbox.intercept(method, ({ respond }) => respond({}, 429, { 'retry-after': '1' }));
+  await w.press(thread, card, treasurer, 'Reject');
+  expect(w.replies(thread)).toEqual([card.text, expect.stringMatching(/About .*name badges.*Rejected by/)]);
+});
+
+test.each([
+  ['edited', 'approved', (w, { ts }) => w.slack.change(general, ts, '<@U0ASSIST01> the lights look dim')],
+  ['deleted', 'request_changed', (w, { ts }) => w.slack.remove(general, ts)],
+])('when an earlier message is %s, a proposal with free text ends as %s', async (_, as, change) => {
+  const w = await startTasks();
+  w.play('Hello.');
+  const thread = await w.exchange(general, treasurer, 'hello');
+  const earlier = await w.exchange(general, producer, 'teh lights look dim', thread);
+  w.play(create('Test the lights', { assignees: ['Casey'] }));
+  await w.exchange(general, treasurer, 'add a task for Casey to test the lights', thread);
+  const [card] = w.cards(general);
+  change(w, earlier);
+  await w.acknowledged();
+  expect(closings(await w.press(thread, card, crew))).toEqual([as]);
+  expect(w.list.ids().some((id) => w.list.read(id).title === 'Test the lights')).toBe(as === 'approved');
+});
+
+test('nothing is written for a deactivated requester, and the owner decides for a deactivated assignee', async () => {
+  const { w, thread, card } = await proposed();
+  w.slack.changeUser(treasurer, { deleted: true });
+  await w.acknowledged();
+  await w.press(thread, card, crew);
+  expect([w.writes(), w.replies(thread).at(-1)]).toEqual([[], expect.stringContaining('permissions have changed')]);
+
+  w.slack.changeUser(crew, { deleted: true });
+  await w.acknowledged();
+  const { reply, work } = await w.exchange(general, producer, 'done badges');
+  expect([reply.split(' ')[0], work.proposals[0]!.deciders]).toEqual([`<@${founder}>`, []]);
+});
+
+test('a change that is on a card already keeps that card, unless its assignee is seen to ask for it', async () => {
+  const { w, thread, card } = await proposed();
+  w.model.choose = () => 'no';
+  w.play(update(badges, DONE));
+  for (const person of [crew, treasurer]) {
+    const { replies, work } = await w.exchange(general, person, 'yes please', thread);
+    expect([replies.at(-1), closings(work)]).toEqual([expect.stringContaining('presses Approve'), [undefined]]);
+  }
+  expect(w.cards(general).map(({ ts }) => ts)).toEqual([card.ts]);
+  w.model.choose = () => 'yes';
+  await w.exchange(general, crew, 'yes, the badges are printed', thread);
+  expect(w.writes()).toHaveLength(1);
+});
+
+test('asking again gets a new card once the task has changed', async () => {
+  const { w, thread } = await proposed();
+  w.list.change(badges, { todo_due_date: '2031-04-01' });
+  await w.exchange(general, treasurer, 'done badges', thread);
+  await expect.poll(async () => closings(await w.atRest(thread))).toEqual(['replaced', undefined]);
+  expect(w.replies(thread)).toHaveLength(2);
+});
+
+test.each([
+  ['waits out a passing failure', (respond) => respond({}, 503), 1],
+  ['goes to the owner on a definite one', (respond) => respond({ ok: false, error: 'cannot_dm_bot' }), 0],
+])('a card for someone whose DM does not open %s', async (_, failure, direct) => {
+  const w = await startTasks();
+  w.sandbox.intercept('conversations.open', ({ respond }) => failure(respond));
+  await w.exchange(finance, treasurer, 'done badges');
+  expect([w.directTo(crew).length, w.cards(finance).length]).toEqual([direct, 1 - direct]);
+});

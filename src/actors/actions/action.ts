@@ -15,7 +15,8 @@ export const CELL_NAMES = ['completed', 'status', 'due', 'assignees'] as const;
 export function targetOf(action: Action): string {
   if (action.type === 'update') return itemTarget(action.list, action.item);
   if (action.type === 'call') return digest(JSON.stringify([action.server, action.tool, wordsIn(action.arguments)]));
-  return digest(JSON.stringify([action.list, wordsIn(action.title).toLowerCase(), action.cells.assignees]));
+  const { assignees, due } = action.cells;
+  return digest(JSON.stringify([action.list, wordsIn(action.title).toLowerCase(), assignees, ...(due ? [due] : [])]));
 }
 
 export function itemTarget(list: string, item: string): string {
@@ -24,8 +25,24 @@ export function itemTarget(list: string, item: string): string {
 
 export function stakeOf(action: Action): Stake {
   if (action.type === 'call') return { assignees: [] };
-  const assignees = action.type === 'update' ? action.before.assignees : [];
-  return { assignees, becomes: action.cells.assignees, isNew: action.type === 'create' };
+  const { assignees: becomes, ...others } = action.cells;
+  if (action.type === 'create') return { assignees: [], becomes, isNew: true };
+  const altersTask = action.note !== undefined || differences(action.before, others).length > 0;
+  return { assignees: action.before.assignees, becomes, altersTask };
+}
+
+/** Whether both would write the same, to a task that both saw alike. */
+export function isSameChange(a: Action, b: Action): boolean {
+  return contentOf(a) === contentOf(b);
+}
+
+function contentOf(action: Action): string {
+  const cells =
+    action.type === 'call'
+      ? []
+      : CELL_NAMES.map((name) => [name, action.cells[name] !== undefined, action.cells[name]]);
+  const version = action.type === 'update' && action.version;
+  return JSON.stringify([targetOf(action), version, cells, freeTextOf(action).map(wordsIn)]);
 }
 
 /** What a model wrote for it. Everything else in an action is typed, and carries only its List's label. */
@@ -59,16 +76,21 @@ export function wordsIn(text: Labelled<string>): string {
   return new Gate(text.labels).admit(text) ?? '';
 }
 
-/** Whether its message still asks for it: not edited, deleted or stopped, and not built on one that was. */
+/** Whether its message still asks for it: not edited, deleted or stopped, and with its free text not erased. */
 export function stillStands(store: ReadTables, work: string, { id, revision, turn }: Request): boolean {
   const input = store.inputs.require([work, id]);
   return (
-    wantsTurn(input) && input.revision === revision && (turn === undefined || !store.turns.get([work, turn])?.stale)
+    wantsTurn(input) && input.revision === revision && (turn === undefined || !store.turns.get([work, turn])?.erased)
   );
 }
 
 export function versionOf({ title, notes, cells }: Task): string {
   return digest(JSON.stringify([title, notes, CELL_NAMES.map((name) => cells[name])]));
+}
+
+/** How many lines of the notes are this one. */
+export function timesNoted(notes: string, note: string): number {
+  return note === '' ? 0 : notes.split('\n').filter((line) => line.trim() === note).length;
 }
 
 /** The cells among `wanted` that `actual` does not have. */

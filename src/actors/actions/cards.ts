@@ -26,22 +26,34 @@ export interface Place {
   direct?: string;
 }
 
+/** Those whom it affects and who can still press a button. */
+export async function decidersOf(channel: Channel, requester: string, action: Action): Promise<Read<string[]>> {
+  const deciders: string[] = [];
+  for (const account of affectedBy(requester, stakeOf(action))) {
+    const profile = await channel.profile(account);
+    if (!profile.ok && profile.why !== 'gone') return profile;
+    if (profile.ok && !profile.value.deactivated) deciders.push(account);
+  }
+  return { ok: true, value: deciders };
+}
+
 /** The thread, if someone whom it affects is there. Else the DM of the first who may read it. The owner comes last. */
 export async function placeFor(
   { channel, scopes, policy }: CardParts,
   job: Job,
   { requester, room: { audience } }: Scope,
   action: Action,
+  deciders: readonly string[],
 ): Promise<Read<Place | undefined>> {
   const owner = policy().owner.account;
   const labels = labelsOf([action]);
-  for (const people of [affectedBy(requester.account, stakeOf(action)), owner ? [owner] : []]) {
+  for (const people of [deciders, owner ? [owner] : []]) {
     const mention = people.filter((person) => audience.readers.some(({ account }) => account === person));
     if (mention.length > 0) return { ok: true, value: { conversation: audience.conversation, mention } };
     for (const direct of people) {
       const opened = await channel.directWith?.(direct);
-      // A deactivated account, or an app, has no DM to open. Only a service that is not answering is waited for.
-      if (opened && !opened.ok && (opened.why === 'offline' || opened.retryAfterMs)) return opened;
+      // An app, for one, has no DM to open. Any failure that may pass is waited out.
+      if (opened && !opened.ok && opened.why !== 'gone') return opened;
       if (!opened?.ok) continue;
       const destination = { conversation: opened.value };
       const clearance = await scopes.clearanceFor(

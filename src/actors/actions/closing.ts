@@ -15,7 +15,7 @@ import type { Readers } from '../readers.js';
 import { waitAfter, type Scopes } from '../scope.js';
 import { stillStands, targetOf, versionOf } from './action.js';
 import { changesOf } from './cards.js';
-import { close } from './proposals.js';
+import { close, isRedrafted, isReplaced } from './proposals.js';
 import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
 
 export interface ClosingParts {
@@ -50,7 +50,7 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
     effects = actions.map((action, index) =>
       writeEffect(cause, index + 1, { action, approval, target: targetOf(action) }, changeOf(action, nameOf)),
     );
-  } else if (!(isShown && speaksForItself(proposal, as))) {
+  } else if (!(isShown && speaksForItself(store, work, proposal, as))) {
     effects = renderedPost(channel, cause, 'closed', ingredientsOf(actions), told);
   }
   const proposals = context.proposals.filter((one) => one !== id);
@@ -61,23 +61,22 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
   return deliverPlan(work, { effects, proposals, writes });
 }
 
-/** A card in the thread needs no post beside it when it has only been overtaken, or taken back. */
-function speaksForItself({ card, thread, decision, requester }: Proposal, as: Closing): boolean {
+/** A card in the thread needs no post beside it when its requester has closed it themselves. */
+function speaksForItself(store: ReadTables, work: string, proposal: Proposal, as: Closing): boolean {
+  const { card, thread, decision, requester } = proposal;
   if (card.conversation !== thread.conversation) return false;
-  return decision ? as === 'rejected' && decision.by === requester : as === 'replaced' || as === 'request_changed';
+  if (decision) return as === 'rejected' && decision.by === requester;
+  return as === 'request_changed' || (as === 'replaced' && isRedrafted(store, work, proposal));
 }
 
 async function staleness(parts: ClosingParts, job: Job, input: ReviewInput): Promise<Read<Closing | undefined>> {
   const { store, scopes, readers, channel, lists } = parts;
-  const { id, request, requester, thread, clearance, actions, closed } = store.proposals.require([
-    job.work,
-    input.proposal,
-  ]);
+  const proposal = store.proposals.require([job.work, input.proposal]);
+  const { request, requester, thread, clearance, actions, closed } = proposal;
   const stale = (as?: Closing) => ({ ok: true, value: as }) as const;
   if (closed) return stale();
   if (!stillStands(store, job.work, request)) return stale('request_changed');
-  const drafts = actions.map((action) => store.drafts.get([targetOf(action)]));
-  if (!drafts.every((draft) => draft?.work === job.work && draft.proposal === id)) return stale('replaced');
+  if (isReplaced(store, job.work, proposal)) return stale('replaced');
 
   const made = ingredientsOf(actions);
   const holds = await scopes.recheck({ author: requester, destination: thread }, { ...made, clearance }, job);
@@ -96,7 +95,7 @@ async function staleness(parts: ClosingParts, job: Job, input: ReviewInput): Pro
   return stale();
 }
 
-/** Best effort, since a press on a card that kept its buttons is answered too. Resolves with whether there is a card. */
+/** Best effort, since a press on a card that kept its buttons is answered too. Resolves with whether it shows the closing. */
 async function closeCard(
   { store, channel, scopes }: ClosingParts,
   job: Job,
@@ -110,8 +109,9 @@ async function closeCard(
   const clearance = await scopes.clearanceFor({ author: requester, destination: card }, made, job);
   // What was deleted or edited away is not shown again.
   const isWithdrawn = request.turn !== undefined && !stillStands(store, job.work, request);
+  // An edit is for good, so a passing failure must not cost the card its content.
+  if (!clearance.ok && !isWithdrawn) return false;
   const whole = new Labelled(`${changesOf(proposal, nameOf)}\n\n${closing}`, made.labels);
   const markdown = new Gate(clearance.ok && !isWithdrawn ? clearance.value : []).admit(whole) ?? closing;
-  await channel.closeCard({ ...card, message }, channel.compose({ markdown }).join('\n'));
-  return true;
+  return channel.closeCard({ ...card, message }, channel.compose({ markdown }).join('\n'));
 }

@@ -91,16 +91,18 @@ async function listing(
 }
 
 async function prepare(
-  { channel }: CommandParts,
+  { channel, provider }: CommandParts,
   { tasks, problems }: Board,
   command: Extract<TaskCommand, { rest: string }>,
-  { author, at }: SpokenInput,
+  { author, at, kind }: SpokenInput,
   { requester: { timeZone } }: Scope,
   changes: Preparation,
 ): Promise<'prepared' | 'no_match' | { markdown: string }> {
-  const { wish, candidates } = meaningOf(command, tasks, { author, at, timeZone });
+  const { wish, candidates, isExact } = meaningOf(command, tasks, { author, at, timeZone });
   const [task, second] = candidates;
   if (!task) return 'no_match';
+  // With no mention it may be only talk. The model's changes are checked against what was asked, and a command's are not.
+  if (kind === 'reply' && !isExact && !provider.hasNoModel) return 'no_match';
   // The task that was meant may be in the List that could not be read.
   if (problems.includes(TASKS.unreadable)) return { markdown: TASKS.notChanged };
   if (second) {

@@ -1,4 +1,4 @@
-import { affectedBy, isOwnChange } from '../../access/authority.js';
+import { isOwnChange } from '../../access/authority.js';
 import type { Gate } from '../../access/gate.js';
 import { PUBLIC, union } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
@@ -15,10 +15,12 @@ import { isListEvidence } from '../list-evidence.js';
 import { keepNames } from '../names.js';
 import type { Scope } from '../scope.js';
 import { freeTextOf, stakeOf, targetOf } from './action.js';
-import { cardEffects, placeFor, type CardParts, type Place } from './cards.js';
+import { cardEffects, decidersOf, placeFor, type CardParts, type Place } from './cards.js';
 import { claimsSuccess, wasAskedFor, type ConsentParts } from './consent.js';
-import { hashOf, MAX_OPEN_PROPOSALS, open, PROPOSAL_LIFE_MS, supersede } from './proposals.js';
-import { namesIn, renderedPost, writeEffect } from './rendering.js';
+import { hashOf, MAX_OPEN_PROPOSALS, open, PROPOSAL_LIFE_MS } from './proposals.js';
+import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
+import { repeatsAmong } from './repeats.js';
+import { shortfallOf, type DraftFate } from './shortfall.js';
 
 /** After this long the requester may have changed their mind, or done it by hand. */
 const LATE_MS = 3_600_000;
@@ -72,15 +74,19 @@ export class Planner {
     const isConfirmed = () => by === 'command' || wasAskedFor(this.parts, { ...job, input, scope }, described, signal);
     const direct = own.length > 0 && !isLate && (await isConfirmed()) ? own : [];
 
+    const undecided = actions.filter((action) => !direct.includes(action));
+    const repeats = repeatsAmong(this.parts, job, scope, undecided);
+    const fresh = undecided.filter((action) => !repeats.includes(action));
+    const unconfirmed = fresh.filter((action) => own.includes(action));
     const grouped = await this.#group(
       asked,
-      actions.filter((action) => !own.includes(action)),
+      fresh.filter((action) => !own.includes(action)),
     );
     if (!grouped.ok) return grouped;
     const groups = grouped.value;
-    if (direct.length < own.length) {
+    if (unconfirmed.length > 0) {
       const place = { conversation: input.destination.conversation, mention: [input.author] };
-      groups.unshift({ kind: 'confirmation', actions: own, deciders: [input.author], place });
+      groups.unshift({ kind: 'confirmation', actions: unconfirmed, deciders: [input.author], place });
     }
     const draft = by === 'command' ? undefined : by.draft;
     const isAllDirect = direct.length === actions.length && !changes.hasFailure;
@@ -104,11 +110,16 @@ export class Planner {
       effects.push(...cardEffects(channel, cause, proposal, group.place, { lead, nameOf: onCard }));
       opened.push(proposal);
     }
-    effects.push(...this.#whatWasNotDone(asked, { withholdsDraft, isAlone: effects.length === 0 }));
+    if (repeats.length > 0) {
+      const about = { ...cause, request: requestOf(asked, repeats) };
+      const reply = { markdown: CARDS.stillOpen(repeats), fallback: CARDS.pressToApprove };
+      effects.push(...renderedPost(channel, about, 'still-open', ingredientsOf(repeats), reply));
+    }
+    const fate = draft === undefined ? 'none' : withholdsDraft ? 'withheld' : 'posted';
+    effects.push(...this.#whatWasNotDone(asked, fate, effects.length === 0));
     const names = await keepNames(channel, [input.author, ...groups.flatMap(({ deciders }) => deciders)], scope.room);
     const writes: Writes = (tables) => {
       names(tables);
-      for (const action of direct) supersede(tables, targetOf(action), clock.now());
       for (const proposal of opened) open(tables, job.work, proposal);
     };
     const proposals = [...job.context.proposals, ...opened.map(({ id }) => id)];
@@ -119,14 +130,16 @@ export class Planner {
   async #group({ job, input, scope, changes }: Asked, actions: readonly Action[]): Promise<Read<Group[]>> {
     const groups = new Map<string, Group>();
     for (const action of actions) {
-      const found = await placeFor(this.parts, job, scope, action);
+      const people = await decidersOf(this.parts.channel, input.author, action);
+      if (!people.ok) return people;
+      const found = await placeFor(this.parts, job, scope, action, people.value);
       if (!found.ok) return found;
       const place = found.value;
       if (!place) {
         changes.fail(CARDS.noDecider(action));
         continue;
       }
-      const deciders = affectedBy(input.author, stakeOf(action)).toSorted();
+      const deciders = people.value.toSorted();
       const key = JSON.stringify([deciders, place]);
       groups.set(key, { kind: 'review', deciders, place, actions: [...(groups.get(key)?.actions ?? []), action] });
     }
@@ -153,12 +166,9 @@ export class Planner {
     };
   }
 
-  #whatWasNotDone(asked: Asked, { withholdsDraft, isAlone }: { withholdsDraft: boolean; isAlone: boolean }): Effect[] {
+  #whatWasNotDone(asked: Asked, draft: DraftFate, isAlone: boolean): Effect[] {
     const { job, input, changes, gate } = asked;
-    const lines = [...changes.refusals];
-    if (withholdsDraft && lines.length === 0 && changes.hasFailure && changes.bar !== 'acted_already')
-      lines.push(isAlone ? TASKS.notChanged : WRITES.notAsAsked);
-    if (withholdsDraft) lines.push(WRITES.restLeftOut);
+    const lines = shortfallOf(changes, draft, isAlone);
     if (lines.length === 0) return [];
     // A refusal may name a List, a task or a tool. The rest is fixed wording.
     const { labels, evidence } = changes.refusals.size > 0 ? gate : { labels: [], evidence: [] };

@@ -1,6 +1,6 @@
 // A proposal's rows. They are changed in its own Work's commits; another Work can only leave a lapse for it.
 import type { Closing, Proposal, ProposalRef } from '../../persistence/action-records.js';
-import type { Tables } from '../../persistence/store.js';
+import type { ReadTables, Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import { blank, freeTextOf, targetOf, withoutFreeText, wordsIn } from './action.js';
 
@@ -36,14 +36,42 @@ export function supersede(tables: Tables, target: string, at: number): void {
   tables.drafts.remove([target]);
 }
 
+/** Nobody was seen to ask for a confirmation's change, so it leaves a review open. The version check stops the loser. */
 export function open(tables: Tables, work: string, proposal: Proposal): void {
-  const own = { work, proposal: proposal.id };
-  tables.proposals.put([work, proposal.id], proposal);
-  lapse(tables, own, 'expired', proposal.expiresAt);
-  for (const target of proposal.actions.map(targetOf)) {
-    supersede(tables, target, proposal.at);
+  const { id, kind, actions, at, expiresAt } = proposal;
+  const own = { work, proposal: id, kind };
+  const beside: number[] = [];
+  for (const [index, target] of actions.map(targetOf).entries()) {
+    if (kind === 'confirmation' && tables.drafts.get([target])?.kind === 'review') {
+      beside.push(index);
+      continue;
+    }
+    supersede(tables, target, at);
     tables.drafts.put([target], own);
   }
+  tables.proposals.put([work, id], beside.length > 0 ? { ...proposal, beside } : proposal);
+  lapse(tables, own, 'expired', expiresAt);
+}
+
+export function isReplaced({ drafts }: ReadTables, work: string, { id, actions, beside }: Proposal): boolean {
+  return actions.some((action, index) => {
+    const draft = drafts.get([targetOf(action)]);
+    return !beside?.includes(index) && !(draft?.work === work && draft.proposal === id);
+  });
+}
+
+/** Whether its requester has a newer card, from the same thread, for everything that was on it. */
+export function isRedrafted(store: ReadTables, work: string, { id, actions, requester, thread }: Proposal): boolean {
+  return actions.every((action) => {
+    const draft = store.drafts.get([targetOf(action)]);
+    if (draft?.work !== work || draft.proposal <= id) return false;
+    const newer = store.proposals.require([work, draft.proposal]);
+    return (
+      newer.requester === requester &&
+      newer.thread.conversation === thread.conversation &&
+      newer.thread.thread === thread.thread
+    );
+  });
 }
 
 export function close(tables: Tables, work: string, id: string, as: Closing, at: number): void {
@@ -62,6 +90,8 @@ export function withdrawProposals(tables: Tables, work: string, request: string,
 /** Takes the words of these erased turns out of every action, card and report. */
 export function eraseFreeText(tables: Tables, work: string, turns: readonly number[], at: number): void {
   const isErased = (turn?: number) => turn !== undefined && turns.includes(turn);
+  for (const number of turns)
+    tables.turns.put([work, number], { ...tables.turns.require([work, number]), erased: true });
   for (const proposal of tables.proposals.list([work]).filter(({ request }) => isErased(request.turn))) {
     // A target is made from the text.
     releaseDrafts(tables, work, proposal);

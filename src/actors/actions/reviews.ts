@@ -11,6 +11,7 @@ import { PRESSES } from '../../wording/actions.js';
 import { NOTICES } from '../../wording/notices.js';
 import type { Channel, Press } from '../channel.js';
 import type { Change, Supervisor } from '../supervisor.js';
+import { stakeOf } from './action.js';
 import { parseButtons } from './proposals.js';
 
 /** A timer does not run while a laptop sleeps, so the clock is read again this often. */
@@ -88,7 +89,8 @@ export class Reviews {
     if (proposal.closed) return { answer: PRESSES.closed(proposal.closed.as) };
     if (proposal.decision) return { answer: PRESSES.decided };
     if (at >= proposal.expiresAt) return { answer: PRESSES.closed('expired') };
-    const bar = barToDeciding(proposal, press, policy().owner.account);
+    const assignees = proposal.actions.flatMap((action) => stakeOf(action).assignees);
+    const bar = barToDeciding({ ...proposal, assignees }, press, policy().owner.account);
     if (bar) return { answer: PRESSES[bar], change: { writes: save({ refused: { ...proposal.refused, [by]: at } }) } };
     const decision = { approved: approves, by, at, message };
     return { change: this.#input(work, proposal, approves ? 'approved' : 'rejected', by, save({ decision })) };

@@ -3,7 +3,7 @@ import type { Claim, TaskCreation, TaskUpdate, WriteReceipt } from '../../persis
 import { WRITES } from '../../wording/actions.js';
 import type { Unreadable } from '../channel.js';
 import type { ListEntry, ListRead, Lists, ListWrite, Task } from '../lists.js';
-import { differences, isDone, NO_CELLS, versionOf, wordsIn } from './action.js';
+import { differences, isDone, NO_CELLS, timesNoted, versionOf, wordsIn } from './action.js';
 
 /** How far one try has got. */
 export type Progress =
@@ -74,7 +74,7 @@ export class TaskWrite {
       if (!twin.ok) return unread(twin);
       const { layout, task } = twin.value;
       return task
-        ? seen('already', task)
+        ? this.#alreadyThere(task)
         : () => lists.create(entry, layout, { ...edit, title: wordsIn(action.title) });
     }
     const read = await lists.item(entry, action.item);
@@ -82,7 +82,15 @@ export class TaskWrite {
     const item = read.value;
     if (!item) return settled({ result: 'gone' });
     if (versionOf(item.task) === action.version) return () => lists.update(entry, item, edit);
-    return seen(this.#hasLanded(action, item.task) ? (isRetry ? 'done' : 'already') : 'changed', item.task);
+    if (this.#hasLanded(action, item.task)) return seen(isRetry ? 'done' : 'already', item.task);
+    // The first try may have landed, and been changed since.
+    return seen(isRetry ? 'conflict' : 'changed', item.task);
+  }
+
+  #alreadyThere(twin: Task): Progress {
+    const note = this.#note && !this.#hasNote(twin) ? (['notes'] as const) : [];
+    const lacks = [...differences(twin.cells, this.action.cells), ...note];
+    return settled({ ...seen('already', twin).receipt, ...(lacks.length > 0 && { lacks }) });
   }
 
   /** Every typed cell is compared, so that a reassignment in the unguarded moment is reported too. */
@@ -97,19 +105,19 @@ export class TaskWrite {
     return seen(isAsWritten ? 'done' : 'differs', task);
   }
 
-  /** An open task of the same name for the same people. There was none just before the request, so one now is ours. */
+  /** An open task of the same name, people and date. There was none just before the request, so one now is ours. */
   async #twin(action: TaskCreation) {
     const read = await this.lists.read(this.entry, this.signal);
     if (!read.ok) return read;
     const { layout, tasks } = read.value;
     const title = wordsIn(action.title).toLowerCase();
-    const { assignees } = { ...NO_CELLS, ...action.cells };
+    const { assignees, due } = { ...NO_CELLS, ...action.cells };
     const task = tasks.find(
       (one) =>
         title !== '' &&
         one.title.trim().toLowerCase() === title &&
         !isDone(layout, one.cells) &&
-        differences(one.cells, { assignees }).length === 0,
+        differences(one.cells, { assignees, due }).length === 0,
     );
     return { ok: true, value: { layout, task } } as const;
   }
@@ -118,8 +126,10 @@ export class TaskWrite {
     return versionOf(task) !== version && differences(task.cells, cells).length === 0 && (!note || this.#hasNote(task));
   }
 
+  /** Anywhere, since a colleague may have written below it. */
   #hasNote({ notes }: Task): boolean {
-    return Boolean(this.#note) && notes.trimEnd().endsWith(this.#note ?? '');
+    const before = this.action.type === 'update' ? (this.action.noted ?? 0) : 0;
+    return timesNoted(notes, this.#note ?? '') > before;
   }
 }
 

@@ -8,6 +8,7 @@ import type { Channel } from '../channel.js';
 import { deliver } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
 import { retireSession } from '../session.js';
+import { supersede } from './proposals.js';
 import { ingredientsOf, namesIn, renderedPost } from './rendering.js';
 
 export type WriteEffect = Effect & Required<Pick<Effect, 'write' | 'request'>>;
@@ -27,8 +28,8 @@ const OUTCOMES: Partial<Record<WriteReceipt['result'], Receipt['outcome']>> = {
   unknown: 'unknown',
 };
 
-export function isAsAsked({ result }: WriteReceipt): boolean {
-  return result === 'done' || result === 'already';
+export function isAsAsked({ result, lacks }: WriteReceipt): boolean {
+  return result === 'done' || (result === 'already' && !lacks);
 }
 
 /**
@@ -79,7 +80,9 @@ export async function endWrite(
     const [at, { key }] = [clock.now(), effect];
     const ending = { outcome: OUTCOMES[write.result] ?? 'dropped', reason: gaveUp?.reason, reconciled, write };
     tables.receipts.put([work, input, key], { key, input, at, ...ending });
-    tables.claims.remove([effect.write.target, key]);
+    const { target, approval } = effect.write;
+    tables.claims.remove([target, key]);
+    if (!approval && (write.result === 'done' || write.result === 'differs')) supersede(tables, target, at);
     for (const part of dropped)
       tables.receipts.put([work, input, part.key], {
         key: part.key,

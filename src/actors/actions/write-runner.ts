@@ -1,4 +1,4 @@
-import { permits, union } from '../../access/labels.js';
+import { permits, PUBLIC, union } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
 import { backoffMs, type Clock } from '../../clock.js';
 import type { Log } from '../../log.js';
@@ -52,17 +52,19 @@ export class WriteRunner {
         .some(({ key, at }) => key !== effect.key && clock.now() - at < PATIENCE_MS);
       if (isTaken) return { result: { type: 'retry_later', waitMs: backoffMs(waits), counted: false } };
 
+      const isRetry = store.claims.has([target, effect.key]);
       const bar = await this.#barTo(job, effect);
       if (!bar.ok) return { result: { type: 'audience_unreadable', ...waitAfter(bar, waits) } };
       const progress = bar.value
         ? ({ type: 'settled', receipt: bar.value } as const)
-        : await this.#attempt(job, effect);
+        : await this.#attempt(job, effect, isRetry);
       if (progress === 'called_off') return { result: { type: 'retry_later', waitMs: 0, counted: false } };
       if (progress.type === 'settled') return endWrite(this.parts, job, effect, progress.receipt);
       const claim = [target, effect.key] as const;
       if (progress.type === 'retry_later') {
         const result = { type: 'retry_later', ...waitAfter(progress.cause, waits) } as const;
-        return { result, writes: ({ claims }) => claims.remove([...claim]) };
+        // The claim is all that remembers an earlier try of unknown outcome.
+        return isRetry ? { result } : { result, writes: ({ claims }) => claims.remove([...claim]) };
       }
       const { accepted } = progress;
       return {
@@ -100,22 +102,23 @@ export class WriteRunner {
     const barred = (result: WriteReceipt['result']) => ({ ok: true, value: { result } }) as const;
     if (policy().suspended) return { ok: false, why: 'offline', code: 'configuration_broken' };
     if (!stillStands(store, work, effect.request)) return barred('withdrawn');
-    if (action.type === 'call') return { ok: true, value: undefined };
-    const entry = entryFor(lists(), action.evidence);
-    if (!entry) return barred('forbidden');
+    // Whoever can still use their account holds `public`.
+    const label = action.type === 'call' ? PUBLIC : entryFor(lists(), action.evidence)?.label;
+    if (!label) return barred('forbidden');
 
     for (const person of new Set([effect.requester, approval?.by ?? effect.requester])) {
-      const held = await readers.ofPerson(person, [entry.label]);
+      const held = await readers.ofPerson(person, [label]);
       if (!held.ok) return held;
-      if (!held.value.includes(entry.label)) return barred('forbidden');
+      if (!held.value.includes(label)) return barred('forbidden');
     }
+    if (action.type === 'call') return { ok: true, value: undefined };
     const labels = union(...freeTextOf(action).map((text) => text.labels));
-    const readable = labels.length > 0 ? await readers.ofHolders(entry.label, effect.requester, labels) : undefined;
+    const readable = labels.length > 0 ? await readers.ofHolders(label, effect.requester, labels) : undefined;
     if (readable && !readable.ok) return readable;
     return readable && !permits(readable.value, labels) ? barred('forbidden') : { ok: true, value: undefined };
   }
 
-  async #attempt(job: Job, effect: WriteEffect): Promise<Progress | 'called_off'> {
+  async #attempt(job: Job, effect: WriteEffect, isRetry: boolean): Promise<Progress | 'called_off'> {
     const { store, clock } = this.parts;
     const { key, request, write } = effect;
     const claim = async () => {
@@ -125,7 +128,7 @@ export class WriteRunner {
       return true;
     };
     if (write.action.type === 'call') return (await claim()) ? this.#call(write.action) : 'called_off';
-    const attempt = this.#taskWrite(job, write.action)?.attempt(store.claims.has([write.target, key]), claim);
+    const attempt = this.#taskWrite(job, write.action)?.attempt(isRetry, claim);
     return attempt ?? { type: 'settled', receipt: { result: 'forbidden' } };
   }
 
