@@ -16,9 +16,18 @@ export function mayDecide(change: Change, item: Values, { by, approves }: { by: 
   const { author } = change.said;
   if (by === PEOPLE.founder) return true;
   if (by === author) return !approves || isOwn(change, item);
+  const assignees = assigneesIn(item);
+  if (!approves && assignees.includes(by)) return true;
   if (isOwn(change, item)) return false;
+  const isAnothers = assignees.length > 0 && !assignees.includes(author);
+  if (isAnothers && alters(change, item) && !assignees.includes(by)) return false;
   const moved = movedBy(change, item).filter((account) => account !== author);
-  return (moved.length > 0 ? moved : assigneesIn(item)).includes(by);
+  return (moved.length > 0 ? moved : assignees).includes(by);
+}
+
+/** Whether it changes more than who has the task. */
+function alters({ cells, hasNote }: Change, item: Values) {
+  return hasNote || Object.entries(cells).some(([name, value]) => name !== 'todo_assignee' && value !== item[name]);
 }
 
 /** Those who would gain or lose the task. */

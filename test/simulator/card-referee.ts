@@ -1,3 +1,4 @@
+import { wordsIn } from '../../src/actors/actions/action.js';
 import { buttonsOn } from '../../src/sandbox/blocks.js';
 import { CARD_LIFE_MS, mayDecide } from './authority.js';
 import type { Disk } from './disk.js';
@@ -59,15 +60,28 @@ export class CardReferee {
   #requireClosed(card: Card) {
     const { verdict } = this;
     const name = `the card ${card.message.ts}`;
-    const text = card.closing?.text ?? '';
+    const closing = card.closing?.text ?? this.#postedInstead(card);
+    const text = closing ?? '';
     const presses = card.presses.filter((press) => press.ackedAt && this.#counts(press));
-    verdict.require(card.closing, `2: ${name} was never closed`);
+    verdict.require(closing !== undefined, `2: ${name} was never closed`);
     verdict.require(presses.length === 0 || !text.includes('Expired'), `1: a press on ${name} was lost`);
     for (const [label, approves] of [['Approved by', true] as const, ['Rejected by', false] as const]) {
       const isPressed = card.presses.some((press) => press.approves === approves && this.#counts(press, 'some'));
       verdict.require(isPressed || !text.includes(label), `5: ${name} says "${label}" someone who may not decide`);
     }
     for (const [path, sign] of Object.entries(CLOSINGS)) if (sign.test(text)) verdict.count(path);
+  }
+
+  /** A card that could not be edited is left as it is, and its thread is told how it ended. */
+  #postedInstead({ message }: Card) {
+    const { inputs, effects, receipts } = this.disk.tables;
+    const [work = '', proposal] = buttonsOn(message)[0]!.value!.split(' ');
+    const post = inputs
+      .list([work])
+      .filter((input) => input.kind === 'review' && input.proposal === proposal)
+      .flatMap(({ id }) => effects.list([work, id]))
+      .find(({ input, key }) => /#(?:closed|report)$/.test(key) && receipts.has([work, input, key]));
+    return post && wordsIn(post.payload);
   }
 
   /** The item may have changed while the card was being made, so a press may count for `some` readings or for `every` one. */

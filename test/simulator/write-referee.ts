@@ -78,7 +78,19 @@ export class WriteReferee {
     const widenedAt = this.people.widenedAt.get(said.conversation) ?? Infinity;
     const isRejection = (other: Press) =>
       !other.approves && (other.ackedAt ?? Infinity) < at && mayDecide(change, item, other);
+    // A confirmation stands beside an open review of the same item: it replaces nothing, and nothing replaces it.
+    const standsBeside = (one: Card) =>
+      !isReview(one) &&
+      this.ledger.cards.some(
+        (other) =>
+          isReview(other) &&
+          other.sentAt <= one.postedAt &&
+          (other.closing?.at ?? Infinity) >= Math.min(...one.changes.map((its) => its.said.at)) &&
+          other.changes.some((its) => its.item === change.item),
+      );
     const isNewer = (other: Card) =>
+      !standsBeside(other) &&
+      !standsBeside(card) &&
       other.postedAt < at &&
       other.changes.some((newer) => newer.item && newer.item === change.item && newer.said.at > card.postedAt);
     const bars = {
@@ -147,4 +159,8 @@ function isExact({ change, call, values: { title, notes, ...cells } }: Write, it
     (change.type === 'call' || call.args.list_id === change.list) &&
     rows.every((row) => row === change.item?.id)
   );
+}
+
+function isReview({ message }: Card) {
+  return message.text.includes('asks for this');
 }
