@@ -66,7 +66,16 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   const { configFile, env, log, channel, onStarted } = options;
   const clock = systemClock;
   const config = openConfig(configFile, log);
-  const { name: assistantName, dataDir, model, concurrentTurns, settleMs, watchEveryMs } = config();
+  const {
+    name: assistantName,
+    dataDir,
+    model,
+    concurrentTurns,
+    concurrentGoals,
+    pace,
+    settleMs,
+    watchEveryMs,
+  } = config();
   const run = channel ? (core: Core) => serveChannel({ ...core, channel }, signal) : onSlack(slackAccess(env), signal);
   const provider = options.provider ?? (await providerFor(model, env));
   const library = new Library({ config, clock, log });
@@ -89,7 +98,15 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       onLink(served.link);
     }
     await firstRead(library, signal);
-    const settings = { assistantName, concurrentTurns, settleMs, watchEveryMs, policy: () => config().policy };
+    const settings = {
+      assistantName,
+      concurrentTurns,
+      concurrentGoals,
+      pace,
+      settleMs,
+      watchEveryMs,
+      policy: () => config().policy,
+    };
     const services = {
       sources,
       documents: library,

@@ -28,3 +28,13 @@ export function hasCode(error: unknown, code: ErrorCode): boolean {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
+
+/** For a caller that serves many Works, and must not be stopped by one whose rows cannot be read. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'store_unreadable')) return undefined;
+    throw error;
+  }
+}

@@ -1,22 +1,26 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
+import type { ProposalRef } from '../persistence/action-records.js';
+import { isSameThread, putLink } from '../persistence/links.js';
 import {
-  isUnasked,
   wantsTurn,
   type HandledInput,
   type Input,
   type Link,
   type SpokenInput,
+  type Thread,
 } from '../persistence/records.js';
-import type { ReadTables } from '../persistence/store.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
 import { commandIn, type CommandContext, type CommandResult } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
+import { lapse } from './actions/proposals.js';
 import { inputOf, isAddressed, kindOf, linkAfter, MAX_INPUT_CHARS, mayBeCommand, newLink } from './addressing.js';
 import type { Channel, Incoming, Message, Reply } from './channel.js';
 import { noticeText } from './effects.js';
+import { goalsAt, type KnownGoal } from './goals/trunk.js';
+import type { Change } from './job.js';
 import { edit, erase, eraseAnswer, isPending, isSameText, standingOf, withdraw, type Standing } from './revisions.js';
-import type { Change } from './supervisor.js';
 
 /** Far more than people type in one thread, and it bounds a snapshot. */
 export const MAX_PENDING = 200;
@@ -34,6 +38,8 @@ export interface Circumstances {
   barred?: 'redirected' | 'unverified';
   /** For a command at the top of a DM: the unanswered messages in that DM's other threads. */
   elsewhere?: readonly SpokenInput[];
+  /** For a command: the goals that are held still with this Work, so that it can cancel them. */
+  goals?: readonly string[];
 }
 
 export type Arrival = Exclude<Incoming, { type: 'deleted' }>;
@@ -66,7 +72,7 @@ export class Admission {
     const { message } = incoming;
     if (circumstances.barred && message.fromApp) return undefined;
     if (!known) return this.#arrive(incoming, circumstances);
-    if (isUnasked(known) || known.kind === 'review') return undefined;
+    if (!('revision' in known) || known.kind === 'private') return undefined;
     if (known.kind !== 'handled') return this.#revise(known, incoming, circumstances);
     // "Too long" is often answered by an edit, and so is a command that was meant as a question.
     const isEdited =
@@ -76,8 +82,9 @@ export class Admission {
 
   /** Applies a command that was given in another thread of the same DM. Returns what was unanswered here. */
   obey(message: Message): { change: Change; pending: readonly SpokenInput[] } {
-    const context = this.#commandContext(message, []);
-    return { change: this.#withdrawal(commandIn(message.words)?.(context)), pending: context.pending };
+    const context = this.#commandContext(message, {});
+    const { withdraw: inputs } = commandIn(message.words)?.(context) ?? {};
+    return { change: this.#obeying({ reply: '', withdraw: inputs }), pending: context.pending };
   }
 
   /** A message that is stored already. It is heard anew only if it is addressed and has never been answered. */
@@ -102,7 +109,8 @@ export class Admission {
     return isNewer ? revision : undefined;
   }
 
-  #arrive(arrival: Arrival, { barred, elsewhere = [] }: Circumstances): Change | 'stray' | undefined {
+  #arrive(arrival: Arrival, circumstances: Circumstances): Change | 'stray' | undefined {
+    const { barred } = circumstances;
     const { message } = arrival;
     const { work, current, queue } = this.#standing;
     const { conversation, thread } = message.thread;
@@ -117,22 +125,20 @@ export class Admission {
       events: wantsTurn(input) ? [{ type: 'input', input: input.id }] : [],
       writes(tables) {
         tables.inputs.put([work, input.id], input);
-        tables.links.put([conversation, thread], { ...link, ...changes });
+        putLink(tables, conversation, { ...link, ...changes });
       },
     });
     if (predates) return save(inputOf(message, 'context'));
     if (barred) return save(this.#refusal(message, barred));
 
-    const result = mayBeCommand(message, link) && commandIn(message.words)?.(this.#commandContext(message, elsewhere));
+    const result =
+      mayBeCommand(message, link) && commandIn(message.words)?.(this.#commandContext(message, circumstances));
     if (result) {
       const handled = handledInput(this.parts.channel, message, result.explains ? 'why' : 'command', {
         markdown: result.reply,
       });
       const mutes = result.muted !== undefined && message.id >= (link.mutedBy ?? '');
-      return together(
-        this.#withdrawal(result),
-        save(handled, mutes ? { muted: result.muted, mutedBy: message.id } : {}),
-      );
+      return together(this.#obeying(result), save(handled, mutes ? { muted: result.muted, mutedBy: message.id } : {}));
     }
     const input = { ...inputOf(message, kindOf(message, before)), missed: arrival.type === 'seen' && arrival.missed };
     if (!wantsTurn(input)) return save(input);
@@ -149,17 +155,46 @@ export class Admission {
     return this.parts.store.receipts.list([this.#standing.work, id]).some(({ outcome }) => outcome !== 'withdrawn');
   }
 
-  #commandContext({ id, author, direct }: Message, elsewhere: readonly SpokenInput[]): CommandContext {
+  /** A command speaks of its own thread, or of its whole DM, and never of the Work's threads in other rooms. */
+  #commandContext(message: Message, { elsewhere = [], goals: held = [] }: Circumstances): CommandContext {
     const { store, policy } = this.parts;
+    const { id, author, direct, thread } = message;
     const { work, current, queue } = this.#standing;
+    const isHere = (place: Thread) =>
+      direct ? place.conversation === thread.conversation : isSameThread(place, thread);
     const earlier = [current ?? id, ...queue].filter((other) => other < id);
-    const pending = [...earlier.map((other) => store.inputs.require([work, other])).filter(wantsTurn), ...elsewhere];
-    return { author, direct, pending, isOwner: author === policy().owner.account, delayed: this.#delayed };
+    const own = earlier.map((other) => store.inputs.require([work, other])).filter(wantsTurn);
+    const others = direct
+      ? store.links.listIntact([thread.conversation]).filter((link) => store.unfinished.has([link.work]))
+      : [];
+    const proposals = [...new Set([work, ...others.map((link) => link.work)])].flatMap((one): ProposalRef[] =>
+      store.proposals
+        .listIntact([one])
+        .filter(
+          (open) =>
+            !open.closed && !open.decision && open.requester === author && open.request.id < id && isHere(open.thread),
+        )
+        .map((open) => ({ work: one, proposal: open.id })),
+    );
+    return {
+      author,
+      direct,
+      proposals,
+      pending: [...own.filter(({ destination }) => isHere(destination)), ...elsewhere],
+      goals: openGoalsFor(this.parts, work, message).filter((goal) => held.includes(goal.id)),
+      isOwner: author === policy().owner.account,
+      delayed: this.#delayed,
+      work: store.works.has([work]) ? work : undefined,
+    };
   }
 
-  #withdrawal(result: CommandResult | undefined): Change {
-    const own = result?.withdraw?.filter(({ id }) => isPending(this.#standing, id)) ?? [];
-    return withdraw(this.#standing, own, 'stopped');
+  #obeying({ withdraw: inputs = [], cancel = [], takeBack = [] }: CommandResult): Change {
+    const own = inputs.filter(({ id }) => isPending(this.#standing, id));
+    const others = Object.fromEntries(cancel.map((goal) => [goal, [{ type: 'cancel' as const }]]));
+    const writes: Writes = (tables) => {
+      for (const proposal of takeBack) lapse(tables, proposal, 'rejected', this.#standing.now);
+    };
+    return together({ others, writes }, withdraw(this.#standing, own, 'stopped'));
   }
 
   #refusal(message: Message, reason: 'redirected' | 'unverified' | 'too_long' | 'queue_full'): HandledInput {
@@ -171,6 +206,12 @@ export class Admission {
     };
     return handledInput(this.parts.channel, message, reason, notices[reason]);
   }
+}
+
+export function openGoalsFor({ store, clock }: AdmissionParts, work: string, { thread, direct }: Message): KnownGoal[] {
+  return goalsAt(store, { work, conversation: thread.conversation, isWhole: direct }, clock.now()).filter(
+    ({ isOpen }) => isOpen,
+  );
 }
 
 export function handledInput(
@@ -187,6 +228,7 @@ export function handledInput(
 
 function together(first: Change, second: Change): Change {
   return {
+    others: first.others,
     events: [...(first.events ?? []), ...(second.events ?? [])],
     writes(tables) {
       first.writes?.(tables);

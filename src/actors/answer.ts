@@ -42,8 +42,10 @@ export function answerOf({ text, cutShort, gaps, evidence, admitted, entries }: 
   };
 }
 
-export function prefaced(line: string, answer: Answer): Answer {
-  return { ...answer, reply: { ...answer.reply, markdown: `${line}\n\n${answer.reply.markdown}` } };
+export function prefaced(line: string, answer: Answer, urls: Iterable<string> = []): Answer {
+  const { markdown, knownUrls = [] } = answer.reply;
+  const reply = { ...answer.reply, markdown: `${line}\n\n${markdown}`, knownUrls: new Set([...knownUrls, ...urls]) };
+  return { ...answer, reply };
 }
 
 /** Whether the answer ends by asking something. */

@@ -5,6 +5,7 @@ import type { ReadTables } from '../persistence/store.js';
 import { GAPS } from '../wording/notices.js';
 import type { Channel } from './channel.js';
 import type { Run } from './errands/errand.js';
+import { inputsWhere, isReadable } from './inputs.js';
 import type { Documents, Passage } from './sources.js';
 
 /** The files that one turn opens unasked, newest first. The model can ask for the others. */
@@ -52,8 +53,9 @@ export class Attachments {
 
   /** The latest file of that name in the thread, up to the message being answered. */
   async read(asked: { work: string; input: string }, name: string, page: number, gate: Gate, signal: AbortSignal) {
-    const range = { newestFirst: true, from: [asked.work, asked.input], limit: MESSAGES_SEARCHED };
-    const files = this.parts.store.inputs.listIntact([asked.work], range).flatMap((input) => filesOf(input, gate));
+    const range = { from: asked.input, limit: MESSAGES_SEARCHED };
+    const messages = inputsWhere(this.parts.store, asked.work, (input) => isReadable(input, gate.clearance), range);
+    const files = messages.flatMap((input) => filesOf(input, gate));
     const file = files.find((one) => one.name === name);
     return file && this.#open(file, page, gate, signal);
   }

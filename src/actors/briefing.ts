@@ -1,34 +1,35 @@
 import { evidenceId, type Labelled } from '../access/gate.js';
-import type { ReadTables } from '../persistence/store.js';
 import { GAPS } from '../wording/notices.js';
 import { turnPrompt } from '../wording/prompts.js';
 import type { Attachments } from './attachments.js';
-import type { Channel } from './channel.js';
 import type { Run, Task } from './errands/errand.js';
+import { goalsToTell, type BrokerParts } from './goals/broker.js';
 import type { ModelRequest } from './provider.js';
 import { questionOf } from './question.js';
 import { Recap } from './recap.js';
-import { isStrong, type Passage, type Sources } from './sources.js';
+import { isStrong, type Passage } from './sources.js';
 
 /** How many passages go with a message before the model asks for any. */
 const FIRST_PASSAGES = 8;
 
-export interface BriefingParts {
-  store: ReadTables;
-  channel: Channel;
-  sources: Sources;
+export interface BriefingParts extends BrokerParts {
   attachments: Attachments;
-  assistantName: string;
+}
+
+export interface Briefing {
+  brief: ModelRequest['brief'];
+  /** The messages that were added to the session. */
+  told: Recap['told'];
 }
 
 /**
  * Adds a task to the session, after what it has missed of the thread, the best passages for it and the files that came
  * with it. Returns nothing if there is nothing to ask after all.
  */
-export async function brief(parts: BriefingParts, run: Run, task: Task): Promise<ModelRequest['brief'] | undefined> {
+export async function brief(parts: BriefingParts, run: Run, task: Task): Promise<Briefing | undefined> {
   const { job, scope, hasHistory, session, notes } = run;
   const { gate } = session;
-  const recap = new Recap(parts, job, session);
+  const recap = new Recap(parts, job, session, task.goal);
   const messages = [];
   const queries: string[] = [];
   const found = new Map<unknown, Labelled<Passage>>();
@@ -46,6 +47,8 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
 
   const missed = await recap.missed();
   const reports = await recap.reports();
+  const goals = task.goal ? [] : await goalsToTell(parts, job.work, gate);
+  session.note({ inputs: goals.map(({ request }) => request) });
   const posted = await recap.partlyAnswered();
   const best = [...found.values()];
   const unseen = best.filter(({ origin }) => !origin || !session.wasShown(origin));
@@ -57,6 +60,7 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
   const text = turnPrompt({
     missed,
     reports,
+    goals,
     historyUnreadable: !hasHistory,
     passages: gate.admitAll(unseen),
     attachments: files.shown,
@@ -66,10 +70,11 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
   });
   session.entries.push({ role: 'user', text, ...(files.images.length > 0 && { images: files.images }) });
   const attached = files.shown.flatMap((file) => file.passages);
-  return {
+  const summary = {
     question: queries.join('\n'),
     ...(queries.length > 1 && { questions: queries }),
     passages: [...attached, ...passages],
     mayStaySilent: task.mayStaySilent,
   };
+  return { brief: summary, told: recap.told };
 }

@@ -119,7 +119,7 @@ export interface Channel {
   /** `absent` means that a whole read did not hold it. */
   find(post: Post): Promise<FindOutcome>;
   /** Best effort, and with no content. */
-  showWorking(thread: Thread, working: boolean): Promise<void>;
+  showWorking(thread: Thread, working: boolean, isSlow?: boolean): Promise<void>;
 
   // A channel without one of these goes without the feature.
   /** The conversation that holds one person's direct messages. A post to that person starts a thread, named by its `message`. */
@@ -133,6 +133,9 @@ export interface Channel {
     signal: AbortSignal,
   ): Promise<Read<{ messages: Message[]; isPartial: boolean }>>;
   download?(file: string, signal: AbortSignal): Promise<Download>;
+  /** The threads that a text in the channel's markup links to, and the link for one. */
+  threadsLinkedIn?(text: string): Thread[];
+  linkTo?(thread: Thread): string;
   /** The accounts that a text in the channel's markup mentions. */
   mentionsIn?(text: string): string[];
   /** Puts this text, and no buttons, in the place of the card with this key. Resolves with whether it was taken. */

@@ -3,12 +3,15 @@ import type { Clearance } from '../access/labels.js';
 import { pause, type Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { pendingInputs } from '../machines/work-protocol.js';
+import { isSameThread } from '../persistence/links.js';
 import type { CorrectionInput, WatchedAnswer } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { postedParts } from './effects.js';
 import type { Run } from './errands/errand.js';
 import type { Sources } from './sources.js';
-import type { Change, Supervisor } from './supervisor.js';
+import { nextInputId } from './inputs.js';
+import type { Change } from './job.js';
+import type { Supervisor } from './supervisor.js';
 
 /** How long an answer is put right if its sources change. */
 const WATCH_MS = 48 * 3_600_000;
@@ -115,13 +118,15 @@ export class Corrections {
     const { store, clock } = this.parts;
     // An answer that is still on its way has its own recheck. If it turns out to be posted, the next look finds it.
     const pending = pendingInputs(store.works.require([work]).context);
-    const settled = outdated.filter(({ input }) => !pending.includes(input));
-    if (settled.length === 0) return undefined;
-    const posts = settled.flatMap((answer) => this.#postOf(answer) ?? []);
-    const last = posts.at(-1);
+    const ready = outdated.filter(({ input }) => !pending.includes(input));
+    if (ready.length === 0) return undefined;
+    const all = ready.flatMap((answer) => this.#postOf(answer) ?? []);
+    const last = all.at(-1);
+    // One thread at a time. The next look finds the Work's others.
+    const posts = all.filter(({ whose }) => last && isSameThread(whose.destination, last.whose.destination));
+    const settled = ready.filter((answer) => all.every((post) => post.answer !== answer || posts.includes(post)));
 
-    // It sorts after all that is here, and before any message to come.
-    const id = `${store.inputs.last([work])?.id}~`;
+    const id = nextInputId(store, work);
     const answers = posts.map(({ answer }) => answer);
     const input: CorrectionInput | undefined = last && {
       id,
@@ -142,6 +147,7 @@ export class Corrections {
   /** Where an answer stands, unless it was never posted, has been deleted, or is in a thread that was muted. */
   #postOf(answer: WatchedAnswer) {
     const { store } = this.parts;
+    if (store.inputs.get([answer.work, answer.input])?.kind === 'deleted') return undefined;
     const part = postedParts(store, answer.work, answer.input).find(({ turn }) => turn === answer.turn);
     const receipt = part && store.receipts.require([answer.work, answer.input, part.key]);
     const conversation = part?.destination.conversation;

@@ -5,6 +5,7 @@ import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
 import type { Proposal } from '../persistence/action-records.js';
+import { putLink } from '../persistence/links.js';
 import { isUnasked, needsTurn, wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { NOTICES } from '../wording/notices.js';
@@ -105,7 +106,7 @@ export class EffectRunner {
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
     // Nobody is waiting for what they never asked for, or have deleted or stopped.
-    const isAwaited = input.kind === 'handled' || input.kind === 'review' || wantsTurn(input);
+    const isAwaited = input.kind === 'handled' || input.kind === 'review' || input.kind === 'goal' || wantsTurn(input);
     const owner = input.kind === 'reply' ? undefined : policy().owner.account;
     const toOwner =
       isAwaited && owner
@@ -131,8 +132,10 @@ export class EffectRunner {
     const { conversation } = effect.destination;
     if (effect.rendered && conversation) return this.#recheckRendered(job, effect, conversation);
     if (number === undefined || conversation === undefined) return { ok: true, value: [PUBLIC] };
-    const isWanted = () =>
-      !store.turns.require([work, number]).stale && needsTurn(store.inputs.require([work, effect.input]));
+    const isWanted = () => {
+      const input = store.inputs.require([work, effect.input]);
+      return !store.turns.require([work, number]).stale && (needsTurn(input) || input.kind === 'goal');
+    };
     if (!isWanted()) return { ok: true, value: [] };
     const { clearance, evidence } = store.sessions.require([work, store.turns.require([work, number]).session]);
     const holds = await scopes.recheck(
@@ -184,7 +187,8 @@ export class EffectRunner {
       if (!current) return;
       this.#receipt(job, current, ending)(tables);
       for (const part of dropped) this.#receipt(job, part, { outcome: 'dropped', reason: ending.reason })(tables);
-      if (current.turn !== undefined) retireSession(tables, job.work, 'answer_not_posted');
+      if (current.turn !== undefined)
+        retireSession(tables, job.work, tables.turns.require([job.work, current.turn]).session, 'answer_not_posted');
       // A card that may have been posted may still be pressed.
       if (card && ending.outcome !== 'unknown')
         lapse(tables, { ...job, proposal: card.id }, 'undelivered', clock.now());
@@ -199,13 +203,14 @@ export class EffectRunner {
   }
 
   #receipt({ work }: Job, { key, input, destination, turn }: Effect, ending: Ending): Writes {
-    return ({ receipts, links }) => {
+    return (tables) => {
+      const { receipts, links } = tables;
       const at = this.parts.clock.now();
       receipts.put([work, input, key], { key, input, at, ...ending });
       // An answer by DM starts a thread, and a reply there goes on with this Work.
       const [{ conversation }, thread] = [destination, ending.message];
       if (turn !== undefined && 'person' in destination && conversation && thread && !links.has([conversation, thread]))
-        links.put([conversation, thread], { work, thread, origin: 'addressed', unread: false, activeAt: at });
+        putLink(tables, conversation, { work, thread, origin: 'addressed', unread: false, activeAt: at });
     };
   }
 }

@@ -12,7 +12,6 @@ import type { Scope, Scopes } from './scope.js';
 import type { Supervisor } from './supervisor.js';
 
 const NARROWERS_NAMED = 8;
-const TURNS_SEARCHED = 20;
 
 interface ExplainerParts {
   store: Store;
@@ -72,8 +71,10 @@ export class Explainer {
   async #account(work: string, { requester, room, clearance, ownClearance }: Scope): Promise<string> {
     const { store, policy } = this.parts;
     const { lost, by } = narrowingOf(policy(), requester, room.audience);
-    const turns = store.turns.listIntact([work], { newestFirst: true, limit: TURNS_SEARCHED });
-    const last = turns.find(({ input, number }) => postedParts(store, work, input).some(({ turn }) => turn === number));
+    const last = store.turns
+      .listIntact([work], { newestFirst: true })
+      .filter(({ audience }) => audience.conversation === room.audience.conversation)
+      .find(({ input, number }) => postedParts(store, work, input).some(({ turn }) => turn === number));
     const seen = last && store.sessions.require([work, last.session]).evidence.slice(0, last.restsOn);
     return WHY.account({
       labels: clearance.filter((label) => conversationsIn([label]).length === 0),

@@ -6,7 +6,14 @@ import { digest } from '../text.js';
 import { commandIn } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
 import { isAddressed } from './addressing.js';
-import { Admission, handledInput, type AdmissionParts, type Arrival, type Circumstances } from './admission.js';
+import {
+  Admission,
+  handledInput,
+  openGoalsFor,
+  type AdmissionParts,
+  type Arrival,
+  type Circumstances,
+} from './admission.js';
 import type { Asides } from './asides.js';
 import type { Incoming, Message } from './channel.js';
 import type { Explainer } from './explainer.js';
@@ -43,9 +50,13 @@ export class Intake {
     const { id, thread } = incoming.type === 'deleted' ? incoming : incoming.message;
     let work = workIdOf(thread);
     try {
-      work = store.links.get([thread.conversation, thread.thread])?.work ?? work;
-      const changed = await this.#admit(work, incoming);
+      let changed;
+      do {
+        work = this.#workOf(thread);
+        changed = await this.#admit(work, incoming);
+      } while (changed === 'moved');
       // A second commit. If it is lost, the message was not acknowledged, and comes this way again.
+      work = this.#workOf(thread);
       const input = store.inputs.get([work, id]);
       if (input?.kind === 'handled' && input.reason !== 'why') await asides.post(input);
       else if (input?.kind === 'handled' && incoming.type !== 'deleted')
@@ -60,16 +71,28 @@ export class Intake {
     }
   }
 
-  async #admit(work: string, incoming: Incoming): Promise<boolean> {
+  #workOf(thread: Thread): string {
+    return this.parts.store.links.get([thread.conversation, thread.thread])?.work ?? workIdOf(thread);
+  }
+
+  /** `moved`: the thread went to another Work while this waited in the mailbox, and it must follow. */
+  async #admit(work: string, incoming: Incoming): Promise<boolean | 'moved'> {
+    const { thread } = incoming.type === 'deleted' ? incoming : incoming.message;
     const isDirect = incoming.type !== 'deleted' && incoming.message.direct;
     const circumstances = isDirect ? await this.#inDirect(work, incoming.message) : {};
-    let changed = false;
-    await this.parts.supervisor.change(work, () => {
-      const decision = new Admission(this.parts, work).decide(incoming, circumstances);
+    const isCommand = incoming.type !== 'deleted' && commandIn(incoming.message.words);
+    const goals = isCommand ? openGoalsFor(this.parts, work, incoming.message).map(({ id }) => id) : [];
+    let [changed, hasMoved] = [false, false];
+    const decide = () => {
+      hasMoved = this.#workOf(thread) !== work;
+      if (hasMoved) return undefined;
+      const decision = new Admission(this.parts, work).decide(incoming, { ...circumstances, goals });
       if (decision === 'stray' && incoming.type !== 'deleted') this.#keepStray(incoming);
       changed = typeof decision === 'object';
       return typeof decision === 'object' ? decision : undefined;
-    });
+    };
+    await this.parts.supervisor.change(work, decide, goals);
+    if (hasMoved) return 'moved';
     if (incoming.type === 'deleted') this.#strays.delete(incoming.id);
     else if (isAddressed(incoming.message)) await this.#adoptStrays(incoming.message);
     return changed;
@@ -82,7 +105,7 @@ export class Intake {
     if (barred || !isCommand || store.inputs.has([work, message.id])) return { barred };
     // Each DM starts a thread of its own, and nobody goes into one to say "stop".
     const elsewhere: SpokenInput[] = [];
-    for (const { work: other } of store.links.listIntact([message.thread.conversation])) {
+    for (const other of new Set(store.links.listIntact([message.thread.conversation]).map((link) => link.work))) {
       if (!store.unfinished.has([other])) continue;
       const obey = () => {
         const { change, pending } = new Admission(this.parts, other).obey(message);

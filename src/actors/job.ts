@@ -1,6 +1,7 @@
-import type { WorkContext, WorkOrder, WorkResult } from '../machines/work-protocol.js';
+import type { WorkContext, WorkEvent, WorkOrder, WorkResult } from '../machines/work-protocol.js';
 import type { Check } from '../persistence/history-records.js';
 import type { Writes } from '../persistence/store.js';
+import type { GoalEvent } from '../machines/goal-protocol.js';
 
 /** One order being carried out, with the Work as it stood when the order was committed. */
 export interface Job {
@@ -13,14 +14,30 @@ export interface Job {
   checks: Check[];
 }
 
-/** A result, and the rows that are committed with it. If the chart ignores the result, they are not written. */
-export interface Outcome {
-  result: WorkResult;
+/** Events for a chart, rows to store, or both, in one commit. */
+export interface Change {
+  events?: (WorkEvent | GoalEvent)[];
   writes?: Writes;
+  checks?: Check[];
+  /** Events for partners, in the same commit. */
+  others?: Record<string, (WorkEvent | GoalEvent)[]>;
 }
+
+/** A result, and what is committed with it. If the chart ignores the result, none of that is. */
+export interface Outcome<Result = WorkResult> extends Omit<Change, 'checks'> {
+  result: Result;
+}
+
+/** An outcome that changes other actors too. It is decided once they, and its own actor, are all held still. */
+export interface Joint<Result = WorkResult> {
+  partners: string[];
+  decide(): Outcome<Result>;
+}
+
+export type Ending<Result = WorkResult> = Outcome<Result> | Joint<Result>;
 
 /** The orders that the supervisor does not carry out itself. */
 export type RunOrder = Exclude<WorkOrder, { type: 'wait' | 'request_turn' }>;
 
 /** Operating errors are outcomes. A throw is taken for a crash of that Work, which is then recovered. */
-export type Runner = (order: RunOrder, job: Job) => Promise<Outcome>;
+export type Runner = (order: RunOrder, job: Job) => Promise<Ending>;

@@ -3,34 +3,54 @@ import type { Destination, SpokenInput, Thread } from '../persistence/records.js
 import type { ReadTables } from '../persistence/store.js';
 import type { Channel } from './channel.js';
 import { Mailboxes } from './mailboxes.js';
+import type { Pace } from './progress.js';
 
 /** Slack drops a status after two minutes. */
 const RENEW_MS = 90_000;
 
+interface Shown {
+  /** A merge hands a thread, with its status, to another Work. */
+  work: string;
+  request: SpokenInput;
+  isSlow: boolean;
+  cancelRenewal: () => void;
+}
+
 /** Shows that the assistant is working in a thread for as long as a request there is pending. */
 export class Presence {
-  readonly #shown = new Map<string, { request: SpokenInput; cancelRenewal: () => void }>();
+  readonly #shown = new Map<string, Shown>();
+  /** Each Work's pending inputs, as last seen. */
+  readonly #pending = new Map<string, string>();
   /** Where each notice that is under way will be posted. */
   readonly #notices = new Map<string, Destination>();
   /** A "done" must not overtake the "working" before it. */
   readonly #calls = new Mailboxes();
 
-  constructor(private readonly parts: { store: ReadTables; channel: Channel; clock: Clock }) {}
+  constructor(private readonly parts: { store: ReadTables; channel: Channel; clock: Clock; pace: Pace }) {}
 
   observe(work: string, pending: readonly string[]): void {
-    const shown = this.#shown.get(work);
-    if (!shown && pending.length === 0) this.#restoreAfterNotice(work);
-    if (shown && pending.includes(shown.request.id)) return;
-    shown?.cancelRenewal();
-    this.#shown.delete(work);
-    const request = this.#firstRequest(work, pending);
-    // Posting an answer clears the status, so each request shows it anew.
-    if (request) this.#show(work, request);
-    else if (shown) this.#call(work, shown.request.destination, false);
+    if (this.#pending.get(work) === pending.join()) return;
+    if (pending.length > 0) this.#pending.set(work, pending.join());
+    else this.#pending.delete(work);
+    if (pending.length === 0) this.#restoreAfterNotice(work);
+
+    const requests = this.#firstRequests(work, pending);
+    for (const [key, shown] of this.#shown) {
+      if (shown.work !== work || requests.has(key)) continue;
+      shown.cancelRenewal();
+      this.#shown.delete(key);
+      this.#call(shown.request.destination, false);
+    }
+    for (const [key, request] of requests) {
+      const shown = this.#shown.get(key);
+      if (shown && pending.includes(shown.request.id)) shown.work = work;
+      // Posting an answer clears the status, so each request shows it anew.
+      else this.#show({ work, request, isSlow: false });
+    }
   }
 
   async stop(): Promise<void> {
-    for (const work of this.#shown.keys()) this.observe(work, []);
+    for (const work of this.#pending.keys()) this.observe(work, []);
     await this.#calls.drained();
   }
 
@@ -38,31 +58,36 @@ export class Presence {
   #restoreAfterNotice(work: string): void {
     const notice = this.#notices.get(work);
     this.#notices.delete(work);
-    for (const [other, { request }] of this.#shown) {
-      if (notice && 'thread' in notice && notice.thread === request.destination.thread)
-        this.#call(other, request.destination, true);
-    }
+    const shown = notice && 'thread' in notice && this.#shown.get(keyOf(notice));
+    if (shown) this.#call(notice, true, shown.isSlow);
   }
 
   /** An untagged reply may end in silence, so it promises nothing. */
-  #firstRequest(work: string, pending: readonly string[]): SpokenInput | undefined {
-    for (const id of pending) {
+  #firstRequests(work: string, pending: readonly string[]): Map<string, SpokenInput> {
+    const requests = new Map<string, SpokenInput>();
+    for (const id of pending.toReversed()) {
       const input = this.parts.store.inputs.get([work, id]);
-      if (input?.kind === 'request') return input;
+      if (input?.kind === 'request') requests.set(keyOf(input.destination), input);
       if (input?.kind === 'handled') this.#notices.set(work, input.destination);
     }
-    return undefined;
+    return requests;
   }
 
-  #show(work: string, request: SpokenInput): void {
-    this.#call(work, request.destination, true);
-    this.#shown.set(work, {
-      request,
-      cancelRenewal: this.parts.clock.after(RENEW_MS, () => this.#show(work, request)),
-    });
+  #show(next: Omit<Shown, 'cancelRenewal'>): void {
+    const { clock, pace } = this.parts;
+    const { destination } = next.request;
+    this.#shown.get(keyOf(destination))?.cancelRenewal();
+    this.#call(destination, true, next.isSlow);
+    const waitMs = next.isSlow ? RENEW_MS : Math.min(RENEW_MS, pace.stillWorkingMs);
+    const shown: Shown = { ...next, cancelRenewal: clock.after(waitMs, () => this.#show({ ...shown, isSlow: true })) };
+    this.#shown.set(keyOf(destination), shown);
   }
 
-  #call(work: string, thread: Thread, working: boolean): void {
-    void this.#calls.run(work, () => this.parts.channel.showWorking(thread, working));
+  #call(thread: Thread, working: boolean, isSlow = false): void {
+    void this.#calls.run(keyOf(thread), () => this.parts.channel.showWorking(thread, working, isSlow));
   }
+}
+
+function keyOf({ conversation, thread }: Thread): string {
+  return `${conversation} ${thread}`;
 }

@@ -3,7 +3,8 @@ import { permits } from '../access/labels.js';
 import { mayUseDirect, type Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import { hasCode } from '../errors.js';
-import { wantsTurn, type PrivateInput, type SpokenInput } from '../persistence/records.js';
+import { isAtRest } from '../machines/work-protocol.js';
+import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { digest } from '../text.js';
 import type { Channel } from './channel.js';
@@ -11,7 +12,9 @@ import { questionOf } from './question.js';
 import { edit, erase, standingOf } from './revisions.js';
 import type { Scope } from './scope.js';
 import { isStrong, type Passage, type Sources } from './sources.js';
-import type { Change, Supervisor } from './supervisor.js';
+import { inputsWhere } from './inputs.js';
+import type { Change } from './job.js';
+import type { Supervisor } from './supervisor.js';
 
 /** A restricted passage must be a strong one among the asker's own best, or one further down that holds the whole question. */
 const [BEST, MATCHES, NEARLY_ALL] = [3, 8, 0.9];
@@ -63,7 +66,8 @@ export class PrivateParts {
       const original = store.inputs.require([roomWork, id]);
       // It is offered again only when the room answers an edit of the question.
       const isSettled =
-        store.inputs.has([work, id]) && (store.unfinished.has([work]) || !store.turns.last([work])?.stale);
+        store.inputs.has([work, id]) &&
+        (!isAtRest(store.works.require([work]).value) || !store.turns.last([work])?.stale);
       if (isSettled || !wantsTurn(original) || original.revision !== revision) return undefined;
       return { events: [{ type: 'input', input: id }], writes: (tables) => tables.inputs.put([work, id], copy) };
     });
@@ -84,12 +88,10 @@ export class PrivateParts {
   }
 
   #sentBefore(roomWork: string, { id, author }: SpokenInput): Set<string> {
-    const { inputs, turns } = this.parts.store;
-    const earlier = inputs.listIntact([roomWork], {
-      newestFirst: true,
-      from: [roomWork, id],
-      limit: MESSAGES_REMEMBERED,
-    });
+    const { store } = this.parts;
+    const { turns } = store;
+    const isOwn = (other: Input) => wantsTurn(other) && other.author === author;
+    const earlier = inputsWhere(store, roomWork, isOwn, { from: id, limit: MESSAGES_REMEMBERED });
     const sent = earlier
       .flatMap((other) => turns.listIntact([workOf(other.id)]))
       .filter((turn) => turn.author === author && turn.outcome === 'drafted' && !turn.stale);

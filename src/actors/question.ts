@@ -1,11 +1,12 @@
 import type { Gate } from '../access/gate.js';
-import { wantsTurn, type PrivateInput, type SpokenInput } from '../persistence/records.js';
+import { unlessDamaged } from '../errors.js';
+import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Channel } from './channel.js';
+import { inputsWhere, isReadable, isSaid } from './inputs.js';
 
 /** A follow-up is most often about the last question, or the one before. */
 const TOPIC_QUESTIONS = 2;
-const TOPIC_REACH = 20;
 
 interface QuestionParts {
   store: ReadTables;
@@ -23,11 +24,11 @@ export async function questionOf(
   const wordsOf = async ({ text }: Pick<SpokenInput, 'text'>) =>
     (await channel.plain(gate.admit(text) ?? '')).replaceAll(`@${assistantName}`, '').trim();
   const thread = input.kind === 'private' ? input.room.work : work;
-  const before = store.inputs.listIntact([thread], { newestFirst: true, from: [thread, input.id], limit: TOPIC_REACH });
-  const earlier = before
-    .filter((other) => wantsTurn(other) || other.kind === 'private')
-    .filter(({ id }) => id !== input.id)
-    .slice(0, TOPIC_QUESTIONS);
+  const isQuestion = (other: Input) =>
+    (wantsTurn(other) || other.kind === 'private') && other.id !== input.id && isReadable(other, gate.clearance);
+  // A private part reads its room's Work, whose damage is not its own.
+  const read = () => inputsWhere(store, thread, isQuestion, { from: input.id, limit: TOPIC_QUESTIONS });
+  const earlier = (unlessDamaged(read) ?? []).filter(isSaid);
   const topic = (await Promise.all(earlier.toReversed().map(wordsOf))).join('\n');
   return { query: await wordsOf(input), topic: topic || undefined };
 }

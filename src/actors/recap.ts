@@ -1,19 +1,28 @@
-import type { CorrectionInput, Effect, PrivateInput, Session, SpokenInput } from '../persistence/records.js';
+import { Labelled } from '../access/gate.js';
+import { pendingInputs } from '../machines/work-protocol.js';
+import { isSameThread } from '../persistence/links.js';
+import type { Effect, Input, PrivateInput, Session, SpokenInput } from '../persistence/records.js';
+import type { Goal } from '../persistence/routing-records.js';
 import type { ReadTables } from '../persistence/store.js';
+import { CARDS } from '../wording/actions.js';
 import type { Said, TurnPrompt } from '../wording/prompts.js';
 import { stillStands } from './actions/action.js';
+import { ingredientsOf } from './actions/rendering.js';
 import type { Channel } from './channel.js';
 import { postedParts } from './effects.js';
+import { inputsWhere, isReadable, isSaid } from './inputs.js';
 import type { Job } from './job.js';
+import { WHICH } from './routing/receipts.js';
 import type { OpenSession } from './session.js';
 import type { Sources } from './sources.js';
 
 /** The most messages that a session is told at once. */
 export const RECAP_MESSAGES = 200;
 
-const RECEIPTS_SEARCHED = 40;
+/** Reports are looked for among the replies to this many inputs. */
+const REPORTS_REACH = 20;
 
-interface RecapParts {
+export interface RecapParts {
   store: ReadTables;
   channel: Channel;
   sources: Sources;
@@ -30,19 +39,21 @@ export class Recap {
     private readonly parts: RecapParts,
     private readonly job: Job,
     private readonly session: OpenSession,
+    /** A worker is told all that is settled by now, and not just what came before one message. */
+    private readonly goal?: Goal,
   ) {}
 
   /** Earlier messages and the answers to them, oldest first. */
-  async missed(): Promise<{ said: Said[]; shortened: boolean }> {
+  async missed({ limit, since } = { limit: RECAP_MESSAGES, since: 0 }): Promise<{ said: Said[]; shortened: boolean }> {
     const exchanges: Said[][] = [];
     let room = this.session.recapChars;
-    for (const input of this.#unheard()) {
-      if (room <= 0 || exchanges.length === RECAP_MESSAGES) {
+    for (const input of this.#unheard(limit)) {
+      if (room <= 0 || exchanges.length === limit || ('at' in input && input.at < since)) {
         this.session.note({ after: input.id });
         return { said: exchanges.flat(), shortened: true };
       }
-      if (input.kind === 'correction') this.session.note({ inputs: [input.id] });
-      const message = input.kind === 'correction' ? undefined : await this.message(input);
+      if (!isSaid(input)) this.session.note({ inputs: [input.id] });
+      const message = isSaid(input) ? await this.message(input) : undefined;
       const exchange = [message, await this.#answerTo(input.id)].filter((said) => said !== undefined);
       room -= exchange.reduce((sum, said) => sum + said.text.length, 0);
       exchanges.unshift(exchange);
@@ -51,13 +62,16 @@ export class Recap {
   }
 
   async message(input: SpokenInput | PrivateInput): Promise<Said | undefined> {
-    const { channel } = this.parts;
+    const { store, channel } = this.parts;
     const text = this.session.gate.admit(input.text);
     if (text === undefined) return undefined;
     this.session.note({ inputs: [input.id] });
     this.told.push(input);
     const profile = await channel.profile(input.author);
-    return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text) };
+    const own = store.inputs.require([this.job.work, this.job.input]);
+    const isElsewhere =
+      input.kind !== 'private' && 'destination' in own && !isSameThread(own.destination, input.destination);
+    return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text), isElsewhere };
   }
 
   /** What the application has lately told the thread of tasks and changes, and this session has not heard. */
@@ -66,9 +80,10 @@ export class Recap {
     const { work } = this.job;
     const { gate } = this.session;
     const texts: string[] = [];
-    const recent = store.receipts.list([work], { newestFirst: true, limit: RECEIPTS_SEARCHED });
+    const inputs = inputsWhere(store, work, (input) => isReadable(input, gate.clearance), { limit: REPORTS_REACH });
+    const recent = inputs.flatMap(({ id }) => store.receipts.list([work, id]));
     for (const { input, key, outcome } of recent.toSorted((a, b) => a.at - b.at)) {
-      if (outcome !== 'sent' || this.session.isPast(key)) continue;
+      if (outcome !== 'sent' || key.endsWith(`#${WHICH}`) || this.session.isPast(key)) continue;
       const { rendered, request, payload, destination } = store.effects.require([work, input, key]);
       if (
         !rendered ||
@@ -81,6 +96,18 @@ export class Recap {
       if (!text) continue;
       this.session.note({ inputs: [key], evidence });
       texts.push(await channel.plain(text));
+    }
+    // A card may close with no post of its own.
+    for (const input of inputs.toReversed()) {
+      if (input.kind !== 'review' || this.session.isPast(input.id) || store.effects.keys([work, input.id]).length > 0)
+        continue;
+      const proposal = store.proposals.require([work, input.proposal]);
+      const { labels, evidence } = ingredientsOf(proposal.actions);
+      if (!proposal.closed || (await sources.countIntact(gate.clearance, evidence)) < evidence.length) continue;
+      const text = gate.admit(new Labelled(CARDS.outcome(proposal, CARDS.closing(proposal.closed.as)), labels));
+      if (text === undefined) continue;
+      this.session.note({ inputs: [input.id], evidence });
+      texts.push(text);
     }
     return texts;
   }
@@ -110,16 +137,20 @@ export class Recap {
   }
 
   /** Newest first. Inputs that still wait for their turn are left out, and so is talk from after this input. */
-  #unheard(): (SpokenInput | PrivateInput | CorrectionInput)[] {
-    const { work, input: current } = this.job;
+  #unheard(limit: number): Input[] {
+    const { job, goal, session } = this;
+    const { store } = this.parts;
     // Not the job's own copy of the queue, which lacks whatever has arrived since the claim.
-    const { context } = this.parts.store.works.require([work]);
-    const limit = RECAP_MESSAGES + context.queue.length + 2;
-    const stored = this.parts.store.inputs.list([work], { newestFirst: true, limit });
-    return stored
-      .filter((input) => 'text' in input || input.kind === 'correction')
-      .filter(({ id }) => id !== current && !context.queue.includes(id) && !this.session.isPast(id))
-      .filter(({ id, kind }) => id < current || kind !== 'context');
+    const pending = pendingInputs(store.works.require([job.work]).context);
+    const isSettled = ({ id, kind }: Input) =>
+      goal
+        ? (!pending.includes(id) || goal.answers.includes(id)) && !goal.disowned.includes(id)
+        : id !== job.input && !pending.includes(id) && (id < job.input || kind !== 'context');
+    const isTold = (input: Input) =>
+      (isSaid(input) || input.kind === 'correction' || input.kind === 'goal') &&
+      isReadable(input, session.gate.clearance) &&
+      isSettled(input);
+    return inputsWhere(store, job.work, isTold, { limit: limit + 1 }).filter(({ id }) => !session.isPast(id));
   }
 
   async #intactEvidence(part: Effect): Promise<Session['evidence'] | undefined> {

@@ -1,10 +1,13 @@
 import { Gate, Labelled } from '../access/gate.js';
+import { conversationLabel } from '../access/labels.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Input, PrivateInput, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
 import { eraseFreeText, withdrawProposals } from './actions/proposals.js';
+import { goalsOfWork } from './goals/trunk.js';
+import type { Change } from './job.js';
+import { eraseQuotes } from './routing/receipts.js';
 import { retireSession } from './session.js';
-import type { Change } from './supervisor.js';
 
 type Written = SpokenInput | PrivateInput;
 
@@ -39,7 +42,7 @@ export function edit(standing: Standing, known: Written, next: Written): Change 
       // Even with the same text the revision moves on, or an older edit that is still on its way would win.
       tables.inputs.put([standing.work, known.id], next);
       withdrawProposals(tables, standing.work, known.id, standing.now);
-      if (isChanged) invalidate(tables, standing.work, (turn) => turn.heard.includes(known.id));
+      if (isChanged) invalidate(tables, standing.work, known.id);
     },
   };
 }
@@ -58,9 +61,16 @@ export function erase(
     writes(tables) {
       tables.inputs.put([work, id], replacement);
       if (!known) return;
-      recordWithdrawal(tables, work, id, replacement.kind === 'deleted' ? 'deleted' : replacement.reason, now);
+      recordWithdrawal(
+        tables,
+        work,
+        id,
+        replacement.kind === 'handled' ? replacement.reason : replacement.moved ? 'separated' : 'deleted',
+        now,
+      );
       withdrawProposals(tables, work, id, now);
-      eraseTurns(tables, standing, ({ heard }) => heard.includes(id));
+      eraseTurns(tables, standing, id);
+      if ('destination' in known && 'thread' in known.destination) eraseQuotes(tables, known.destination);
     },
   };
 }
@@ -75,7 +85,7 @@ export function eraseAnswer(store: ReadTables, standing: Standing, post: string)
     events: [{ type: 'revised' }],
     writes(tables) {
       tables.receipts.put([work, receipt.input, receipt.key], { ...receipt, deleted: true });
-      eraseTurns(tables, standing, (one) => one.number === number);
+      eraseTurns(tables, standing, receipt.input, (one) => one.number === number);
     },
   };
 }
@@ -99,31 +109,51 @@ export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[]
   };
 }
 
-/** Marks the first such turn as stale, and every later one, since each built on those before. */
-function invalidate(tables: Tables, work: string, isAffected: (turn: Turn) => boolean): Turn[] {
-  const turns = tables.turns.list([work]);
-  const first = turns.findIndex(isAffected);
-  if (first < 0) return [];
-  retireSession(tables, work, 'input_changed');
-  const stale = turns.slice(first).map((turn) => ({ ...turn, stale: true }));
-  for (const turn of stale) tables.turns.put([work, turn.number], turn);
+/** The stale turns of a Work and of its goals, each with the ID that its rows are under. */
+function invalidate(
+  tables: Tables,
+  work: string,
+  input: string,
+  isAffected = (turn: Turn) => turn.heard.includes(input),
+) {
+  const own = markStale(tables, work, isAffected);
+  // A goal hears the Work's answers together with the messages that they answer.
+  const tainted = new Set([input, ...own.map((turn) => turn.input)]);
+  const ofGoals = goalsOfWork(tables, work).flatMap((goal) =>
+    markStale(tables, goal, ({ heard }) => heard.some((id) => tainted.has(id))).map((turn) => ({ owner: goal, turn })),
+  );
+  return [...own.map((turn) => ({ owner: work, turn })), ...ofGoals];
+}
+
+/** Each such turn, and every later one that could read its room, since it may have built on it. No other room notices. */
+function markStale(tables: Tables, owner: string, isAffected: (turn: Turn) => boolean): Turn[] {
+  const rooms = new Set<string>();
+  const stale: Turn[] = [];
+  for (const turn of tables.turns.list([owner])) {
+    const couldRead = () => tables.sessions.require([owner, turn.session]).clearance.some((label) => rooms.has(label));
+    if (!isAffected(turn) && !(rooms.size > 0 && couldRead())) continue;
+    rooms.add(conversationLabel(turn.audience.conversation));
+    retireSession(tables, owner, turn.session, 'input_changed');
+    stale.push({ ...turn, stale: true });
+  }
+  for (const turn of stale) tables.turns.put([owner, turn.number], turn);
   return stale;
 }
 
-function eraseTurns(tables: Tables, { work, now }: Standing, isAffected: (turn: Turn) => boolean): void {
-  const turns = invalidate(tables, work, isAffected);
-  for (const turn of turns) eraseTurn(tables, work, turn);
-  if (turns.length > 0)
-    eraseFreeText(
-      tables,
-      work,
-      turns.map(({ number }) => number),
-      now,
-    );
+function eraseTurns(
+  tables: Tables,
+  { work, now }: Standing,
+  input: string,
+  isAffected?: (turn: Turn) => boolean,
+): void {
+  const stale = invalidate(tables, work, input, isAffected);
+  for (const { owner, turn } of stale) eraseTurn(tables, owner, turn);
+  const numbers = stale.filter(({ owner }) => owner === work).map(({ turn }) => turn.number);
+  if (numbers.length > 0) eraseFreeText(tables, work, numbers, now);
 }
 
 function eraseTurn(tables: Tables, work: string, turn: Turn): void {
-  tables.turns.put([work, turn.number], { ...turn, draft: undefined, gaps: [] });
+  tables.turns.put([work, turn.number], { ...turn, draft: undefined, parts: undefined, gaps: [] });
   tables.transcripts.remove([work, turn.session, turn.number]);
   // The effect itself stays, since a post of unknown outcome must still be looked for.
   for (const effect of tables.effects.list([work, turn.input]).filter((one) => one.turn === turn.number)) {

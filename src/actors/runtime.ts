@@ -16,6 +16,9 @@ import type { Channel, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
+import { GoalDesk } from './goals/desk.js';
+import { goals, type GoalRunner } from './goals/goal-actor.js';
+import { Worker } from './goals/worker.js';
 import { Homes } from './home.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
@@ -23,13 +26,16 @@ import { withLists } from './list-evidence.js';
 import type { ListEntry } from './lists.js';
 import { Presence } from './presence.js';
 import { PrivateParts } from './private-parts.js';
+import { DEFAULT_PACE, type Pace } from './progress.js';
 import type { Provider } from './provider.js';
 import { Readers } from './readers.js';
+import { Router } from './routing/router.js';
 import { Scopes } from './scope.js';
 import type { Documents, Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
 import type { ToolWrites } from './tool-writes.js';
 import { TurnRunner } from './turn-runner.js';
+import { works } from './work-actor.js';
 
 /** How long running turns get to finish at a stop. Service managers wait about 30 seconds before they kill. */
 const DRAIN_MS = 15_000;
@@ -53,6 +59,8 @@ export interface RuntimeParts {
   policy: () => Policy;
   assistantName: string;
   concurrentTurns: number;
+  concurrentGoals?: number;
+  pace?: Pace;
   settleMs: number;
   /** How often the sources of recent answers are looked over. */
   watchEveryMs: number;
@@ -77,10 +85,11 @@ export interface Runtime {
 
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
 export function joinActors(given: RuntimeParts): Runtime {
-  const { lists = () => [] } = given;
+  const { lists = () => [], pace = DEFAULT_PACE, concurrentGoals = 1 } = given;
   const parts = {
     ...given,
     lists,
+    pace,
     sources: withLists(given.sources, lists, given.policy),
     readers: new Readers(given),
   };
@@ -101,8 +110,20 @@ export function joinActors(given: RuntimeParts): Runtime {
     }
   };
   const presence = new Presence(parts);
-  const supervisor: Supervisor = new Supervisor({
-    ...parts,
+  const goalRunner: GoalRunner = async (order, job) => {
+    switch (order.type) {
+      case 'run_worker':
+        return worker.run(job);
+      case 'stop_worker':
+        // A goal's jobs run one at a time, so the worker has ended by now.
+        return { result: { type: 'stopped' } };
+      case 'give_up':
+        return worker.giveUp(job, order.reason);
+    }
+  };
+  const hostedGoals = goals(concurrentGoals, goalRunner, (goal) => void asides.reportSetAside(goal));
+  const hostedWorks = works({
+    concurrentTurns: parts.concurrentTurns,
     runner,
     onSnapshot(work, { context }) {
       presence.observe(work, pendingInputs(context));
@@ -113,7 +134,8 @@ export function joinActors(given: RuntimeParts): Runtime {
       void asides.reportSetAside(work);
     },
   });
-  const asides = new Asides({ ...parts, supervisor });
+  const supervisor: Supervisor = new Supervisor({ ...parts, species: [hostedGoals, hostedWorks] });
+  const asides: Asides = new Asides({ ...parts, supervisor });
   const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
   const privateParts = new PrivateParts({ ...parts, supervisor });
   const corrections = new Corrections({ ...parts, supervisor });
@@ -128,14 +150,15 @@ export function joinActors(given: RuntimeParts): Runtime {
     // A program's own tool keeps its name.
     return [...always, ...offered.filter(({ spec }) => !always.some((tool) => tool.spec.name === spec.name))];
   };
+  const shared = { ...parts, supervisor, scopes, attachments, tools: { offeredTo } };
+  const worker: Worker = new Worker(shared);
   const turns: TurnRunner = new TurnRunner({
-    ...parts,
-    scopes,
-    attachments,
+    ...shared,
+    router: new Router(shared),
+    desk: new GoalDesk(parts),
     explainer,
     privateParts,
     planner: new Planner({ ...parts, scopes }),
-    tools: { offeredTo },
     save: (work, writes) => supervisor.change(work, () => ({ writes })),
   });
   return {

@@ -51,7 +51,7 @@ export class ScopeWatch {
   /** Ends the turn unless its scope is seen to hold. */
   async recheck(): Promise<void> {
     const failure = await this.#check(READS_PER_CHECK);
-    if (failure) this.#end(failure);
+    if (failure) this.end(failure);
   }
 
   close(): void {
@@ -63,7 +63,7 @@ export class ScopeWatch {
     for (let read = 1; !this.signal.aborted; read += 1) {
       const basis = { clearance: gate.clearance, labels: gate.labels, evidence };
       const holds = await this.parts.scopes.recheck(this.input, basis, this.job);
-      if (holds.ok && !holds.value) this.#end('changed');
+      if (holds.ok && !holds.value) this.end('changed');
       if (holds.ok) break;
       if (read === reads) return holds;
       await pause(this.parts.clock, backoffMs(read - 1, holds.retryAfterMs), this.signal);
@@ -71,7 +71,7 @@ export class ScopeWatch {
     return undefined;
   }
 
-  #end(verdict: 'changed' | Unreadable): void {
+  end(verdict: 'changed' | Unreadable): void {
     this.verdict ??= verdict;
     this.#ended.abort();
   }

@@ -35,15 +35,16 @@ export class OpenSession {
     readonly recapChars: number,
     /** Why the session before it could not be resumed. */
     readonly retires?: Retirement,
+    private readonly previous?: number,
   ) {
     this.#row = row;
     this.gate = new Gate(row.clearance);
   }
 
-  /** Resumes the Work's session if all that it has seen is unchanged and permitted, and else starts a new one. */
+  /** Resumes the conversation's session if all that it has seen is unchanged and permitted, and else starts a new one. */
   static async open(store: ReadTables, sources: Sources, wanted: Wanted): Promise<OpenSession> {
     const { work, ...identity } = wanted;
-    const last = store.sessions.last([work]);
+    const last = lastSession(store, work, wanted.conversation);
     const obstacle = last && (last.retired ?? (await obstacleToResuming(last, wanted, sources)));
     if (last && !obstacle) {
       const session = new OpenSession(work, last, RECAP_CHARS);
@@ -51,17 +52,14 @@ export class OpenSession {
       session.#stored = session.entries.length;
       return session;
     }
-    const row = {
-      ...identity,
-      number: (last?.number ?? 0) + 1,
-      inputs: [],
-      after: '',
-      evidence: [],
-      shown: [],
-      size: 0,
-    };
+    const row = emptyRow({ ...identity, number: (store.sessions.last([work])?.number ?? 0) + 1 });
     const recapChars = last && obstacle === 'too_long' ? Math.min(RECAP_CHARS, last.size / 4) : RECAP_CHARS;
-    return new OpenSession(work, row, recapChars, obstacle);
+    return new OpenSession(work, row, recapChars, obstacle, last?.number);
+  }
+
+  /** One that has heard nothing, and is never saved: for telling a side decision what was said. */
+  static blank(work: string, conversation: string, clearance: Clearance): OpenSession {
+    return new OpenSession(work, emptyRow({ conversation, clearance, frame: '', number: 0 }), RECAP_CHARS);
   }
 
   get number(): number {
@@ -89,14 +87,14 @@ export class OpenSession {
     this.heard.push(...inputs);
     this.#row = {
       ...row,
-      inputs: [...row.inputs, ...inputs],
+      inputs: [...new Set([...row.inputs, ...inputs])],
       evidence: distinct([...row.evidence, ...evidence]),
       after: after ?? row.after,
     };
   }
 
   save(tables: Tables, turn: number, retired?: Retirement): void {
-    if (this.retires) retireSession(tables, this.work, this.retires);
+    if (this.retires && this.previous) retireSession(tables, this.work, this.previous, this.retires);
     const added = this.entries.slice(this.#stored);
     const size =
       this.#row.size + JSON.stringify(added, (key, value: unknown) => (key === 'base64' ? IMAGE : value)).length;
@@ -106,15 +104,27 @@ export class OpenSession {
   }
 }
 
-/** Retires the Work's latest session. The first reason given stands. */
-export function retireSession(tables: Tables, work: string, reason: Retirement): void {
-  const last = tables.sessions.last([work]);
-  if (last && !last.retired) tables.sessions.put([work, last.number], { ...last, retired: reason });
+/** The first reason given stands. */
+export function retireSession({ sessions }: Tables, work: string, number: number, reason: Retirement): void {
+  const session = sessions.get([work, number]);
+  if (session && !session.retired) sessions.put([work, number], { ...session, retired: reason });
+}
+
+function lastSession({ sessions }: ReadTables, work: string, conversation: string): Session | undefined {
+  for (const [, number] of sessions.keys([work], { newestFirst: true })) {
+    const session = sessions.require([work, Number(number)]);
+    if (session.conversation === conversation && !session.goal) return session;
+  }
+  return undefined;
+}
+
+function emptyRow(identity: Pick<Session, 'number' | 'conversation' | 'clearance' | 'frame'>): Session {
+  return { ...identity, inputs: [], after: '', evidence: [], shown: [], size: 0 };
 }
 
 async function obstacleToResuming(session: Session, wanted: Wanted, sources: Sources): Promise<Retirement | undefined> {
-  const { conversation, clearance, evidence } = session;
-  if (conversation !== wanted.conversation || !sameLabels(clearance, wanted.clearance)) return 'scope_changed';
+  const { clearance, evidence } = session;
+  if (!sameLabels(clearance, wanted.clearance)) return 'scope_changed';
   if (session.frame !== wanted.frame) return 'prompt_changed';
   if (session.size > MAX_SESSION_CHARS) return 'too_long';
   return (await sources.countIntact(clearance, evidence)) < evidence.length ? 'scope_changed' : undefined;

@@ -2,75 +2,75 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { backoffMs, pause, type Clock } from '../clock.js';
 import { hasCode, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
-import { isAtRest, type WorkContext, type WorkEvent, type WorkSnapshot } from '../machines/work-protocol.js';
 import type { Check } from '../persistence/history-records.js';
-import { journal } from '../persistence/journal.js';
-import type { Store, Tables, Writes } from '../persistence/store.js';
-import type { Outcome, Runner, RunOrder } from './job.js';
+import type { Store, Tables } from '../persistence/store.js';
+import type { Step as ChartStep } from './chart-actor.js';
+import type { Change, Ending } from './job.js';
 import { Mailboxes } from './mailboxes.js';
-import { WorkActor, type Step } from './work-actor.js';
+import type { ChartEvent, Order, Result, Snapshot, Species } from './species.js';
 
 export interface SupervisorOptions {
   store: Store;
   clock: Clock;
   log: Log;
-  runner: Runner;
-  concurrentTurns: number;
-  /** Told of each committed snapshot. */
-  onSnapshot?: (work: string, snapshot: WorkSnapshot) => void;
-  /** Told of a Work that will not run again until the next start, because its rows cannot be read. */
-  onSetAside?: (work: string) => void;
+  /** An actor belongs to the first that owns its ID. */
+  species: readonly Species[];
 }
 
-/** Events for the chart, rows to store, or both, in one commit. */
-export interface Change {
-  events?: WorkEvent[];
-  writes?: Writes;
-  checks?: Check[];
-}
+type Actor = ReturnType<Species['actor']>;
+type Step = ChartStep<Snapshot, ChartEvent, Order>;
 
-/** Hosts every Work: commit, then act. It knows that there are orders, and not what any of them does. */
+/** Hosts every Work and goal: commit, then act. It knows that there are orders, and not what any of them does. */
 export class Supervisor {
   readonly #options: SupervisorOptions;
   readonly #mailboxes = new Mailboxes();
-  /** A Work's jobs run one at a time, so an abandoned send has ended before anything looks for it. */
+  /** An actor's jobs run one at a time, so an abandoned send has ended before anything looks for it. */
   readonly #jobs = new Mailboxes();
-  readonly #turnSlots: LimitFunction;
-  readonly #actors = new Map<string, WorkActor>();
-  /** Cancels what each Work is doing or waiting for. */
+  /** Each species has its own, so that long jobs cannot keep a question waiting. */
+  readonly #slots: Map<Species, LimitFunction>;
+  readonly #actors = new Map<string, Actor>();
+  /** Cancels what each actor is doing or waiting for. */
   readonly #current = new Map<string, AbortController>();
-  /** Crashes since each Work was last at rest. */
+  /** Crashes since each actor was last at rest. */
   readonly #crashes = new Map<string, number>();
   readonly #setAside = new Set<string>();
   #phase: 'running' | 'draining' | 'stopped' = 'running';
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
-    this.#turnSlots = pLimit(options.concurrentTurns);
+    this.#slots = new Map(options.species.map((species) => [species, pLimit(species.concurrency)]));
   }
 
-  /** How many Works are in memory. */
+  /** How many actors are in memory. */
   get live(): number {
     return this.#actors.size;
   }
 
-  /** Wakes the Works that have something unfinished. */
+  isSetAside(id: string): boolean {
+    return this.#setAside.has(id);
+  }
+
+  /** Wakes the actors that have something unfinished. */
   async start(): Promise<void> {
-    await Promise.all(this.#options.store.unfinished.list([]).map((work) => this.#wake(work)));
+    const { species, store } = this.#options;
+    await Promise.all(species.flatMap((one) => one.unfinished(store)).map((id) => this.#wake(id)));
   }
 
   /**
-   * Calls `decide` once the Work's earlier changes are committed, and resolves once its own change is on disk.
-   * If it rejects, nothing was stored.
+   * Calls `decide` once the earlier changes of the actor and its partners are committed, and resolves once its own
+   * change is on disk. If it rejects, nothing was stored.
    */
-  change(work: string, decide: () => Change | undefined): Promise<void> {
-    return this.#mailboxes.run(work, async () => {
-      if (this.#setAside.has(work)) throw new ThreadworkError('store_unreadable', `Work ${work} is set aside.`);
-      await this.#guarded(work, async () => {
+  change(id: string, decide: () => Change | undefined, partners: readonly string[] = []): Promise<void> {
+    const apply = async () => {
+      if (this.#setAside.has(id)) throw new ThreadworkError('store_unreadable', `${id} is set aside.`);
+      await this.#guarded(id, async () => {
         const change = decide();
-        if (change) await this.#commit(work, await this.#actorOf(work), change);
+        if (change) await this.#commit(id, change);
       });
-    });
+    };
+    // Mailboxes are always entered in one order, so that two joint changes cannot wait for each other.
+    const held = [...new Set([id, ...partners])].toSorted();
+    return held.reduceRight((inner, next) => () => this.#mailboxes.run(next, inner), apply)();
   }
 
   /**
@@ -92,137 +92,159 @@ export class Supervisor {
     await this.#mailboxes.drained();
   }
 
-  async #wake(work: string): Promise<void> {
-    const rehydrate = () => this.#guarded(work, () => this.#actorOf(work));
-    await this.#mailboxes.run(work, rehydrate).catch(alreadyReported);
+  #speciesOf(id: string): Species {
+    const species = this.#options.species.find((one) => one.owns(id));
+    if (!species) throw new Error(`No species owns ${id}`);
+    return species;
   }
 
-  async #actorOf(work: string): Promise<WorkActor> {
-    const live = this.#actors.get(work);
+  async #wake(id: string): Promise<void> {
+    const rehydrate = () => this.#guarded(id, () => this.#actorOf(id));
+    await this.#mailboxes.run(id, rehydrate).catch(alreadyReported);
+  }
+
+  async #actorOf(id: string): Promise<Actor> {
+    const live = this.#actors.get(id);
     if (live) return live;
-    const stored = this.#options.store.works.get([work]);
-    const actor = new WorkActor(stored);
-    if (!stored || isAtRest(stored.value)) return actor;
+    const { store } = this.#options;
+    const species = this.#speciesOf(id);
+    const stored = species.load(store, id);
+    const actor = species.actor(stored);
+    if (!stored || species.isAtRest(stored)) return actor;
     const recovery = actor.step({ type: 'recover' });
-    if (recovery) await this.#options.store.commit((tables) => this.#save(tables, work, recovery));
-    this.#act(
-      work,
-      actor,
-      recovery ?? { snapshot: stored, moves: [], order: { type: 'wait', ms: this.#remainingWait(work, stored) } },
-    );
+    if (recovery) await store.commit((tables) => this.#save(tables, id, recovery));
+    this.#act(id, actor, recovery ?? { snapshot: stored, moves: [], order: this.#remainingWait(id, stored) });
     return actor;
   }
 
-  async #commit(work: string, actor: WorkActor, { events = [], writes, checks }: Change): Promise<void> {
-    const step = actor.step(...events);
+  async #commit(id: string, { events = [], writes, checks, others = {} }: Change): Promise<void> {
+    const actor = await this.#actorOf(id);
+    const [first] = events;
     // The rows of a result are as stale as the result.
-    if (!step && events.some((event) => 'attempt' in event)) return;
-    await this.#options.store.commit((tables) => {
-      writes?.(tables);
-      if (step) this.#save(tables, work, step, checks);
+    if (first && 'attempt' in first && !actor.takes(first)) return;
+    const steps: { id: string; actor: Actor; step?: Step }[] = [];
+    try {
+      for (const [other, its] of Object.entries(others)) {
+        const partner = await this.#partner(other);
+        const stepped: (typeof steps)[number] = { id: other, actor: partner };
+        steps.push(stepped);
+        stepped.step = partner.step(...its);
+      }
+      steps.push({ id, actor, step: actor.step(...events) });
+      await this.#options.store.commit((tables) => {
+        writes?.(tables);
+        for (const one of steps) if (one.step) this.#save(tables, one.id, one.step, one.id === id ? checks : []);
+      });
+    } catch (error) {
+      // They may be ahead of the store too, though the fault is not theirs.
+      for (const one of steps) if (one.id !== id) this.#crash(one.id, new Error('A joint change failed'));
+      throw error;
+    }
+    for (const one of steps) if (one.step) this.#act(one.id, one.actor, one.step);
+  }
+
+  /** A partner's damage must not set its caller aside too. */
+  #partner(id: string): Promise<Actor> {
+    return this.#guarded(id, () => this.#actorOf(id)).catch((cause: unknown) => {
+      throw new Error(`${id} could not be restored`, { cause });
     });
-    if (step) this.#act(work, actor, step);
   }
 
-  #save(tables: Tables, work: string, { snapshot, order, moves }: Step, checks?: Check[]): void {
+  #save(tables: Tables, id: string, step: Step, checks?: Check[]): void {
     const now = this.#options.clock.now();
-    tables.works.put([work], snapshot);
-    journal(tables, work, now, moves, checks);
-    if (snapshot.value === 'idle') tables.unfinished.remove([work]);
-    else tables.unfinished.put([work], work);
-    if (!snapshot.context.waiting) tables.deadlines.remove([work]);
-    if (order?.type === 'wait') tables.deadlines.put([work], { dueAt: now + order.ms });
+    this.#speciesOf(id).save(tables, id, step, now, checks);
+    if (!step.snapshot.context.waiting) tables.deadlines.remove([id]);
+    if (step.order?.type === 'wait') tables.deadlines.put([id], { dueAt: now + step.order.ms });
   }
 
-  #remainingWait(work: string, { context }: WorkSnapshot): number {
-    const { dueAt } = this.#options.store.deadlines.require([work]);
+  #remainingWait(id: string, { context }: Snapshot): Order {
+    const { dueAt } = this.#options.store.deadlines.require([id]);
     // A clock that was set back must not make the wait longer than it was meant to be.
-    return Math.max(0, Math.min(context.waiting?.waitMs ?? 0, dueAt - this.#options.clock.now()));
+    return { type: 'wait', ms: Math.max(0, Math.min(context.waiting?.waitMs ?? 0, dueAt - this.#options.clock.now())) };
   }
 
   /** Everything here follows a commit. */
-  #act(work: string, actor: WorkActor, { snapshot, order }: Step): void {
+  #act(id: string, actor: Actor, { snapshot, order }: Step): void {
     if (this.#phase === 'stopped') return;
-    this.#options.onSnapshot?.(work, snapshot);
-    if (isAtRest(snapshot.value)) {
-      this.#evict(work);
-      this.#crashes.delete(work);
+    const species = this.#speciesOf(id);
+    species.committed?.(id, snapshot);
+    if (species.isAtRest(snapshot)) {
+      this.#evict(id);
+      this.#crashes.delete(id);
       return;
     }
-    this.#actors.set(work, actor);
+    this.#actors.set(id, actor);
     if (!order) return;
 
-    const { context } = snapshot;
-    const signal = this.#replaceCurrent(work);
-    const report = (outcome: Outcome) => this.#report(work, context.attempt, outcome);
+    const signal = this.#replaceCurrent(id);
+    const checks: Check[] = [];
+    const report = (ending: Ending<Result>) => this.#report(id, snapshot.context.attempt, ending, checks);
     if (order.type === 'wait') {
       void this.#later(order.ms, signal, () => report({ result: { type: 'due' } }));
     } else if (order.type === 'request_turn') {
-      void this.#turnSlots(async () => {
+      void this.#slots.get(species)?.(async () => {
         if (signal.aborted || this.#phase !== 'running') return;
         await report({ result: { type: 'claim' } });
         // The claim has started the turn's job. The slot is free once that has ended.
-        await this.#jobs.run(work, () => Promise.resolve());
+        await this.#jobs.run(id, () => Promise.resolve());
       });
     } else {
-      void this.#jobs.run(work, () => this.#run(work, order, context, signal));
+      void this.#jobs.run(id, async () => {
+        try {
+          if (!signal.aborted) await report(await species.run(order, id, snapshot, { signal, checks }));
+        } catch (error) {
+          await this.#mailboxes.run(id, () => Promise.resolve(signal.aborted || this.#crash(id, error)));
+        }
+      });
     }
   }
 
-  async #run(work: string, order: RunOrder, context: WorkContext, signal: AbortSignal): Promise<void> {
-    if (signal.aborted) return;
-    try {
-      if (context.input === null) throw new Error('An order was given with no input');
-      const checks: Check[] = [];
-      const outcome = await this.#options.runner(order, { work, input: context.input, context, signal, checks });
-      await this.#report(work, context.attempt, outcome, checks);
-    } catch (error) {
-      await this.#mailboxes.run(work, () => Promise.resolve(signal.aborted || this.#crash(work, error)));
-    }
+  #report(id: string, attempt: number, ending: Ending<Result>, checks: Check[]): Promise<void> {
+    const decide = (): Change | undefined => {
+      // The result of an actor that was thrown away must not bring it back before its backoff is over.
+      if (!this.#actors.has(id)) return undefined;
+      const { result, events = [], ...rest } = 'decide' in ending ? ending.decide() : ending;
+      return { ...rest, events: [{ ...result, attempt }, ...events], checks };
+    };
+    return this.change(id, decide, 'partners' in ending ? ending.partners : []).catch(alreadyReported);
   }
 
-  #report(work: string, attempt: number, { result, writes }: Outcome, checks?: Check[]): Promise<void> {
-    // The result of an actor that was thrown away must not bring it back before its backoff is over.
-    const decide = () => (this.#actors.has(work) ? { events: [{ ...result, attempt }], writes, checks } : undefined);
-    return this.change(work, decide).catch(alreadyReported);
-  }
-
-  async #guarded<T>(work: string, action: () => Promise<T>): Promise<T> {
+  async #guarded<T>(id: string, action: () => Promise<T>): Promise<T> {
     try {
       return await action();
     } catch (error) {
-      this.#crash(work, error);
+      this.#crash(id, error);
       throw error;
     }
   }
 
   /** The actor may be ahead of the store, so it is thrown away. The store is the truth, and is read again soon. */
-  #crash(work: string, error: unknown): void {
-    this.#evict(work);
-    const { log, onSetAside } = this.#options;
+  #crash(id: string, error: unknown): void {
+    this.#evict(id);
+    const { log } = this.#options;
     if (hasCode(error, 'store_unreadable')) {
-      log.error({ work, error }, 'A Work cannot be read, and is set aside untouched');
-      this.#setAside.add(work);
-      onSetAside?.(work);
+      log.error({ work: id, error }, 'A Work cannot be read, and is set aside untouched');
+      this.#setAside.add(id);
+      this.#speciesOf(id).setAside?.(id);
       return;
     }
-    log.error({ work, error }, 'A Work was stopped by an error, and will be restored from the store');
+    log.error({ work: id, error }, 'A Work was stopped by an error, and will be restored from the store');
     if (this.#phase !== 'running') return;
-    const crashes = this.#crashes.get(work) ?? 0;
-    this.#crashes.set(work, crashes + 1);
-    void this.#later(backoffMs(crashes), this.#replaceCurrent(work), () => this.#wake(work));
+    const crashes = this.#crashes.get(id) ?? 0;
+    this.#crashes.set(id, crashes + 1);
+    void this.#later(backoffMs(crashes), this.#replaceCurrent(id), () => this.#wake(id));
   }
 
-  #evict(work: string): void {
-    this.#current.get(work)?.abort();
-    this.#current.delete(work);
-    this.#actors.delete(work);
+  #evict(id: string): void {
+    this.#current.get(id)?.abort();
+    this.#current.delete(id);
+    this.#actors.delete(id);
   }
 
-  #replaceCurrent(work: string): AbortSignal {
+  #replaceCurrent(id: string): AbortSignal {
     const next = new AbortController();
-    this.#current.get(work)?.abort();
-    this.#current.set(work, next);
+    this.#current.get(id)?.abort();
+    this.#current.set(id, next);
     return next.signal;
   }
 

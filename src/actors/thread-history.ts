@@ -1,4 +1,5 @@
 import type { Log } from '../log.js';
+import { changeLink } from '../persistence/links.js';
 import { isUnasked, type TurnInput } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { inputOf } from './addressing.js';
@@ -35,11 +36,12 @@ export async function storeThreadHistory(
   const earlier = read.value
     .filter(({ id, at, direct }) => !direct && (id < input.id || at < Math.floor(input.revision / 1000)))
     .slice(-RECAP_MESSAGES - 2);
-  await save(work, ({ inputs, links }) => {
+  await save(work, (tables) => {
+    const { inputs } = tables;
     for (const message of earlier) {
       if (!inputs.has([work, message.id])) inputs.put([work, message.id], inputOf(message, 'history'));
     }
-    links.put([conversation, thread], { ...links.require([conversation, thread]), unread: false });
+    changeLink(tables, input.destination, { unread: false });
   });
   return true;
 }

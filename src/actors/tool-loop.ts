@@ -27,17 +27,22 @@ interface Loop {
   context: ToolContext;
   /** Awaited before tool results go to the model. It aborts the context's signal if they must not. */
   beforeResults: () => Promise<void>;
+  /** Called whenever the model or a tool has answered. */
+  onProgress: () => void;
+  maxRounds?: number;
 }
 
 /** Lets the model use tools until it answers. Throws when aborted. */
 export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
-  const { provider, system, tools, brief, entries, context } = loop;
+  const { provider, system, tools, brief, entries, context, maxRounds = MAX_TOOL_ROUNDS } = loop;
   const { signal } = context;
   const specs = tools.map((tool) => tool.spec);
-  for (let round = 0; round <= MAX_TOOL_ROUNDS; round += 1) {
+  for (let round = 0; round <= maxRounds; round += 1) {
     signal.throwIfAborted();
-    const mayCallTools = round < MAX_TOOL_ROUNDS;
+    const mayCallTools = round < maxRounds;
     const step = await provider.converse({ system, tools: specs, entries, brief, mayCallTools }, signal);
+    signal.throwIfAborted();
+    loop.onProgress();
     if (!('entry' in step)) return step;
     const { calls } = step.entry;
     const text = forReaders(step.entry.text);
@@ -58,6 +63,7 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
     const results = [];
     for (const [index, call] of calls.entries()) {
       const result = index < MAX_CALLS_PER_ROUND ? await runCall(loop, call) : skipCall(loop, call);
+      loop.onProgress();
       results.push({ call: call.id, ...result });
     }
     entries.push({ role: 'tool', results });

@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
-import { isUnasked, type Retirement, type Turn } from '../persistence/records.js';
+import { isUnasked, wantsTurn, type Retirement, type Turn } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
 import type { Plan } from './actions/planner.js';
@@ -10,6 +10,8 @@ import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, partKey, poste
 import type { Errand, Run } from './errands/errand.js';
 import type { Outcome } from './job.js';
 import { IMAGES_REFUSED } from './provider.js';
+import { noteRoom } from './routing/candidates.js';
+import { routingNote } from './routing/notes.js';
 import type { LoopEnd } from './tool-loop.js';
 
 type Said = Extract<LoopEnd, { type: 'answer' }>;
@@ -36,13 +38,17 @@ export class TurnEndings {
   /** The turn has prepared changes, or has tried to. What the application says of them may be all that is said. */
   async acted(run: Run, errand: Errand, end: Said | typeof SILENT, plan: Plan): Promise<Outcome> {
     const { work } = run.job;
+    const note = wantsTurn(run.input) ? routingNote(this.parts, run.input) : undefined;
+    const told = note ? [noticeEffect(causeOf(run.input), 'routed', noticeText(this.parts.channel, note))] : [];
+    const untold = told.filter(({ key }) => !this.parts.store.effects.has([work, run.input.id, key]));
+    const alone = { ...plan, effects: [...plan.effects, ...untold] };
     if (end.type === 'answer' && plan.withholdsDraft) {
       const held = { outcome: 'held', draft: run.session.gate.derive(end.text) } as const;
-      return deliverPlan(work, plan, [], this.#record(run, held, 'answer_not_posted'));
+      return deliverPlan(work, alone, [], this.#record(run, held, 'answer_not_posted'));
     }
     const { answer, writes } = end.type === 'answer' ? await errand.finish(answerIn(run, end)) : {};
     if (answer) return this.#draft(run, answer.reply, writes, plan);
-    return deliverPlan(work, plan, [], this.#record(run, { outcome: 'silent' }));
+    return deliverPlan(work, alone, [], this.#record(run, { outcome: 'silent' }));
   }
 
   unanswered(run: Run, { putOff }: Errand, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
@@ -66,8 +72,8 @@ export class TurnEndings {
     if (isUnasked(input) || end.type === 'passing_error') return deliver('failed', job.work, [], both(writes, putOff));
     // Talk that goes on while the model is down gets one notice, not one a line.
     const previous = this.parts.store.turns.last([job.work]);
-    if (input.kind === 'reply' && previous?.outcome === 'failed' && previous.input !== input.id)
-      return { result: SILENT, writes };
+    const isAgain = previous?.outcome === 'failed' && previous.audience.conversation === run.destination.conversation;
+    if (input.kind === 'reply' && isAgain && previous.input !== input.id) return { result: SILENT, writes };
     const notice = noticeEffect(
       causeOf(input),
       'failed',
@@ -92,30 +98,39 @@ export class TurnEndings {
   }
 
   #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
-    const { job, input, scope, hasHistory, session, notes } = run;
-    const number = job.context.attempt;
-    return (tables) => {
-      session.save(tables, number, notes.forget ? 'for_one_request' : retired);
-      const { conversation } = run.destination;
-      tables.names.put(['conversation', conversation], { id: conversation, name: scope.room.name });
-      tables.names.put(['person', input.author], { id: input.author, name: scope.requester.name });
-      tables.turns.put([job.work, number], {
-        ...ending,
-        number,
-        input: input.id,
-        author: input.author,
-        at: this.parts.clock.now(),
-        audience: scope.room.audience,
-        session: session.number,
-        heard: session.heard,
-        evidence: session.gate.evidence,
-        restsOn: session.evidence.length,
-        gaps: [...(hasHistory ? [] : [GAPS.threadUnreadable]), ...new Set(notes.gaps)].map((gap) =>
-          session.gate.derive(gap),
-        ),
-      });
-    };
+    return recordTurn(this.parts, run.job.work, run, ending, retired);
   }
+}
+
+/** The rows of a turn, under the ID of its Work or its goal. */
+export function recordTurn(
+  { clock }: { clock: Clock },
+  owner: string,
+  { job, input, destination: { conversation }, scope: { room, requester }, hasHistory, session, notes }: Run,
+  ending: Pick<Turn, 'outcome' | 'draft' | 'parts'>,
+  retired?: Retirement,
+): Writes {
+  const number = job.context.attempt;
+  const gaps = [...(hasHistory ? [] : [GAPS.threadUnreadable]), ...new Set(notes.gaps)];
+  return (tables) => {
+    session.save(tables, number, notes.forget ? 'for_one_request' : retired);
+    tables.names.put(['conversation', conversation], { id: conversation, name: room.name });
+    tables.names.put(['person', input.author], { id: input.author, name: requester.name });
+    tables.turns.put([owner, number], {
+      ...ending,
+      number,
+      input: input.id,
+      author: input.author,
+      at: clock.now(),
+      audience: room.audience,
+      session: session.number,
+      heard: session.heard,
+      evidence: session.gate.evidence,
+      restsOn: session.evidence.length,
+      gaps: gaps.map((gap) => session.gate.derive(gap)),
+    });
+    noteRoom(tables, room);
+  };
 }
 
 function answerIn({ session: { evidence, entries, gate }, notes }: Run, end: Said): Answer {

@@ -1,32 +1,39 @@
 import type { Policy } from '../access/policy.js';
+import { conversationsOf } from '../persistence/links.js';
 import { needsTurn, wantsTurn, type TurnInput } from '../persistence/records.js';
 import type { Writes } from '../persistence/store.js';
+import { following } from '../signals.js';
 import { digest } from '../text.js';
+import { defer } from '../tools/goal-tools.js';
 import type { Toolset } from '../tools/tool.js';
 import { systemPrompt } from '../wording/prompts.js';
 import { closeProposal, type ClosingParts } from './actions/closing.js';
-import { runTaskCommand, type CommandParts } from './actions/command-turn.js';
 import { brief, type BriefingParts } from './briefing.js';
 import type { Read, Unreadable } from './channel.js';
 import { correctionErrand } from './errands/correction.js';
 import type { Errand, Run } from './errands/errand.js';
 import { messageErrand, type MessageParts } from './errands/message.js';
 import { privatePartErrand } from './errands/private-part.js';
-import type { Job, Outcome } from './job.js';
-import type { Provider } from './provider.js';
+import { verdictOn } from './goals/broker.js';
+import type { AtDesk } from './goals/desk.js';
+import { deliverReport, type GoalReportParts } from './goals/reports.js';
+import type { Ending, Job, Outcome } from './job.js';
+import { STALLED, untilStalled } from './progress.js';
 import { ScopeWatch } from './scope-watch.js';
-import { waitAfter, type Scopes } from './scope.js';
+import { waitAfter } from './scope.js';
 import { OpenSession, retireSession } from './session.js';
 import { storeThreadHistory, type HistoryParts } from './thread-history.js';
 import { runToolLoop } from './tool-loop.js';
+import { reread, triage, type TriageParts } from './triage.js';
 import { SILENT, TurnEndings } from './turn-endings.js';
 
-interface TurnParts extends HistoryParts, BriefingParts, MessageParts, ClosingParts, CommandParts {
-  scopes: Scopes;
-  provider: Provider;
+interface TurnParts extends HistoryParts, BriefingParts, MessageParts, ClosingParts, TriageParts, GoalReportParts {
   tools: Toolset;
   policy: () => Policy;
 }
+
+/** A turn that is ready for its model. */
+type Start = Omit<Run, 'session' | 'notes'> & { mayBeStale: () => boolean };
 
 /** Takes one input to a draft: reads the audience, opens a session for it, briefs the model and lets it work. */
 export class TurnRunner {
@@ -36,40 +43,106 @@ export class TurnRunner {
     this.#endings = new TurnEndings(parts);
   }
 
-  async run(job: Job): Promise<Outcome> {
-    const { store, sources, scopes, provider, planner, clock, policy, assistantName } = this.parts;
+  async run(job: Job): Promise<Ending> {
+    const { store, scopes, router } = this.parts;
     const input = store.inputs.require([job.work, job.input]);
     if (input.kind === 'review') return closeProposal(this.parts, job, input);
+    if (input.kind === 'goal') return deliverReport(this.parts, job, input);
     if (!needsTurn(input)) return { result: SILENT };
 
     const hasHistory = await storeThreadHistory(this.parts, job, input);
     const place = await this.#destinationOf(input);
     if (!place.ok) return this.#unreadable(job, place);
-    const asker = { author: input.author, destination: place.value };
+    const isNew = wantsTurn(input) && router.isDue(job.work);
+    const elsewhere = [...this.#roomsOf(job.work), ...(isNew ? router.wouldRead(input) : [])];
     const mayBeStale = scopes.sinceNow();
-    const read = await scopes.readForTurn(asker, job, this.#originOf(job.work));
+    const read = await scopes.readForTurn({ author: input.author, destination: place.value }, job, elsewhere);
     if (!read.ok) return this.#unreadable(job, read);
-    const { clearance } = read.value;
-    const commanded = wantsTurn(input) && (await runTaskCommand(this.parts, job, input, read.value));
-    if (commanded) return commanded;
+    const start = { job, input, destination: place.value, scope: read.value, hasHistory, mayBeStale };
+    if (!wantsTurn(input)) return this.#paced(start);
 
+    const early = await triage(this.parts, { job, input, scope: read.value }, isNew);
+    if (early) return early;
+    const at = { job, input: reread(store.inputs.require([job.work, input.id]), input), scope: read.value };
+    return this.#brokered({ ...start, ...at }, at);
+  }
+
+  /** Marks the latest draft as held, retires its session, and withdraws the parts that were not posted. */
+  rebuildScope({ work, input, context }: Job): Outcome {
+    this.parts.log.info({ work }, 'A draft was held: what it was made for or from has changed');
+    const writes: Writes = (tables) => {
+      const turn = tables.turns.last([work]);
+      // A turn that an edit cut short has stored nothing.
+      if (turn?.input !== input || turn.outcome === 'failed') return;
+      tables.turns.put([work, turn.number], { ...turn, outcome: 'held' });
+      retireSession(tables, work, turn.session, 'scope_changed');
+      for (const key of context.effects) tables.effects.remove([work, input, key]);
+    };
+    return { result: { type: 'scope_rebuilt' }, writes };
+  }
+
+  /** "Now or later?" is asked beside the turn and not before it, so that an ordinary question waits only once. */
+  async #brokered(start: Start, at: AtDesk): Promise<Ending> {
+    const { desk, store, provider } = this.parts;
+    // Part of its answer is out already, so it is too late to do anything else with it.
+    if (
+      !provider.choose ||
+      store.receipts.list([at.job.work, at.input.id]).some(({ outcome }) => outcome !== 'withdrawn')
+    )
+      return this.#paced(start, at);
+    const both = following(at.job.signal);
+    const job = { ...at.job, signal: both.signal };
+    const instead = (async () => {
+      const verdict = await verdictOn(this.parts, { ...at, job }, at.input.separated ? [] : desk.goalsFor(at));
+      return verdict === 'pass' ? undefined : desk.act(at, verdict);
+    })();
+    const turn = this.#paced({ ...start, job }, at, instead);
+    try {
+      return await Promise.race([turn, instead.then((ending) => ending ?? turn)]);
+    } finally {
+      both.abort();
+    }
+  }
+
+  /** A message whose turn runs out of time goes on as a goal. */
+  async #paced(start: Start, at?: AtDesk, instead?: Promise<Ending | undefined>): Promise<Ending> {
+    const { clock, pace, desk, log } = this.parts;
+    const ending = await untilStalled(clock, pace, start.job.signal, (signal, onProgress) =>
+      this.#converse({ ...start, job: { ...start.job, signal } }, onProgress, at, instead),
+    );
+    if (ending !== STALLED) return ending;
+    log.warn({ work: start.job.work }, 'A turn ran out of time');
+    return at ? desk.open(at, 'stopped') : { result: { type: 'retry_later', waitMs: 0, counted: false } };
+  }
+
+  async #converse(
+    start: Start,
+    onProgress: () => void,
+    at?: AtDesk,
+    instead?: Promise<Ending | undefined>,
+  ): Promise<Ending> {
+    const { store, sources, provider, planner, desk, clock, policy, assistantName } = this.parts;
+    const { job, input, scope, destination } = start;
+    const { clearance } = scope;
     const system = systemPrompt(assistantName, policy(), clearance);
-    const tools = await this.parts.tools.offeredTo(clearance);
+    const offered = await this.parts.tools.offeredTo(clearance);
+    // A program's own tool keeps its name.
+    const tools = offered.some(({ spec }) => spec.name === defer.spec.name) ? offered : [...offered, defer];
     const frame = digest(JSON.stringify([provider.id, system, tools.map((tool) => tool.spec)]));
-    const { conversation } = place.value;
+    const { conversation } = destination;
     const session = await OpenSession.open(store, sources, { work: job.work, conversation, clearance, frame });
     const changes = planner.preparationFor(job, input);
     const notes: Run['notes'] = { gaps: [], silent: false, forget: false, changes };
-    const run: Run = { job, input, destination: place.value, scope: read.value, hasHistory, session, notes };
+    const run: Run = { ...start, session, notes };
     const errand = this.#errandFor(run);
     const task = errand.task();
-    const briefed = task && (await brief(this.parts, run, task));
+    const briefed = task && (await brief(this.parts, run, task))?.brief;
     if (!briefed) return { result: SILENT };
 
-    const watch = new ScopeWatch(this.parts, asker, session, job);
+    const watch = new ScopeWatch(this.parts, { author: input.author, destination }, session, job);
     try {
-      // Indexing, a download or a tool's server can make a briefing slow.
-      if (mayBeStale()) await watch.recheck();
+      // Routing, indexing, a download or a tool's server can make a briefing slow.
+      if (start.mayBeStale()) await watch.recheck();
       const { signal } = watch;
       const asked = { work: job.work, input: input.id, author: input.author, conversation, at: input.at };
       const context = { gate: session.gate, sources, asked, signal, mayStaySilent: briefed.mayStaySilent, notes };
@@ -84,11 +157,15 @@ export class TurnRunner {
         entries,
         context,
         beforeResults,
+        onProgress,
       });
+      const other = await instead;
+      if (other) return other;
+      if (at && notes.deferred) return desk.open(at, 'deferred');
       if (changes.isUsed && wantsTurn(input) && (end.type === 'answer' || end.type === 'silent')) {
         const by = { draft: end.type === 'answer' ? [end.text, ...notes.gaps].join('\n\n') : undefined };
         await beforeResults();
-        const plan = await planner.plan({ job, input, scope: run.scope, changes, gate: session.gate, signal, by });
+        const plan = await planner.plan({ job, input, scope, changes, gate: session.gate, signal, by });
         signal.throwIfAborted();
         return plan.ok ? await this.#endings.acted(run, errand, end, plan.value) : this.#unreadable(job, plan);
       }
@@ -102,20 +179,6 @@ export class TurnRunner {
     } finally {
       watch.close();
     }
-  }
-
-  /** Marks the latest draft as held, retires its session, and withdraws the parts that were not posted. */
-  rebuildScope({ work, input, context }: Job): Outcome {
-    this.parts.log.info({ work }, 'A draft was held: what it was made for or from has changed');
-    const writes: Writes = (tables) => {
-      const turn = tables.turns.last([work]);
-      // A turn that an edit cut short has stored nothing.
-      if (turn?.input !== input || turn.outcome === 'failed') return;
-      tables.turns.put([work, turn.number], { ...turn, outcome: 'held' });
-      retireSession(tables, work, 'scope_changed');
-      for (const key of context.effects) tables.effects.remove([work, input, key]);
-    };
-    return { result: { type: 'scope_rebuilt' }, writes };
   }
 
   #errandFor(run: Run): Errand {
@@ -132,10 +195,11 @@ export class TurnRunner {
     return { ok: true, value: { ...destination, conversation: direct.value } };
   }
 
-  /** A Work that began with a message from elsewhere can use it only while its readers may read that place. */
-  #originOf(work: string): string[] {
-    const [first] = this.parts.store.inputs.list([work], { limit: 1 });
-    return first?.kind === 'private' ? [first.room.conversation] : [];
+  /** What a Work has heard in one room can be used in another only while its readers may read that place. */
+  #roomsOf(work: string): string[] {
+    const { store } = this.parts;
+    const [first] = store.inputs.list([work], { limit: 1 });
+    return [...conversationsOf(store, work), ...(first?.kind === 'private' ? [first.room.conversation] : [])];
   }
 
   #unreadable(job: Job, failure: Unreadable): Outcome {

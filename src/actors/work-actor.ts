@@ -1,57 +1,44 @@
-import { createActor, type Actor } from 'xstate';
-import { transitionId } from '../machines/outline.js';
-import { WorkSnapshot, type Move, type WorkEvent, type WorkOrder } from '../machines/work-protocol.js';
+import { isAtRest, WorkSnapshot, type WorkEvent, type WorkOrder } from '../machines/work-protocol.js';
 import { workMachine } from '../machines/work.js';
+import { journal } from '../persistence/journal.js';
+import { ChartActor } from './chart-actor.js';
+import type { Runner } from './job.js';
+import type { Species } from './species.js';
 
-export interface Step {
-  snapshot: WorkSnapshot;
-  order?: WorkOrder;
-  /** One for each event that the chart took. */
-  moves: Move[];
+export class WorkActor extends ChartActor<WorkSnapshot, WorkEvent, WorkOrder> {
+  constructor(stored?: WorkSnapshot, machine = workMachine) {
+    super(machine, WorkSnapshot, stored);
+  }
 }
 
-/** A running Work chart, stepped one event at a time. */
-export class WorkActor {
-  readonly #actor: Actor<typeof workMachine>;
-  readonly #orders: WorkOrder[] = [];
-  readonly #taken: string[] = [];
-  #snapshot: WorkSnapshot;
+interface WorkHooks {
+  runner: Runner;
+  concurrentTurns: number;
+  /** Told of each committed snapshot. */
+  onSnapshot?: (work: string, snapshot: WorkSnapshot) => void;
+  onSetAside?: (work: string) => void;
+}
 
-  constructor(stored?: WorkSnapshot, machine = workMachine) {
-    this.#actor = createActor(machine, {
-      snapshot: stored && machine.resolveState(stored),
-      inspect: (seen) => {
-        if (seen.type !== '@xstate.microstep') return;
-        const { _transitions: transitions } = seen;
-        this.#taken.push(...transitions.map(transitionId));
-      },
-    });
-    this.#actor.on('*', (order) => this.#orders.push(order));
-    // With no error observer, XState rethrows from a timer and takes the process down. `step` reports it instead.
-    this.#actor.subscribe({ error: () => {} });
-    this.#actor.start();
-    this.#snapshot = stored ?? this.#persisted();
-  }
-
-  /** The new snapshot and the last order given, or nothing if the chart ignores them all. After a throw, discard this. */
-  step(...events: WorkEvent[]): Step | undefined {
-    const moves = events.flatMap((event) => this.#move(event) ?? []);
-    if (moves.length === 0) return undefined;
-    return { snapshot: this.#snapshot, order: moves.findLast((move) => move.order)?.order, moves };
-  }
-
-  #move(event: WorkEvent): Move | undefined {
-    if (!this.#actor.getSnapshot().can(event)) return undefined;
-    this.#actor.send(event);
-    const { status, error } = this.#actor.getSnapshot();
-    if (status === 'error') throw error;
-    if (this.#orders.length > 1) throw new Error('The chart gave two orders at once');
-    const before = this.#snapshot;
-    this.#snapshot = this.#persisted();
-    return { event, before, after: this.#snapshot, via: this.#taken.splice(0), order: this.#orders.pop() };
-  }
-
-  #persisted(): WorkSnapshot {
-    return WorkSnapshot.parse(this.#actor.getPersistedSnapshot());
-  }
+/** How the supervisor hosts Works. Any ID that no other species owns is a Work's. */
+export function works(hooks: WorkHooks): Species<WorkSnapshot, WorkEvent, WorkOrder> {
+  return {
+    concurrency: hooks.concurrentTurns,
+    owns: () => true,
+    unfinished: ({ unfinished }) => unfinished.list([]),
+    load: (store, work) => store.works.get([work]),
+    actor: (stored) => new WorkActor(stored),
+    isAtRest: ({ value }) => isAtRest(value),
+    save(tables, work, { snapshot, moves }, now, checks) {
+      tables.works.put([work], snapshot);
+      journal(tables, work, now, moves, checks);
+      if (snapshot.value === 'idle' || snapshot.value === 'merged') tables.unfinished.remove([work]);
+      else tables.unfinished.put([work], work);
+    },
+    run(order, work, { context }, { signal, checks }) {
+      if (context.input === null) throw new Error('An order was given with no input');
+      return hooks.runner(order, { work, input: context.input, context, signal, checks });
+    },
+    committed: (work, snapshot) => hooks.onSnapshot?.(work, snapshot),
+    setAside: (work) => hooks.onSetAside?.(work),
+  };
 }

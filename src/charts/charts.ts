@@ -1,8 +1,9 @@
 import { ThreadworkError } from '../errors.js';
+import { goalMachine } from '../machines/goal.js';
 import { outlineOf, type Outline } from '../machines/outline.js';
 import { workMachine } from '../machines/work.js';
 
-const MACHINES = [workMachine];
+const MACHINES = [workMachine, goalMachine];
 
 export function chartNamed(name: string): Outline {
   const machine = MACHINES.find(({ id }) => id === name.toLowerCase());

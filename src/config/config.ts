@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { OWNER, TEAM } from '../access/labels.js';
 import { withoutGrants, type Person, type Policy } from '../access/policy.js';
 import type { ListEntry } from '../actors/lists.js';
+import type { Pace } from '../actors/progress.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { Folder } from '../sources/folders.js';
@@ -20,6 +21,8 @@ export interface Config {
   mcp: ConfigFile['mcp'];
   model: ConfigFile['model'];
   concurrentTurns: number;
+  concurrentGoals: number;
+  pace: Pace;
   settleMs: number;
   watchEveryMs: number;
 }
@@ -77,6 +80,14 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     mcp: values.mcp,
     model: values.model,
     concurrentTurns: values.limits.concurrent_turns,
+    concurrentGoals: values.limits.concurrent_goals,
+    pace: {
+      amendMs: values.timing.amend_seconds * 1000,
+      stillWorkingMs: values.timing.still_working_seconds * 1000,
+      leastMs: values.timing.turn_least_seconds * 1000,
+      stallMs: values.timing.turn_stall_seconds * 1000,
+      mostMs: values.timing.turn_most_seconds * 1000,
+    },
     settleMs: values.timing.settle_seconds * 1000,
     watchEveryMs: values.timing.watch_seconds * 1000,
   };

@@ -1,10 +1,18 @@
 import { z } from 'zod';
 import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
+import { DEFAULT_PACE } from '../actors/progress.js';
 import { Account, Conversation, Name, named, optional } from './fields.js';
 import { ListFields } from './list-entry.js';
 import { ANY, labelsNamedIn, McpServers } from './mcp-entry.js';
 import { ModelEntry } from './model-entry.js';
 import { SourceEntry } from './source-entry.js';
+
+const seconds = (defaultMs: number) =>
+  z
+    .number()
+    .positive()
+    .max(86_400)
+    .default(defaultMs / 1000);
 
 const Fields = z.strictObject({
   name: z.string().trim().min(1).default('JR'),
@@ -35,12 +43,36 @@ const Fields = z.strictObject({
   lists: optional(z.array(ListFields, 'must be a list, such as [{ id: F012AB3CD, audience: team }]'), []),
   mcp: McpServers,
   model: ModelEntry,
-  limits: optional(z.strictObject({ concurrent_turns: z.int().min(1).max(1000).default(16) }), {}),
-  timing: optional(
+  limits: optional(
     z.strictObject({
-      settle_seconds: z.number().positive().max(600).default(20),
-      watch_seconds: z.number().positive().max(3600).default(30),
+      concurrent_turns: z.int().min(1).max(1000).default(16),
+      concurrent_goals: z.int().min(1).max(1000).default(4),
     }),
+    {},
+  ),
+  timing: optional(
+    z
+      .strictObject({
+        settle_seconds: z.number().positive().max(600).default(20),
+        watch_seconds: z.number().positive().max(3600).default(30),
+        amend_seconds: z
+          .number()
+          .min(0)
+          .max(3600)
+          .default(DEFAULT_PACE.amendMs / 1000),
+        still_working_seconds: z
+          .number()
+          .positive()
+          .max(90)
+          .default(DEFAULT_PACE.stillWorkingMs / 1000),
+        turn_least_seconds: seconds(DEFAULT_PACE.leastMs),
+        turn_stall_seconds: seconds(DEFAULT_PACE.stallMs),
+        turn_most_seconds: seconds(DEFAULT_PACE.mostMs),
+      })
+      .refine((timing) => timing.turn_least_seconds <= timing.turn_most_seconds, {
+        path: ['turn_most_seconds'],
+        message: 'must not be less than turn_least_seconds',
+      }),
     {},
   ),
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const Wait = z.object({
+export const Wait = z.object({
   waitMs: z.number(),
   /** Whether it counts towards giving up. Time offline does not. */
   counted: z.boolean(),
@@ -28,6 +28,8 @@ export const WorkContext = z.object({
   settled: z.boolean(),
   /** The proposals that nobody has decided yet. */
   proposals: z.array(z.string()).default([]),
+  /** The Work that it was merged into. */
+  into: z.string().optional(),
 });
 export type WorkContext = z.infer<typeof WorkContext>;
 
@@ -39,14 +41,19 @@ export const WORK_STATES = [
   'delivering',
   'uncertain_delivery',
   'awaiting_review',
+  'merged',
 ] as const;
 
 /** Nothing is under way, so the Work need not be in memory. */
 export function isAtRest(state: string): boolean {
-  return state === 'idle' || state === 'awaiting_review';
+  return state === 'idle' || state === 'awaiting_review' || state === 'merged';
 }
 
-export const WorkSnapshot = z.object({ status: z.literal('active'), value: z.enum(WORK_STATES), context: WorkContext });
+export const WorkSnapshot = z.object({
+  status: z.enum(['active', 'done']),
+  value: z.enum(WORK_STATES),
+  context: WorkContext,
+});
 export type WorkSnapshot = z.infer<typeof WorkSnapshot>;
 
 /** What came of an order. */
@@ -56,6 +63,7 @@ export type WorkResult =
   | { type: 'failed' | 'refused' | 'gave_up' | 'write_settled'; effects: string[] }
   /** `proposals`, if they have changed, is all that are open. */
   | { type: 'drafted'; effects: string[]; proposals?: string[] }
+  | { type: 'merged'; into: string }
   | ({ type: 'retry_later' | 'audience_unreadable' | 'absent' | 'cannot_tell' } & Wait);
 
 export type WorkEvent =
@@ -82,13 +90,13 @@ export type WorkOrder =
   | { type: 'give_up'; reason: GiveUpReason };
 
 /** One event that the chart took, and all that came of it. */
-export interface Move {
-  event: WorkEvent;
-  before: WorkSnapshot;
-  after: WorkSnapshot;
+export interface Move<Snapshot = WorkSnapshot, Event = WorkEvent, Order = WorkOrder> {
+  event: Event;
+  before: Snapshot;
+  after: Snapshot;
   /** The IDs of the transitions taken, in order. */
   via: string[];
-  order?: WorkOrder;
+  order?: Order;
 }
 
 /** The input being handled, then those that wait. Any other input of the Work is done. */

@@ -67,6 +67,10 @@ const work = setup({
     finishEffect: assign(({ context }) => ({ effects: context.effects.slice(1), ...freshStep })),
     dropEffects: assign({ effects: [], ...freshStep }),
     finishInput: assign({ input: null, claims: 0, waiting: null, ...freshStep }),
+    handOverInputs: assign(({ event }) => {
+      assertEvent(event, 'merged');
+      return { into: event.into, input: null, queue: [], claims: 0 };
+    }),
     startSettling: assign({ settled: false }),
     finishSettling: assign({ settled: true }),
   },
@@ -131,6 +135,7 @@ export const workMachine = work.createMachine({
         drafted: { guard: 'isLatestAttempt', target: 'moving_on', actions: ['recordEffects', 'recordProposals'] },
         silent: { guard: 'isLatestAttempt', target: 'moving_on' },
         withdrawn: { guard: 'leavesNoInputUnderWay', target: 'moving_on', actions: 'dequeueInputs' },
+        merged: { guard: 'isLatestAttempt', target: 'merged', actions: 'handOverInputs' },
         revised: { target: 'held_for_audience', actions: 'returnClaim' },
         scope_changed: { guard: 'isLatestAttempt', target: 'held_for_audience' },
         retry_later: [
@@ -228,6 +233,12 @@ export const workMachine = work.createMachine({
       on: {
         input: { target: 'queued', actions: ['enqueueInput', order({ type: 'request_turn' })] },
       },
+    },
+
+    merged: {
+      description:
+        "Routing, the first step of a new Work's first turn, has moved its thread and inputs to an existing Work.",
+      type: 'final',
     },
 
     moving_on: {

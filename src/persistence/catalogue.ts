@@ -13,7 +13,14 @@ export function shelfOf({ conversation = '', person = '' }: { conversation?: str
 
 /** The summary of a Work that has been given this input. */
 export function withInput(summary: Summary, input: Input | undefined): Summary {
-  if (!input || input.kind === 'deleted' || input.kind === 'correction' || input.kind === 'review') return summary;
+  if (
+    !input ||
+    input.kind === 'deleted' ||
+    input.kind === 'correction' ||
+    input.kind === 'review' ||
+    input.kind === 'goal'
+  )
+    return summary;
   const { author, at, destination } = input;
   return {
     ...summary,

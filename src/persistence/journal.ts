@@ -1,3 +1,4 @@
+import type { GoalEvent, GoalOrder, GoalSnapshot } from '../machines/goal-protocol.js';
 import { pendingInputs, type Move } from '../machines/work-protocol.js';
 import { catalogue, NO_SUMMARY, withInput } from './catalogue.js';
 import { TROUBLES, type Check, type StepRecord } from './history-records.js';
@@ -26,6 +27,22 @@ function troubleIn({ receipts }: Tables, work: string, { event, input = '', rece
   const outcomes = new Set(keys.map((key) => receipts.get([work, input, key])?.outcome));
   if (outcomes.has('refused')) return 'refused';
   return outcomes.has('unknown') ? 'gave_up' : undefined;
+}
+
+/** A goal has steps, and no place in the catalogue: it is shown with its Work. */
+export function journalGoal(
+  { steps }: Tables,
+  goal: string,
+  at: number,
+  moves: readonly Move<GoalSnapshot, GoalEvent, GoalOrder>[],
+  checks: Check[] = [],
+): void {
+  for (const { event, before, after, via, order } of moves) {
+    const number = (steps.last([goal])?.number ?? 0) + 1;
+    const attempt = 'attempt' in event ? event.attempt : undefined;
+    const step = { event: event.type, attempt, from: before.value, to: after.value, via, order };
+    steps.put([goal, number], { ...step, number, at, checks, pending: 0, receipts: [] });
+  }
 }
 
 function recordOf({

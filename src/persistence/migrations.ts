@@ -1,5 +1,6 @@
 import { catalogue, NO_SUMMARY, withInput } from './catalogue.js';
 import type { Summary } from './history-records.js';
+import { putLink } from './links.js';
 import type { ReadTables, Writes } from './store.js';
 
 /** From each earlier format to the next. A damaged row must not stop one: its Work is set aside later, as ever. */
@@ -14,8 +15,19 @@ export const MIGRATIONS: readonly Writes[] = [
       catalogue(tables, work, undefined, { ...summary, steppedAt: summary.askedAt, trouble: troubleOf(tables, work) });
     }
   },
-  // 2 to 3 adds writes and proposals. No row changes, but an earlier version would take a write for a post.
-  () => {},
+  // 2 to 3 adds writes, proposals, routing and goals. Each thread is indexed, so that a new one can continue its Work.
+  (tables) => {
+    for (const [conversation, thread] of tables.links.keys([])) {
+      const place = { conversation: String(conversation), thread: String(thread) };
+      for (const link of tables.links.listIntact([place.conversation, place.thread])) {
+        tables.threads.put([link.work, place.conversation, place.thread], place);
+        putLink(tables, place.conversation, {
+          ...link,
+          listed: tables.turns.keys([link.work], { limit: 1 }).length > 0,
+        });
+      }
+    }
+  },
 ];
 
 function troubleOf({ turns, receipts }: ReadTables, work: string): Summary['trouble'] {

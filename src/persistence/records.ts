@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Audience } from '../access/audience.js';
 import { Evidence, storedLabelled } from '../access/gate.js';
+import { GOAL_FAILURES } from '../machines/goal-protocol.js';
 import { Closing, Request, Write, WriteReceipt } from './action-records.js';
 
 const Text = storedLabelled(z.string());
@@ -30,6 +31,10 @@ export const Link = z.object({
   mutedBy: z.string().optional(),
   /** The time of its latest message. */
   activeAt: z.number(),
+  /** A new thread may be routed to it. */
+  listed: z.boolean().optional(),
+  /** It was routed to a Work that began elsewhere. The reply to `input`, if that is set, says so. */
+  joined: z.object({ input: z.string().optional(), earlier: Thread.optional() }).optional(),
 });
 export type Link = z.infer<typeof Link>;
 
@@ -52,6 +57,9 @@ export const SpokenInput = z.object({
   revision: z.number(),
   /** It was sent while the assistant was not listening. */
   missed: z.boolean().optional(),
+  /** Earlier messages that its turn is to answer. With `separated`, it is the command that asks for that. */
+  about: z.array(z.string()).optional(),
+  separated: z.boolean().optional(),
 });
 export type SpokenInput = z.infer<typeof SpokenInput>;
 
@@ -113,8 +121,19 @@ export const ReviewInput = z.object({
 });
 export type ReviewInput = z.infer<typeof ReviewInput>;
 
-/** Stands in a deleted message's place, so that a late event cannot bring it back. */
-const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted') });
+/** A goal has a result or a question, or has failed for this reason. Its author is the goal's requester. */
+export const GoalInput = z.object({
+  ...Said,
+  kind: z.literal('goal'),
+  destination: Thread,
+  goal: z.string(),
+  attempt: z.int(),
+  report: z.enum(['result', 'question', ...GOAL_FAILURES]),
+});
+export type GoalInput = z.infer<typeof GoalInput>;
+
+/** Stands in the place of a message that was deleted, or moved to another Work, so that a late event cannot bring it back. */
+const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted'), moved: z.boolean().optional() });
 
 /** Something that wants a response. Its status is not stored: it is pending while its Work's snapshot names it, and done after that. */
 export const Input = z.discriminatedUnion('kind', [
@@ -123,6 +142,7 @@ export const Input = z.discriminatedUnion('kind', [
   PrivateInput,
   CorrectionInput,
   ReviewInput,
+  GoalInput,
   DeletedInput,
 ]);
 export type Input = z.infer<typeof Input>;
@@ -200,6 +220,8 @@ export const Session = z.object({
   /** Characters in its transcript. */
   size: z.int(),
   retired: Retirement.optional(),
+  /** It is a copy of what this goal's report rests on, and has no transcript here. */
+  goal: z.string().optional(),
 });
 export type Session = z.infer<typeof Session>;
 
@@ -217,12 +239,15 @@ export const Turn = z.object({
   evidence: z.array(Evidence),
   /** Its draft rests on this many of the session's passages, counted from the first. */
   restsOn: z.int(),
-  outcome: z.enum(['drafted', 'held', 'silent', 'failed']),
+  /** `working`: a goal's checkpoint. */
+  outcome: z.enum(['drafted', 'held', 'silent', 'failed', 'working']),
   /** It was built on a message that has since changed, so its answer is neither sent nor shown to a later turn. */
   stale: z.boolean().optional(),
   /** It was built on a message that has since been deleted, so the free text of its changes is gone. */
   erased: z.boolean().optional(),
   draft: Text.optional(),
+  /** A goal's draft, ready for its Work to post. */
+  parts: z.array(Text).optional(),
   /** What the sources did not settle. */
   gaps: z.array(Text),
 });

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { hasCode, ThreadworkError } from '../errors.js';
+import { GoalSnapshot } from '../machines/goal-protocol.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
 import { Claim, Draft, Lapse, Proposal } from './action-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
-import { Deadline, Effect, Input, Link, Receipt, Session, Transcript, Turn, WatchedAnswer } from './records.js';
+import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
+import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
 export const STORE_FORMAT = 3;
@@ -69,8 +71,8 @@ class Table<K extends Key, V> {
     });
   }
 
-  keys(prefix: Key): Key[] {
-    return this.rows.keys(prefix, {});
+  keys(prefix: Key, range: Range = {}): Key[] {
+    return this.rows.keys(prefix, range);
   }
 
   last(prefix: Key): V | undefined {
@@ -97,6 +99,8 @@ class Table<K extends Key, V> {
   }
 }
 
+const Quoting = Thread.extend({ input: z.string() });
+
 export function createTables(open: (name: string) => Rows) {
   const table = <K extends Key, V>(name: string, schema: z.ZodType<V>) => new Table<K, V>(name, schema, open(name));
   return {
@@ -109,7 +113,21 @@ export function createTables(open: (name: string) => Rows) {
     /** The first start, the end of the last gap that was caught up, and until when Slack said that it drops events. */
     times: table<[name: 'first_start' | 'caught_up' | 'lossy_until'], number>('times', z.number()),
     links: table<[conversation: string, thread: string], Link>('links', Link),
+    threads: table<[work: string, conversation: string, thread: string], Thread>('threads', Thread),
+    /** The links that a new thread may be routed to, by their latest message. */
+    recent: table<[conversation: string, at: number, thread: string], Link>('recent', Link),
+    rooms: table<[conversation: string], KnownRoom>('rooms', KnownRoom),
+    choices: table<[work: string, input: string], ChoiceReceipt>('choices', ChoiceReceipt),
+    /** For each thread, the choice receipts that quote it. */
+    quoted: table<[conversation: string, thread: string, input: string], z.infer<typeof Quoting>>('quoted', Quoting),
+    goals: table<[goal: string], Goal>('goals', Goal),
+    goalStates: table<[goal: string], GoalSnapshot>('goal_states', GoalSnapshot),
+    openGoals: table<[goal: string], string>('open_goals', z.string()),
+    threadGoals: table<[conversation: string, thread: string, goal: string], string>('thread_goals', z.string()),
+    /** The active goal of a thread, or of a whole DM. */
+    trunks: table<[conversation: string, trunk: string], string>('trunks', z.string()),
     inputs: table<[work: string, input: string], Input>('inputs', Input),
+    /** These three, and `steps`, hold a goal's rows too, under its own ID. */
     turns: table<[work: string, turn: number], Turn>('turns', Turn),
     sessions: table<[work: string, session: number], Session>('sessions', Session),
     transcripts: table<[work: string, session: number, turn: number], z.infer<typeof Transcript>>(

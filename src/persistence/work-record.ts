@@ -21,6 +21,13 @@ export function workRecord(store: ReadTables, { conversation, thread }: Thread) 
     turns: store.turns.list([work]),
     sessions: store.sessions.list([work]),
     effects: store.effects.list([work]),
+    choices: store.choices.list([work]),
+    goals: store.threadGoals.list([conversation, thread]).map((id) => ({
+      ...store.goals.require([id]),
+      state: store.goalStates.require([id]).value,
+      turns: store.turns.list([id]),
+      sessions: store.sessions.list([id]),
+    })),
     receipts: store.receipts.list([work]),
     proposals: store.proposals.list([work]),
   };

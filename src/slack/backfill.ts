@@ -1,5 +1,6 @@
 import type { Incoming, Read } from '../actors/channel.js';
-import type { Destination, Link } from '../persistence/records.js';
+import { isSameThread } from '../persistence/links.js';
+import type { Link } from '../persistence/records.js';
 import type { Store } from '../persistence/store.js';
 import type { SlackApi } from './api.js';
 import { MessagePage, readThread } from './history.js';
@@ -105,11 +106,11 @@ export class Backfill {
     const thread = { conversation: this.conversation, thread: ts };
     const work = this.#links.find((link) => link.thread === ts)?.work;
     // Taken before the read, so that a message that arrives during it is not mistaken for a deleted one.
-    const isHere = ({ destination }: { destination: Destination }) =>
-      'thread' in destination && destination.thread === ts;
     const stored = new Set(
       work
-        ? store.inputs.listIntact([work]).flatMap((input) => ('text' in input && isHere(input) ? input.id : []))
+        ? store.inputs
+            .listIntact([work])
+            .flatMap((input) => ('text' in input && isSameThread(input.destination, thread) ? input.id : []))
         : [],
     );
     const read = await readThread(api, thread, { signal: this.signal });

@@ -11,6 +11,7 @@ import { readRecent, readThread } from './history.js';
 import { publishHome } from './home.js';
 import type { Identity } from './identity.js';
 import { slackLists } from './lists.js';
+import { permalink, threadsLinkedIn } from './links.js';
 import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
 import { closeCard, findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
 
@@ -50,6 +51,8 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     showHome: (account, page) => publishHome(api, self, account, page),
     mentionsIn: (text) => [...new Set(mentionedIn(text))],
     lists: slackLists(api, directory),
+    threadsLinkedIn,
+    linkTo: ({ conversation, thread }) => permalink(self, { conversation, message: thread }),
     directWith: (account) => openDirect(api, account),
     whisper: (place, account, reply) => sendEphemeral(api, place, account, compose(reply)),
     download: (file, signal) => downloadFile(api, access, file, signal),
@@ -65,8 +68,9 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
         ? { ok: true, value: { ...read.value, messages: spoken(conversation, read.value.messages) } }
         : read;
     },
-    async showWorking({ conversation, thread }, working) {
-      const status = { channel_id: conversation, thread_ts: thread, status: working ? STATUS : '' };
+    async showWorking({ conversation, thread }, working, isSlow) {
+      const words = isSlow ? STATUS.slow : STATUS.working;
+      const status = { channel_id: conversation, thread_ts: thread, status: working ? words : '' };
       await api.call('assistant.threads.setStatus', status, z.unknown());
     },
   };

@@ -1,11 +1,12 @@
 // A Home as Block Kit, and its publication.
 import { z } from 'zod';
 import type { Read } from '../actors/channel.js';
-import type { HomeEntry, HomePage, MessageLink } from '../actors/home/page.js';
+import type { HomeEntry, HomePage } from '../actors/home/page.js';
 import { HOME } from '../wording/home.js';
 import type { SlackApi } from './api.js';
 import { compose } from './compose.js';
 import type { Identity } from './identity.js';
+import { permalink } from './links.js';
 import { linked } from './mrkdwn.js';
 
 const MAX_BLOCKS = 100;
@@ -34,11 +35,6 @@ function blocksOf({ markdown, details = [], link }: HomeEntry, self: Identity): 
 }
 
 /** In the form that "Copy link" gives. Asking Slack for each would cost a call a line. */
-function permalink({ url = 'https://slack.com/' }: Identity, { conversation, message, thread }: MessageLink): string {
-  const query = thread ? `?thread_ts=${thread}&cid=${conversation}` : '';
-  return `${url.replace(/\/$/, '')}/archives/${conversation}/p${message.replace('.', '')}${query}`;
-}
-
 function plain(text: string) {
   return { type: 'plain_text', text, emoji: false };
 }

@@ -49,7 +49,7 @@ async function peopleAround({ channel }: AssigneeParts, conversation: string, ta
   return profilesOf(channel, [...readers, ...tasks.flatMap(({ cells }) => cells.assignees)]);
 }
 
-async function profilesOf(channel: Channel, accounts: readonly string[]): Promise<Profile[]> {
+export async function profilesOf(channel: Channel, accounts: readonly string[]): Promise<Profile[]> {
   const profiles: Profile[] = [];
   for (const account of new Set(accounts)) {
     const profile = await channel.profile(account);
@@ -58,7 +58,7 @@ async function profilesOf(channel: Channel, accounts: readonly string[]): Promis
   return profiles;
 }
 
-function called(name: string, people: readonly Profile[]): Profile[] {
+export function called(name: string, people: readonly Profile[]): Profile[] {
   const wanted = name.replace(/^@/, '').trim().toLowerCase();
   const exact = people.filter((person) => person.name.toLowerCase() === wanted);
   return exact.length > 0 ? exact : people.filter((person) => person.name.toLowerCase().split(/\s+/).includes(wanted));

@@ -1,5 +1,10 @@
+import type { KnownGoal } from '../actors/goals/trunk.js';
+import { shortId } from '../actors/routing/references.js';
+import type { ProposalRef } from '../persistence/action-records.js';
 import type { SpokenInput } from '../persistence/records.js';
+import { GOALS, jobId } from '../wording/goals.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
+import { ROUTING } from '../wording/routing.js';
 import { WHY } from '../wording/why.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
@@ -11,12 +16,19 @@ export interface CommandContext {
   pending: readonly SpokenInput[];
   /** The Work is waiting on a service. */
   delayed: boolean;
+  /** The open goals there, and the author's own open proposals. */
+  goals: readonly KnownGoal[];
+  proposals: readonly ProposalRef[];
+  /** The thread's Work, if it has had a request. */
+  work?: string;
 }
 
 export interface CommandResult {
   /** Fixed wording: it is posted with no audience check. */
   reply: string;
   withdraw?: readonly SpokenInput[];
+  cancel?: readonly string[];
+  takeBack?: readonly ProposalRef[];
   muted?: boolean;
   /** The real answer is for the asker alone, and `reply` is posted only if that fails. */
   explains?: boolean;
@@ -35,19 +47,47 @@ const inChannels = ({ direct }: CommandContext) => (direct ? SAY.notInDirect : u
 const stoppable = ({ pending, author, isOwner }: CommandContext) =>
   pending.filter((input) => isOwner || input.author === author);
 
+const GREETINGS = /^(?:hi|hello|hey|hiya|good (?:morning|afternoon|evening))(?: there)?$/;
+const COURTESIES =
+  /^(?:(?:ok|okay|great|good|sure|yes|go ahead|thanks|thank you|cheers|ta)[\s,]*)+$|^(?::[\w+-]+:\s*)+$/;
+const JOB = /^(?:cancel|stop) (?:(all)(?: jobs)?|(job )?`?([\da-f]{4}))$/;
+
+/** The nearest thing first: unanswered messages, else proposals, else a goal. */
+function stop(context: CommandContext): CommandResult {
+  const { pending, proposals, goals } = context;
+  const withdraw = stoppable(context);
+  const more = goals.length > 0 ? ` ${GOALS.stillOpen}` : '';
+  if (withdraw.length > 0) return { reply: SAY.stopped(withdraw.length) + more, withdraw };
+  if (proposals.length > 0) return { reply: SAY.withdrew(proposals.length) + more, takeBack: proposals };
+  if (goals.length > 0) return cancellation(context);
+  return { reply: pending.length > 0 ? SAY.notYours : SAY.stopped(0) };
+}
+
+export function cancellation(
+  { author, isOwner, goals }: Pick<CommandContext, 'author' | 'isOwner' | 'goals'>,
+  { all = false } = {},
+): CommandResult {
+  const own = goals.filter(({ requester }) => isOwner || requester === author);
+  if (own.length === 0) return { reply: goals.length > 0 ? GOALS.notYours : SAY.stopped(0) };
+  if (own.length > 1 && !all) return { reply: GOALS.which(own) };
+  const cancel = own.map(({ id }) => id);
+  return { reply: GOALS.cancelled(cancel), cancel };
+}
+
+function status({ pending: { length }, delayed, goals, proposals, work }: CommandContext): CommandResult {
+  const messages = length > 0 ? [(delayed ? SAY.delayed : SAY.working)(length)] : [];
+  const now =
+    [
+      ...messages,
+      ...(proposals.length > 0 ? [SAY.proposed(proposals.length)] : []),
+      ...(goals.length > 0 ? [GOALS.status(goals)] : []),
+    ].join('\n') || SAY.idle;
+  return { reply: work ? `${now}\n${ROUTING.workId(shortId(work))}` : now };
+}
+
 const COMMANDS: readonly Command[] = [
-  {
-    words: ['stop', 'cancel', 'never mind'],
-    who: (context) => (context.pending.length > 0 && stoppable(context).length === 0 ? SAY.notYours : undefined),
-    run: (context) => ({ reply: SAY.stopped(stoppable(context).length), withdraw: stoppable(context) }),
-  },
-  {
-    words: ['status'],
-    who: anyone,
-    run: ({ pending: { length }, delayed }) => ({
-      reply: length === 0 ? SAY.idle : (delayed ? SAY.delayed : SAY.working)(length),
-    }),
-  },
+  { words: ['stop', 'cancel', 'never mind', 'cancel that', 'cancel it', 'stop that'], who: anyone, run: stop },
+  { words: ['status', 'any update', 'any updates', "how's it going", 'how is it going'], who: anyone, run: status },
   {
     words: ['mute'],
     who: inChannels,
@@ -63,20 +103,53 @@ const COMMANDS: readonly Command[] = [
     words: ['help'],
     who: anyone,
     run: () => ({
-      reply: SAY.help([...SAY.aboutTasks, ...COMMANDS.map(({ words: [name] }) => `- \`${name}\`: ${SAY.about[name]}`)]),
+      reply: SAY.help([
+        ...SAY.aboutTasks,
+        ...Object.entries(SAY.about).map(([name, about]) => `- \`${name}\`: ${about}`),
+      ]),
     }),
   },
 ];
 
-/** The command that a whole message is, whatever its case, emphasis and closing punctuation. */
-export function commandIn(words: string): ((context: CommandContext) => CommandResult) | undefined {
-  if (words.length > 40) return undefined;
-  const said = words.toLowerCase().replace(/^[\s,:*_`]+|[\s,.!?*_`]+$/g, '');
+/** Whatever its case, emphasis and closing punctuation. */
+function bare(words: string): string {
+  if (words.length > 40) return '';
+  return words
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/^[\s,*_`]+|^:\s+|[\s,.!?*_`]+$/g, '');
+}
+
+/** It waits its turn in the queue, since it moves what is there. */
+export function isSeparate(words: string): boolean {
+  return bare(words) === 'separate';
+}
+
+export function isCourtesy(words: string): boolean {
+  return COURTESIES.test(bare(words));
+}
+
+/** The command that a whole message is. That may still give nothing: "stop 2027" names no job. */
+export function commandIn(words: string): ((context: CommandContext) => CommandResult | undefined) | undefined {
+  const said = bare(words.replace(/^\s*:(?!\S+:)/, ''));
+  if (GREETINGS.test(said)) return () => ({ reply: SAY.greeting });
+  const [, all, isNamed, id] = JOB.exec(said) ?? [];
+  if (all) return (context) => (context.goals.length > 0 ? cancellation(context, { all: true }) : stop(context));
+  if (id) {
+    return (context) => {
+      const goals = context.goals.filter((goal) => jobId(goal.id) === id);
+      if (goals.length > 0) return cancellation({ ...context, goals }, { all: true });
+      return isNamed ? { reply: GOALS.noSuchJob } : undefined;
+    };
+  }
   const command = COMMANDS.find((one) => one.words.includes(said));
   // With its question mark, it is a question about the last answer, and the model's to take.
   if (!command || (said === 'why' && words.includes('?'))) return undefined;
   return (context) => {
     const refusal = command.who(context);
-    return refusal === undefined ? command.run(context) : { reply: refusal };
+    if (refusal !== undefined) return { reply: refusal };
+    // In other words than its own, it is a command only where there is a goal to mean. "Cancel it" may be about a booking.
+    const isLoose = said.includes(' ') && said !== 'never mind';
+    return isLoose && context.goals.length === 0 ? undefined : command.run(context);
   };
 }

@@ -19,6 +19,8 @@ export interface ToolContext {
   notes: {
     gaps: string[];
     silent: boolean;
+    /** It ends as a background goal. */
+    deferred?: boolean;
     /** A result was for this request only, so the turn's transcript is not stored and its session ends with it. */
     forget: boolean;
     changes: Preparation;

@@ -12,6 +12,7 @@ const STATUSES: Record<WorkSnapshot['value'], string> = {
   held_for_audience: WORKING,
   delivering: WORKING,
   uncertain_delivery: 'Checking with Slack that it went through',
+  merged: 'Continued in another thread',
   awaiting_review: 'Waiting for approval',
 };
 

@@ -50,8 +50,9 @@ export const COMMANDS = {
   help: (lines: readonly string[]) =>
     `Mention me with a question, and I'll answer from what everyone here may read. As a whole message, I also take:\n\n${lines.join('\n')}`,
   about: {
-    stop: 'drop your messages in this thread that I have not answered yet',
+    stop: 'drop your messages here that I have not answered yet, or else your proposal or background job',
     status: 'what I am doing in this thread',
+    separate: 'take this thread, or your last message, out of the work that I joined it to',
     mute: 'answer here only when mentioned',
     unmute: 'take replies here without a mention again',
     why: 'what I can use here, and why (only you see the answer)',
@@ -63,6 +64,10 @@ export const COMMANDS = {
     '- `due <task> <date>`: set when a task is due',
   ],
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
+  withdrew: (n: number) => `Withdrawn. ${n === 1 ? 'Your proposal' : `Your ${n} proposals`} can no longer be approved.`,
+  proposed: (n: number) =>
+    `${n === 1 ? 'A proposal of yours is' : `${n} proposals of yours are`} waiting for a decision.`,
+  greeting: 'Hello. What can I do for you?',
   notYours: 'Only the person who asked, or my owner, can stop that.',
   idle: 'Nothing is waiting in this thread.',
   working: (n: number) => `I have ${count(n)} to answer here, and I'm on it.`,
@@ -73,7 +78,7 @@ export const COMMANDS = {
   notInDirect: 'Everything in a direct message is for me, so there is nothing to mute.',
 };
 
-export const STATUS = 'is working on it…';
+export const STATUS = { working: 'is working on it…', slow: 'is still working on it…' };
 
 /** What is added to a model's answer. */
 export const ANSWER = {

@@ -6,13 +6,17 @@ import type { Message, Profile } from '../actors/channel.js';
 import type { Passage } from '../actors/sources.js';
 import type { Bar } from '../tools/preparation.js';
 import { element, inert } from './elements.js';
+import { goalElement, type ToldGoal } from './goal-prompts.js';
 
 export interface Said {
   by: Profile | 'assistant' | 'unknown';
   text: string;
+  /** It was said in another of the Work's threads. */
+  isElsewhere?: boolean;
 }
 
 export interface TurnPrompt {
+  goals: readonly ToldGoal[];
   missed: { said: readonly Said[]; shortened: boolean };
   /** What the application itself has posted about tasks and changes. */
   reports: readonly string[];
@@ -65,6 +69,7 @@ export function turnPrompt(prompt: TurnPrompt): string {
     missed.shortened && 'The thread is long, and its oldest messages are left out.',
     ...missed.said.map(earlier),
     ...reports.map((text) => element('posted_by_the_application', {}, inert(text))),
+    ...prompt.goals.map(goalElement),
     ...passages.map(passage),
     ...attachments.map(attachment),
     posted &&
@@ -84,6 +89,8 @@ export function turnPrompt(prompt: TurnPrompt): string {
 
 export const INSTRUCTIONS = {
   untagged: 'This message does not mention you. If it is not meant for you, or needs no reply, call stay_silent.',
+  settled:
+    'You asked which earlier thread the first message below meant, and the second one says. Now answer the first.',
   privatePart:
     'This message was sent in a room that may not read the passages above, and has been answered there without them. You are now writing to its author alone. Give only what those passages add. If they add nothing, call stay_silent.',
   correction:
@@ -175,10 +182,15 @@ function attachment({ name, passages, page, pages, image, problem }: ShownFile):
   return element('attached_file', { name }, parts.join('\n\n'));
 }
 
-function earlier({ by, text }: Said): string {
+function earlier({ by, text, isElsewhere }: Said): string {
+  const where = isElsewhere ? { in: 'an earlier thread of this work' } : undefined;
   if (by === 'assistant') return element('your_earlier_answer', {}, inert(text));
-  if (by === 'unknown') return element('earlier_message', { from: 'someone' }, spoken(text));
-  return element('earlier_message', { from: by.name, ...(by.standing === 'app' && { kind: 'app' }) }, spoken(text));
+  if (by === 'unknown') return element('earlier_message', { from: 'someone', ...where }, spoken(text));
+  return element(
+    'earlier_message',
+    { from: by.name, ...(by.standing === 'app' && { kind: 'app' }), ...where },
+    spoken(text),
+  );
 }
 
 const QUOTATION = /^>>>[^]*|^>.*(?:\n>.*)*/gm;

@@ -35,6 +35,7 @@ const EVENTS = new Map(
     scope_rebuilt: 'The input is queued again',
     retry_later: 'A passing failure',
     audience_unreadable: 'Nothing goes on without the audience',
+    merged: 'Its thread was routed to another Work',
     sent: 'Sent',
     write_settled: 'The write has its receipt',
     refused: 'Refused',
@@ -88,6 +89,7 @@ export const HISTORY = {
   input(input: Exclude<Input, ReviewInput>, wasQueued: boolean, author = 'Someone'): string {
     if (input.kind === 'deleted') return 'A message, since deleted';
     if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
+    if (input.kind === 'goal') return `A background goal reports (${input.report})`;
     if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
     const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
     const isEdited = input.revision >= (input.at + 1) * 1000;

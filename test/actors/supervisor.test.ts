@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Supervisor } from '../../src/actors/supervisor.js';
+import { works } from '../../src/actors/work-actor.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 
@@ -29,7 +30,7 @@ async function harness(respond = (order, _job): unknown => DONE[order]) {
         h.orders.push(`${job.work} ${type} in ${h.state(job.work)}`);
         return { result: Object(await respond(type, job)) };
       };
-      h.supervisor = new Supervisor({ store, clock, log, runner, concurrentTurns: 1 });
+      h.supervisor = new Supervisor({ store, clock, log, species: [works({ runner, concurrentTurns: 1 })] });
       await h.supervisor.start();
     },
   };

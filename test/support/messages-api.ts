@@ -18,7 +18,12 @@ export class MessagesApi {
   /** Kept out of `rejections`, since a bad image is the sender's fault and not ours. */
   refusedImages: unknown[] = [];
   script: (request: ReturnType<typeof describeRequest>) => unknown = blab;
-  /** Side decisions, which are kept out of `requests`. */
+  /** The two decisions that come before any turn. By default each thread is new, and is answered now. */
+  routings: ReturnType<typeof describeChoice>[] = [];
+  route: (request: ReturnType<typeof describeChoice>) => unknown = () => 'new';
+  brokerings: ReturnType<typeof describeChoice>[] = [];
+  broker: (request: ReturnType<typeof describeChoice>) => unknown = () => 'pass';
+  /** The other side decisions. All are kept out of `requests`. */
   choices: ReturnType<typeof describeChoice>[] = [];
   /** Gives an option, or a whole move such as `fail(...)`. */
   choose: (request: ReturnType<typeof describeChoice>) => unknown = ({ options }) => options[0];
@@ -57,8 +62,13 @@ export class MessagesApi {
   }
 
   async #decide(seen) {
-    this.choices.push(seen);
-    return decision(await this.choose(seen));
+    const [log, script] = seen.options.includes('new')
+      ? [this.routings, this.route]
+      : seen.options.includes('pass')
+        ? [this.brokerings, this.broker]
+        : [this.choices, this.choose];
+    log.push(seen);
+    return decision(await script(seen));
   }
 
   async #serve(request, raw, response) {

@@ -35,9 +35,10 @@ export async function runTaskCommand(
   job: Job,
   input: SpokenInput,
   scope: Scope,
+  words: string,
 ): Promise<Outcome | undefined> {
   const { channel, planner, provider } = parts;
-  const command = await commandOf(parts, input, scope);
+  const command = taskCommandIn(words);
   if (!command) return undefined;
   const gate = new Gate(scope.clearance);
   const board = await readBoard(parts, gate, job.signal);
@@ -61,15 +62,6 @@ export async function runTaskCommand(
   const reply = { markdown: lines.join('\n\n') || TASKS.noList, footer, fallback: TASKS.noLongerShown };
   const effects = renderedPost(channel, causeOf(input), 'tasks', made, reply);
   return deliver('drafted', job.work, effects, await keepNames(channel, [input.author], scope.room));
-}
-
-/** Like any command, it is meant for the assistant if it mentions it, or if nobody else is in the thread. */
-async function commandOf({ store, channel, assistantName }: CommandParts, input: SpokenInput, { clearance }: Scope) {
-  const { conversation, thread } = input.destination;
-  if (input.kind !== 'request' && store.links.require([conversation, thread]).soleSpeaker !== input.author)
-    return undefined;
-  const text = await channel.plain(new Gate(clearance).admit(input.text) ?? '');
-  return taskCommandIn(text.replaceAll(`@${assistantName}`, ''));
 }
 
 async function listing(

@@ -10,7 +10,9 @@ import { following } from '../../signals.js';
 import { PRESSES } from '../../wording/actions.js';
 import { NOTICES } from '../../wording/notices.js';
 import type { Channel, Press } from '../channel.js';
-import type { Change, Supervisor } from '../supervisor.js';
+import { nextInputId } from '../inputs.js';
+import type { Change } from '../job.js';
+import type { Supervisor } from '../supervisor.js';
 import { stakeOf } from './action.js';
 import { parseButtons } from './proposals.js';
 
@@ -137,8 +139,7 @@ export class Reviews {
 
   #input(work: string, { id: proposal, thread }: Proposal, as: Closing, author: string, also: Writes): Change {
     const { store, clock } = this.parts;
-    // It sorts after all that is here, and before any message to come.
-    const id = `${store.inputs.last([work])?.id}~`;
+    const id = nextInputId(store, work);
     const input: ReviewInput = { id, kind: 'review', author, at: clock.now(), destination: thread, proposal, as };
     return {
       events: [{ type: 'input', input: id }],

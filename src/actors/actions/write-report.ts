@@ -91,6 +91,8 @@ export async function endWrite(
         outcome: 'dropped',
         reason: 'write_failed',
       });
-    if (dropped.length > 0) retireSession(tables, work, 'answer_not_posted');
+    const turn = dropped[0]?.turn;
+    if (turn !== undefined)
+      retireSession(tables, work, tables.turns.require([work, turn]).session, 'answer_not_posted');
   });
 }

@@ -1,5 +1,6 @@
 import type { Labelled } from '../../access/gate.js';
 import type { Destination, PrivateInput, SpokenInput, TurnInput } from '../../persistence/records.js';
+import type { Goal } from '../../persistence/routing-records.js';
 import type { Writes } from '../../persistence/store.js';
 import type { ToolContext } from '../../tools/tool.js';
 import type { Answer } from '../answer.js';
@@ -27,6 +28,8 @@ export interface Task {
   asked: readonly (SpokenInput | PrivateInput)[];
   mayStaySilent: boolean;
   instruction?: string;
+  /** Set if it is a worker's. */
+  goal?: Goal;
   /** The task is about these passages alone, among the best matches, and is dropped if there are none. */
   only?: (passage: Labelled<Passage>) => boolean;
 }

@@ -1,11 +1,15 @@
+import { changeLink, linkOf } from '../../persistence/links.js';
 import type { SpokenInput, TurnInput } from '../../persistence/records.js';
-import type { Writes } from '../../persistence/store.js';
+import type { ReadTables, Writes } from '../../persistence/store.js';
 import { ANSWER } from '../../wording/notices.js';
 import { INSTRUCTIONS } from '../../wording/prompts.js';
 import { asksQuestion, prefaced } from '../answer.js';
+import type { Channel } from '../channel.js';
 import { watchAnswer } from '../corrections.js';
 import type { Explainer } from '../explainer.js';
+import { askedBy } from '../inputs.js';
 import type { PrivateParts } from '../private-parts.js';
+import { routingNote } from '../routing/notes.js';
 import type { Clock } from '../../clock.js';
 import type { Errand, Run } from './errand.js';
 
@@ -13,6 +17,8 @@ import type { Errand, Run } from './errand.js';
 const LATE_MS = 2 * 60_000;
 
 export interface MessageParts {
+  store: ReadTables;
+  channel: Channel;
   clock: Clock;
   privateParts: PrivateParts;
   explainer: Explainer;
@@ -22,24 +28,28 @@ export interface MessageParts {
 export function messageErrand(parts: MessageParts, run: Run<SpokenInput & TurnInput>): Errand {
   const { input, scope, job } = run;
   const mayStaySilent = input.kind === 'reply';
+  const asked = askedBy(parts.store, job.work, input);
+  const settled = asked.length > 1 ? INSTRUCTIONS.settled : undefined;
   return {
-    task: () => ({ asked: [input], mayStaySilent, instruction: mayStaySilent ? INSTRUCTIONS.untagged : undefined }),
+    task: () => ({ asked, mayStaySilent, instruction: mayStaySilent ? INSTRUCTIONS.untagged : settled }),
     async finish(answer) {
       // Before the draft's commit, so that a kill cannot lose them. Neither happens twice, or changes this Work.
       await Promise.all([
-        parts.privateParts.offer(job.work, input, scope),
+        parts.privateParts.offer(job.work, asked[0] ?? input, scope),
         parts.explainer.tellIfNarrowed(input, scope),
       ]);
       const now = parts.clock.now();
       const isLate = Boolean(input.missed) || now - input.revision / 1000 > LATE_MS;
       const writes: Writes = (tables) => {
-        watchAnswer(run, { at: now, asked: [input], evidence: answer.cited })(tables);
+        watchAnswer(run, { at: now, asked, evidence: answer.cited })(tables);
         // Someone who is asked a question may answer it without a mention.
-        const key = [input.destination.conversation, input.destination.thread] as const;
-        const asked = asksQuestion(answer.reply) ? input.author : undefined;
-        tables.links.put([...key], { ...tables.links.require([...key]), asked });
+        const isAsking = asksQuestion(answer.reply);
+        if (isAsking || linkOf(tables, input.destination).asked === input.author)
+          changeLink(tables, input.destination, { asked: isAsking ? input.author : undefined });
       };
-      return { answer: isLate ? prefaced(ANSWER.late, answer) : answer, writes };
+      const note = routingNote(parts, input);
+      const told = note ? prefaced(note.markdown, answer, note.knownUrls) : answer;
+      return { answer: isLate ? prefaced(ANSWER.late, told) : told, writes };
     },
   };
 }

@@ -2,6 +2,7 @@ import { Labelled } from '../../access/gate.js';
 import { conversationLabel, union, type Label } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
+import { unlessDamaged } from '../../errors.js';
 import type { Proposal, ProposalRef } from '../../persistence/action-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { HOME } from '../../wording/home.js';
@@ -11,7 +12,7 @@ import { namesIn } from '../actions/rendering.js';
 import type { Channel } from '../channel.js';
 import type { Sources } from '../sources.js';
 import type { HomeEntry, MessageLink } from './page.js';
-import { andMore, unlessDamaged, type Sight } from './sight.js';
+import { andMore, type Sight } from './sight.js';
 
 const REVIEWS_SHOWN = 10;
 

@@ -1,7 +1,6 @@
 import { Gate } from '../../access/gate.js';
 import { conversationLabel, conversationsIn, permits, union, type Label } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
-import { hasCode } from '../../errors.js';
 import { HOME } from '../../wording/home.js';
 import type { Channel, Read, Room } from '../channel.js';
 import { Readers } from '../readers.js';
@@ -47,14 +46,4 @@ export class Sight {
 /** The line that counts those left out. `total` must count only what may be read. */
 export function andMore(total: number, shown: number): HomeEntry[] {
   return total > shown ? [{ markdown: HOME.more(total - shown) }] : [];
-}
-
-/** A damaged Work is left off the page, and the rest is shown. */
-export function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (hasCode(error, 'store_unreadable')) return undefined;
-    throw error;
-  }
 }

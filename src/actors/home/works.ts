@@ -1,13 +1,15 @@
 import { conversationLabel } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
+import { unlessDamaged } from '../../errors.js';
 import { shelfOf } from '../../persistence/catalogue.js';
+import { linkOf } from '../../persistence/links.js';
 import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { HOME } from '../../wording/home.js';
 import { isAside } from '../asides.js';
 import type { Channel } from '../channel.js';
 import type { HomeEntry } from './page.js';
-import { andMore, unlessDamaged, type Sight } from './sight.js';
+import { andMore, type Sight } from './sight.js';
 
 const OPEN_MS = 72 * 3_600_000;
 const WORKS_SHOWN = 10;
@@ -69,10 +71,13 @@ function openWork({ store, clock }: WorkParts, work: string, account: string): O
   if (isAside(work)) return undefined;
   const state = store.works.get([work])?.value ?? 'idle';
   const { askedAt, trouble } = store.summaries.require([work]);
-  if (state === 'idle' && clock.now() - askedAt > OPEN_MS) return undefined;
+  const isOld = (at: number) => state === 'idle' && clock.now() - at > OPEN_MS;
+  if (isOld(askedAt)) return undefined;
   const request = store.inputs
     .listIntact([work], { newestFirst: true, limit: INPUTS_REACH })
     .filter(wantsTurn)
     .findLast(({ author }) => author === account);
-  return request && { work, request, status: HOME.works.status(state, trouble !== undefined) };
+  // Its other threads may be in rooms that this person cannot read.
+  if (!request || isOld(linkOf(store, request.destination).activeAt)) return undefined;
+  return { work, request, status: HOME.works.status(state, trouble !== undefined) };
 }

@@ -4,7 +4,7 @@ import type { TurnView } from '../../views/turn-view.js';
 import { useLive } from './live.js';
 import { when } from './time.js';
 
-const OUTCOMES = { drafted: '', held: 'Held', silent: 'Silent', failed: 'Failed' };
+const OUTCOMES = { drafted: '', held: 'Held', silent: 'Silent', failed: 'Failed', working: 'Checkpoint' };
 const ROLES = { user: 'To the model', assistant: 'From the model', tool: 'From a tool' };
 
 interface EvidenceProps {

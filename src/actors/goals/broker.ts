@@ -1,0 +1,79 @@
+import type { Gate } from '../../access/gate.js';
+import { conversationLabel, type Clearance } from '../../access/labels.js';
+import { conversationsOf, linkOf } from '../../persistence/links.js';
+import { NOW_OR_LATER, type ToldGoal, type Verdict } from '../../wording/goal-prompts.js';
+import { chooseQuickly } from '../choosing.js';
+import { askedBy, isSaid } from '../inputs.js';
+import { namesOf } from '../names.js';
+import type { Provider } from '../provider.js';
+import { Recap, type RecapParts } from '../recap.js';
+import { OpenSession } from '../session.js';
+import type { AtDesk, DeskParts } from './desk.js';
+import { goalsAt, type KnownGoal } from './trunk.js';
+
+const TURNS_SHOWN = 12;
+const REACH_MS = 48 * 3_600_000;
+const SAID_CHARS = 1000;
+const GOALS_TOLD = 10;
+
+export type BrokerParts = DeskParts & RecapParts & { provider: Provider };
+
+/** Now or later? It sees what was really said, and none of a model's transcript. Doubt or an error means now. */
+export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly KnownGoal[]): Promise<Verdict> {
+  const { store, channel, clock, provider } = parts;
+  const { job, input, scope } = at;
+  if (!provider.choose) return 'pass';
+  const session = OpenSession.blank(job.work, input.destination.conversation, scope.clearance);
+  const { gate } = session;
+  const texts = await Promise.all(
+    askedBy(store, job.work, input).map(({ text }) => channel.plain(gate.admit(text) ?? '')),
+  );
+  const earlier = await new Recap(parts, job, session).missed({ limit: TURNS_SHOWN, since: clock.now() - REACH_MS });
+  const said = earlier.said.slice(-TURNS_SHOWN).map(({ by, text }) => ({
+    from: by === 'assistant' ? 'the assistant' : by === 'unknown' ? 'someone' : by.name,
+    text: text.slice(0, SAID_CHARS).replace(/[\uD800-\uDBFF]$/, ''),
+  }));
+  const isOpen = goals.some((goal) => goal.isOpen);
+  const isAsking = goals.some(({ state }) => state === 'clarifying' || state === 'blocked');
+  const options: Verdict[] = ['pass', 'queue'];
+  if (goals.length > 0) options.push('update', 'status');
+  if (isOpen) options.push('cancel');
+  if (isAsking) options.push('ack');
+  const message = { from: scope.requester.name, text: texts.join('\n') };
+  const question = NOW_OR_LATER.question(said, await told(parts, goals, gate), message, options);
+  const chosen = await chooseQuickly(parts, question, options, job.signal);
+  return options.find((option) => option === chosen?.choice) ?? 'pass';
+}
+
+/** The goals of a Work that may be read here, so that an ordinary turn cannot contradict them. */
+export function goalsToTell(parts: BrokerParts, work: string, gate: Gate): Promise<(ToldGoal & { request: string })[]> {
+  const { store, clock } = parts;
+  const goals = readable(conversationsOf(store, work), gate.clearance).flatMap((conversation) =>
+    goalsAt(store, { work, conversation, isWhole: false }, clock.now()),
+  );
+  return told(parts, goals, gate);
+}
+
+function readable(conversations: readonly string[], clearance: Clearance): string[] {
+  return conversations.filter((conversation) => clearance.includes(conversationLabel(conversation)));
+}
+
+async function told({ store, channel }: BrokerParts, goals: readonly KnownGoal[], gate: Gate) {
+  const latest = goals.slice(-GOALS_TOLD);
+  const nameOf = await namesOf(
+    channel,
+    latest.map(({ requester }) => requester),
+  );
+  const all = latest.map(async ({ id, state, requester, thread, inputs: [request = ''] }) => {
+    const input = store.inputs.require([linkOf(store, thread).work, request]);
+    const words = await channel.plain((isSaid(input) && gate.admit(input.text)) || '');
+    return {
+      id,
+      state,
+      request,
+      requester: nameOf(requester),
+      words: words.slice(0, SAID_CHARS).replace(/[\uD800-\uDBFF]$/, ''),
+    };
+  });
+  return Promise.all(all);
+}

@@ -1,0 +1,39 @@
+// A Work can have threads in several rooms. What one room may not read must not even take up a place in a count.
+import { conversationLabel, type Clearance } from '../access/labels.js';
+import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
+import type { ReadTables } from '../persistence/store.js';
+
+export function isReadable(input: Input, clearance: Clearance): boolean {
+  if (input.kind === 'deleted') return false;
+  const conversation = input.kind === 'private' ? input.room.conversation : input.destination.conversation;
+  return conversation !== undefined && clearance.includes(conversationLabel(conversation));
+}
+
+/** A Work's first or latest inputs of those that `keep` takes. The limit is applied last. */
+export function inputsWhere(
+  store: ReadTables,
+  work: string,
+  keep: (input: Input) => boolean,
+  { limit, from, newestFirst = true }: { limit: number; from?: string; newestFirst?: boolean },
+): Input[] {
+  for (let reach = limit; ; reach *= 4) {
+    const rows = store.inputs.list([work], { newestFirst, from: from ? [work, from] : undefined, limit: reach });
+    const kept = rows.filter(keep);
+    if (kept.length >= limit || rows.length < reach) return kept.slice(0, limit);
+  }
+}
+
+export function isSaid(input: Input): input is SpokenInput | PrivateInput {
+  return 'text' in input;
+}
+
+/** What a turn for this input is to answer: a reply to "which one?", or `separate`, stands for an earlier message. */
+export function askedBy(store: ReadTables, work: string, input: SpokenInput): SpokenInput[] {
+  const earlier = (input.about ?? []).map((id) => store.inputs.require([work, id])).filter(wantsTurn);
+  return input.separated && earlier.length > 0 ? earlier : [...earlier, input];
+}
+
+/** For an input that no message brings. It sorts after all that is there, and before any message to come. */
+export function nextInputId({ inputs }: ReadTables, work: string): string {
+  return `${inputs.last([work])?.id}~`;
+}
