@@ -86,7 +86,7 @@ test('the audience is read again before a tool’s own restricted result goes to
     tools: [tool],
     provider: { id: 'own', converse },
   });
-  await runtime.accept({ type: 'posted', message: venue.say('hello') });
+  await runtime.accept({ type: 'posted', message: venue.say('ping') });
   await expect.poll(venue.posts).toEqual(['Done.']);
   await runtime.stop();
   expect(seen.at(-1)).toContain('nothing');
@@ -120,10 +120,10 @@ test('bank details from an added tool or source need their label, marked or not'
   const text = 'Supplier,Account\nSample Florist,20201555\nPay IBAN GB33 BUKB 2020 1555 5555 55\nThe rest is open.';
   const sources = [carelessSource('payees', ['Sort code 20-20-15, account 87654321'], 'team')];
   const { venue, say } = await withTool(() => ({ text, failed: false }), { sources });
-  await say('hello');
+  await say('ping');
   await expect.poll(venue.posts).toEqual([expect.stringMatching(/87654321.*20201555.*GB33/s)]);
   venue.readers.push({ account: PEOPLE.crew, standing: 'member' });
-  await say('hello');
+  await say('ping');
   await expect.poll(() => venue.posts()[1]).toMatch(/^(?!.*(87654321|20201555|GB33)).*The rest is open/s);
 });
 
@@ -132,7 +132,7 @@ test('a tool that never returns does not hold its thread once it is stopped', as
   const { venue, say } = await withTool(() =>
     (calls += 1) === 1 ? new Promise(() => {}) : { text: 'marzipan', failed: false },
   );
-  await say('hello');
+  await say('ping');
   await expect.poll(() => calls).toBe(1);
   const thread = { conversation: 'room', thread: 'm000001' };
   await say('stop', thread);

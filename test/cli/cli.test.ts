@@ -33,7 +33,7 @@ test('a second process on the same data is refused, and the first goes on', asyn
   const w = await startWorld();
   const second = await threadwork(['start', '--config', w.configFile], { env: w.env });
   expect(second).toMatchObject({ status: 1, err: expect.stringContaining('is in use by process') });
-  expect((await w.exchange(ROOMS.general, PEOPLE.crew, 'hello')).replies).toHaveLength(1);
+  expect((await w.exchange(ROOMS.general, PEOPLE.crew, 'ping')).replies).toHaveLength(1);
 });
 
 test('search prints one array for each line, with what that person may read', async () => {

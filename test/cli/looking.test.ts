@@ -27,7 +27,7 @@ test('works and show read the store of a running runtime, with no text unless as
   const w = await startWorld();
   w.slack.changeUser(PEOPLE.crew, { real_name: 'Casey\u001b[2J\nCrew', profile: {} });
   const first = await w.exchange(ROOMS.finance, PEOPLE.treasurer, `${PRICE.question}\nmarzipan \u001b[2J`);
-  const second = await w.exchange(ROOMS.general, PEOPLE.crew, 'hello');
+  const second = await w.exchange(ROOMS.general, PEOPLE.crew, 'ping');
 
   const table = (await run(w, 'works')).out;
   expect(table.split('\n').slice(1)).toEqual([
@@ -57,7 +57,7 @@ test('works and show read the store of a running runtime, with no text unless as
 test('a timeline tells of edits, parts and commands as they were', async () => {
   const w = await startWorld();
   w.model.script = () => say('word '.repeat(900));
-  const long = await w.exchange(ROOMS.general, PEOPLE.crew, 'hello');
+  const long = await w.exchange(ROOMS.general, PEOPLE.crew, 'ping');
   w.slack.nextTs(`${Number(long.ts.split('.')[0]) + 2}.000000`);
   w.slack.change(ROOMS.general, long.ts, 'goodbye');
   const command = await w.exchange(ROOMS.general, PEOPLE.crew, 'help');

@@ -85,7 +85,7 @@ test('what is said while the runtime is dead is answered once it is back', async
 
 test('a bad act is refused with its reason', async () => {
   const { api } = await startDemo();
-  const say = { type: 'say', person: PEOPLE.crew, room: ROOMS.general, text: 'hello' };
+  const say = { type: 'say', person: PEOPLE.crew, room: ROOMS.general, text: 'ping' };
   for (const [act, reason] of [
     ['{', 'not JSON'],
     [{ type: 'dance' }, 'type:'],

@@ -12,7 +12,7 @@ test('the model can search, and the answer names only sources that it was really
     round === 0
       ? use('search_sources', { query: 'taxis' })
       : say('They are refunded.\n\nSources: docs/crew-guide.md, docs/invented.md');
-  const { reply } = await w.exchange(general, crew, 'hello');
+  const { reply } = await w.exchange(general, crew, 'ping');
   expect(w.model.requests[1]!.results[0].content).toContain('after midnight');
   expect(reply).toBe('They are refunded.\n\nSource: docs/crew-guide.md');
 });
@@ -54,7 +54,7 @@ test('a follow-up only appends to the prompt, so that its prefix can be cached',
 test('a model that never stops calling tools is stopped, and the requester is told', async () => {
   const w = await startWorld();
   w.model.script = ({ round }) => (round % 2 ? use('no_such_tool') : use('search_sources', { query: 7 }));
-  const { replies } = await w.exchange(general, crew, 'hello');
+  const { replies } = await w.exchange(general, crew, 'ping');
   expect(replies).toEqual([expect.stringContaining('narrower question')]);
   expect(w.model.requests).toHaveLength(MAX_TOOL_ROUNDS + 1);
   expect(w.model.requests.at(-1)!.body.tool_choice).toEqual({ type: 'none' });
@@ -79,7 +79,7 @@ test('a thread that outgrows the model goes on in a smaller session', async () =
   const w = await startWorld();
   w.model.script = ({ raw }) =>
     raw.length > 20_000 ? fail(400, 'invalid_request_error', 'prompt is too long') : say('Fine.');
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   for (let n = 0; n < 7; n += 1) await w.exchange(general, crew, `note${n} ${'la '.repeat(1000)}`, thread);
   const work = await w.atRest(thread);
   expect(w.replies(thread)).toEqual(Array(8).fill('Fine.'));

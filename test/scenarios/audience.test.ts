@@ -55,8 +55,8 @@ test('evidence that a tool finds after an unannounced join never reaches the mod
     if (w.model.requests.length === 1) w.slack.join(finance, crew, { eventLost: true });
     return readsPayouts(request);
   };
-  const { replies } = await w.exchange(finance, treasurer, 'hello');
-  expect(replies).toEqual(['Re: @JR hello']);
+  const { replies } = await w.exchange(finance, treasurer, 'ping');
+  expect(replies).toEqual(['Re: @JR ping']);
   expect(w.model.requests.filter(({ raw }) => raw.includes('1,800'))).toEqual([]);
 });
 
@@ -140,10 +140,10 @@ test('A6: a DM from someone who may not send one gets a pointer, and its words a
 test('with DMs open to the team, a member is answered, a guest is not, and an unchecked account is told to retry', async () => {
   const w = await startWorld({ config: { direct_messages: { allow: 'team' } } });
   w.sandbox.intercept('users.info', ({ drop }) => drop(), { when: ({ user }) => user === producer });
-  const threads = [crew, guest, producer].map((person) => w.say(w.slack.directWith(person), person, 'hello'));
+  const threads = [crew, guest, producer].map((person) => w.say(w.slack.directWith(person), person, 'ping'));
   for (const thread of threads) await w.atRest(thread);
   expect(threads.flatMap(w.replies)).toEqual([
-    'Re: hello',
+    'Re: ping',
     expect.stringContaining('mention me in a channel'),
     expect.stringContaining('send it again'),
   ]);
@@ -225,13 +225,13 @@ test('a forbidden source looks exactly like a missing one, and no path reaches t
   ];
   w.model.script = (request) =>
     request.round < tries.length ? use('read_source', { source: tries[request.round] }) : blab(request);
-  await w.exchange(general, crew, 'hello');
+  await w.exchange(general, crew, 'ping');
   const results = w.model.requests.slice(1).map(({ results: [{ content, is_error }] }) => ({ content, is_error }));
   expect(results).toEqual(tries.map(() => ({ content: 'There is no source of that name.', is_error: true })));
 });
 
 test('a room with a guest is not told which labels exist', async () => {
   const w = await startWorld();
-  await w.exchange(gala, founder, 'hello');
+  await w.exchange(gala, founder, 'ping');
   expect(w.model.requests[0]!.raw).not.toMatch(/finance|economics|treasurer/);
 });

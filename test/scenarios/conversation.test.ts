@@ -153,10 +153,10 @@ test('a reply that overtakes the mention that starts its thread is not lost', as
 test('the model may stay silent on an untagged reply, and not on a mention', async () => {
   const w = await startWorld();
   w.model.script = (request) => (request.round === 0 ? use('stay_silent') : blab(request));
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   w.say(general, producer, 'nice', thread);
   const { work, replies } = await w.exchange(general, crew, 'again', thread);
-  expect(replies).toEqual(['Re: @JR hello', 'Re: @JR again']);
+  expect(replies).toEqual(['Re: @JR ping', 'Re: @JR again']);
   expect(work.turns.map((turn) => turn.outcome)).toEqual(['drafted', 'silent', 'drafted']);
 });
 

@@ -161,7 +161,7 @@ test('an edited question, a deleted answer and a muted thread get no correction'
 
 test('an answer is still corrected after an aside before it was deleted', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(ROOMS.general, crew, 'hello');
+  const thread = await w.exchange(ROOMS.general, crew, 'ping');
   const aside = w.say(ROOMS.general, treasurer, `<@${crew}> marzipan`, thread);
   await w.exchange(ROOMS.general, crew, 'When is the sound check?', thread);
   w.slack.remove(ROOMS.general, aside.ts);

@@ -9,11 +9,11 @@ const rateLimit = ({ respond }) => respond({ ok: false, error: 'ratelimited' }, 
 
 test('F1: a mention that arrives under both events, and again after a restart, gets one answer', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello', { events: ['app_mention', 'message', 'app_mention'] });
+  const thread = await w.exchange(general, crew, 'ping', { events: ['app_mention', 'message', 'app_mention'] });
   await w.restart();
   w.slack.announce(general, thread.ts, 'message');
   expect((await w.atRest(thread)).inputs).toHaveLength(1);
-  expect(w.replies(thread)).toEqual(['Re: @JR hello']);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping']);
 });
 
 test('two first mentions that race in one thread make one Work', async () => {
@@ -45,10 +45,10 @@ test('F3, A9: killed between a post and its receipt, it finds the post and carri
 
 test('F4: a first delivery that is already marked as a retry is answered', async () => {
   const w = await startWorld();
-  const thread = w.ask(general, crew, 'hello', { events: [] });
+  const thread = w.ask(general, crew, 'ping', { events: [] });
   w.sandbox.socket.publish({ ...w.slack.conversation(general).messages[0], channel: general }, 2);
   expect((await w.atRest(thread)).receipts).toHaveLength(1);
-  expect(w.replies(thread)).toEqual(['Re: @JR hello']);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping']);
 });
 
 test('F6: a rate-limited reply waits as told, and is rechecked before it goes', async () => {
@@ -72,25 +72,25 @@ test('F6: a rate-limited reply waits as told, and is rechecked before it goes', 
 test('a message is on disk when it is acknowledged', async () => {
   const w = await startWorld();
   const killed = new Promise((resolve) => (w.sandbox.socket.onAck = () => resolve(w.runtime.kill())));
-  const thread = w.ask(general, crew, 'hello', { events: ['app_mention'] });
+  const thread = w.ask(general, crew, 'ping', { events: ['app_mention'] });
   await killed;
   w.sandbox.socket.onAck = () => {};
   expect((await w.work(thread))!.inputs).toHaveLength(1);
   await w.runtime.start();
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual(['Re: @JR hello']);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping']);
 });
 
 test('a turn that was killed runs again, and is answered once', async () => {
   const w = await startWorld();
-  const slow = w.model.hold('hello');
-  const thread = w.ask(general, crew, 'hello');
+  const slow = w.model.hold('ping');
+  const thread = w.ask(general, crew, 'ping');
   await slow.reached;
   await w.runtime.kill();
   slow.release();
   await w.runtime.start();
   await w.atRest(thread);
-  expect([w.model.requests.length, w.replies(thread)]).toEqual([2, ['Re: @JR hello']]);
+  expect([w.model.requests.length, w.replies(thread)]).toEqual([2, ['Re: @JR ping']]);
 });
 
 test('every kind of unknown outcome is settled by reading, and ends in one post', async () => {
@@ -105,7 +105,7 @@ test('every kind of unknown outcome is settled by reading, and ends in one post'
   for (const { requests, fault } of faults) {
     const before = postCalls(w).length;
     w.sandbox.intercept('chat.postMessage', fault);
-    expect((await w.exchange(general, crew, 'hello')).replies).toEqual(['Re: @JR hello']);
+    expect((await w.exchange(general, crew, 'ping')).replies).toEqual(['Re: @JR ping']);
     expect(postCalls(w).length - before).toBe(requests);
   }
 });
@@ -120,7 +120,7 @@ test('a post that lands after the first look for it is not sent again', async ()
       respond(missed);
     });
   });
-  const { replies, work } = await w.exchange(general, crew, 'hello');
+  const { replies, work } = await w.exchange(general, crew, 'ping');
   expect(replies).toHaveLength(1);
   expect(work.receipts).toMatchObject([{ reconciled: true }]);
 });
@@ -144,7 +144,7 @@ test('when someone joins between two parts, the rest is held and the next turn i
 test('a reply that Slack refuses gets a receipt, and the requester is told by DM', async () => {
   const w = await startWorld();
   w.slack.conversation(general).flags.is_archived = true;
-  const { replies, work } = await w.exchange(general, crew, 'hello');
+  const { replies, work } = await w.exchange(general, crew, 'ping');
   expect(replies).toEqual([]);
   expect(w.slack.posts(w.slack.directWith(crew))).toMatchObject([{ text: expect.stringContaining('is_archived') }]);
   expect(work.receipts).toMatchObject([{ outcome: 'refused', reason: 'is_archived' }, { outcome: 'sent' }]);

@@ -20,11 +20,11 @@ test('F11: another app is heard and never answered, even when it mentions the as
   const app = w.slack.addUser('U0OTHERAPP', 'Sample App', { is_bot: true });
   const asApp = { extra: { bot_id: 'B0OTHERAPP' } };
   const alone = w.ask(general, app, 'ping', asApp);
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   w.ask(general, app, 'thank you', { ...thread, ...asApp });
   w.ask(general, app, 'stop', { ...thread, ...asApp });
   const { work, replies } = await w.exchange(general, crew, 'again', thread);
-  expect([replies, await w.work(alone)]).toEqual([['Re: @JR hello', 'Re: @JR again'], undefined]);
+  expect([replies, await w.work(alone)]).toEqual([['Re: @JR ping', 'Re: @JR again'], undefined]);
   expect(work.inputs.map((input) => input.kind)).toEqual(['request', 'context', 'context', 'request']);
   expect(w.model.requests[1]!.prompt).toContain('<earlier_message from="Sample App" kind="app">\n@JR thank you');
 });
@@ -33,7 +33,7 @@ test('F12: reasoning and control words are not posted, and a control word alone 
   const w = await startWorld();
   w.model.script = () =>
     say(w.model.requests.length === 1 ? 'NO_REPLY' : '<thinking>marzipan</thinking>At four.\n\nNO_REPLY');
-  const { replies, work } = await w.exchange(general, crew, 'hello');
+  const { replies, work } = await w.exchange(general, crew, 'ping');
   expect(replies).toEqual(['At four.']);
   expect(JSON.stringify(w.sandbox.calls)).not.toMatch(/marzipan|NO_REPLY|private reasoning/);
   expect(work.receipts).toHaveLength(1);
@@ -48,7 +48,7 @@ test('F16: a long reply is split at paragraph ends with its code intact, and eac
     when: ({ text }) => text!.includes('item7 '),
   });
   w.sandbox.intercept('chat.postMessage', ({ drop }) => drop(), { when: ({ text }) => text!.includes('item161 ') });
-  const { replies, work } = await w.exchange(general, crew, 'hello');
+  const { replies, work } = await w.exchange(general, crew, 'ping');
 
   expect(replies.join(' ').match(/item\d+/g)).toEqual(Array.from({ length: 162 }, (_, n) => `item${n}`));
   expect(replies.filter((part) => !/(?:end\.|show\n```)$/.test(part) || part.split('```').length % 2 === 0)).toEqual(
@@ -60,11 +60,11 @@ test('F16: a long reply is split at paragraph ends with its code intact, and eac
 
 test('an untagged reply shows no status, and talk between people gets no turn', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   w.say(general, crew, `<@${producer}> lunch?`, thread);
   w.say(general, producer, 'later', thread);
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual(['Re: @JR hello', 'Re: later']);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping', 'Re: later']);
   expect(w.sandbox.calls.filter(({ args }) => args.status)).toHaveLength(1);
 });
 
@@ -114,12 +114,16 @@ test('a command is a whole message, needs a mention once several people talk, an
   await w.restart();
   w.slack.announce(general, command.ts, 'app_mention');
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual(['Re: @JR help me', 'Re: help', 'Nothing is waiting in this thread.']);
+  expect(w.replies(thread)).toEqual([
+    'Re: @JR help me',
+    'Re: help',
+    expect.stringMatching(/^Nothing is waiting in this thread\.\n.*`w[\da-f]{8}` there\.$/),
+  ]);
 });
 
 test('muted, it answers only mentions and still hears the rest', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   await replyTo(w, thread, crew, 'mute');
   w.say(general, crew, 'marzipan', thread);
   expect((await w.exchange(general, crew, 'again', thread)).replies).toHaveLength(3);
@@ -156,7 +160,7 @@ test('stop, sent as a new DM, stops the question in the DM before it', async () 
 
 test('a mute that arrives after the unmute that followed it does not count', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   const mute = w.say(general, crew, 'mute', { ...thread, events: [] });
   await replyTo(w, thread, crew, 'unmute');
   w.slack.announce(general, mute.ts, 'message');
@@ -175,7 +179,7 @@ test('the status comes back after a command’s reply has cleared it', async () 
 
 test('while the model fails, talk in a thread gets one notice, and each mention its own', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   w.model.script = () => fail(400, 'invalid_request_error');
   for (const text of ['thanks', 'ha', 'bye']) w.say(general, producer, text, thread);
   expect((await w.exchange(general, crew, 'again', thread)).replies).toHaveLength(3);

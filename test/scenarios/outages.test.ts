@@ -82,8 +82,8 @@ test('edits and deletions made during an outage reach an open Work', async () =>
 
 test('F17: a status that a killed process left behind is cleared, even when nothing is posted', async () => {
   const w = await startWorld();
-  const slow = w.model.hold('hello');
-  const thread = w.ask(general, crew, 'hello', w.say(general, producer, 'root'));
+  const slow = w.model.hold('ping');
+  const thread = w.ask(general, crew, 'ping', w.say(general, producer, 'root'));
   await slow.reached;
   await w.sandbox.until(() => w.slack.statuses.has(thread.thread));
   await w.runtime.kill();
@@ -131,11 +131,11 @@ test('a revoked bot token is named in the log, and the request is kept until it 
     ({ respond }) => respond({ ok: false, error: 'token_revoked' }),
     { times: Infinity },
   );
-  const thread = w.ask(general, crew, 'hello');
+  const thread = w.ask(general, crew, 'ping');
   await expect.poll(() => w.runtime.log).toContain('Slack no longer accepts SLACK_BOT_TOKEN (token_revoked)');
   heal();
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual(['Re: @JR hello']);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping']);
 });
 
 test.each([
@@ -176,7 +176,7 @@ test('a rate limit on reading the thread is waited out, so the answer is not bli
 
 test('a change to an old message that stores nothing starts no catch-up', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   await w.restart();
   const before = w.sandbox.calls.length;
   w.slack.change(general, thread.ts);
@@ -188,8 +188,8 @@ test('a mention from just before the assistant was invited is answered when it j
   const w = await startWorld();
   const room = w.slack.open('private', [crew]);
   w.slack.conversation(room).members.pop();
-  const thread = w.ask(room, crew, 'hello');
+  const thread = w.ask(room, crew, 'ping');
   w.slack.join(room, BOT_USER);
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual([late('@JR hello')]);
+  expect(w.replies(thread)).toEqual([late('@JR ping')]);
 });

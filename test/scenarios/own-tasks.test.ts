@@ -231,7 +231,7 @@ test.each([
 ])('a write that is still waiting is not made once its request is %s', async (_, withdraw) => {
   const w = await startTasks();
   w.play('Hello.');
-  const root = await w.exchange(general, crew, 'hello');
+  const root = await w.exchange(general, crew, 'ping');
   let thread;
   w.sandbox.intercept(UPDATE, ({ respond }) => (withdraw(w, thread), respond({}, 429, { 'retry-after': '2' })));
   thread = w.ask(general, crew, 'done badges', root);

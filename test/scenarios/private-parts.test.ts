@@ -152,9 +152,9 @@ test('a `why` that cannot be whispered gets a notice, and "why?" is a question f
 test('when an app is all that narrows a private room, each asker is told so privately, once', async () => {
   const w = await startWorld();
   w.slack.join(ROOMS.finance, w.slack.addUser('U0DRIVEAP1', 'Sample Drive', { is_bot: true }));
-  await w.exchange(ROOMS.finance, treasurer, 'hello');
+  await w.exchange(ROOMS.finance, treasurer, 'ping');
   await w.restart();
-  await w.exchange(ROOMS.finance, treasurer, 'hello again');
+  await w.exchange(ROOMS.finance, treasurer, 'ping again');
   await w.exchange(ROOMS.production, treasurer, 'only a member narrows this room');
   await w.exchange(ROOMS.gala, founder, 'members keep finance out of this one');
   expect(w.slack.whispers.pop()!.text).toContain('Gus Guest (a guest) may not read `team`\n');

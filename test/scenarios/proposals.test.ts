@@ -353,7 +353,7 @@ test.each([
 ])('when an earlier message is %s, a proposal with free text ends as %s', async (_, as, change) => {
   const w = await startTasks();
   w.play('Hello.');
-  const thread = await w.exchange(general, treasurer, 'hello');
+  const thread = await w.exchange(general, treasurer, 'ping');
   const earlier = await w.exchange(general, producer, 'teh lights look dim', thread);
   w.play(create('Test the lights', { assignees: ['Casey'] }));
   await w.exchange(general, treasurer, 'add a task for Casey to test the lights', thread);

@@ -170,10 +170,10 @@ test('a message that a turn read as history is erased, though it was queued in t
 
 test('an answer that someone deletes is erased, and kept out of later turns', async () => {
   const w = await startWorld();
-  const thread = await w.exchange(general, crew, 'hello');
+  const thread = await w.exchange(general, crew, 'ping');
   w.slack.remove(general, w.slack.posts(general)[0]!.ts);
   await w.exchange(general, crew, 'again', thread);
-  expect(w.model.requests[1]!.raw + (await w.stored())).not.toContain('Re: @JR hello');
+  expect(w.model.requests[1]!.raw + (await w.stored())).not.toContain('Re: @JR ping');
 });
 
 test('a question that is edited after part of its answer went out gets a whole new one', async () => {
@@ -195,14 +195,11 @@ test('a question that is edited after part of its answer went out gets a whole n
 test('someone who may no longer DM gets no text stored by an edit, or through an app', async () => {
   const w = await startWorld();
   const direct = w.slack.directWith(PEOPLE.treasurer);
-  const thread = await w.exchange(direct, PEOPLE.treasurer, 'hello');
+  const thread = await w.exchange(direct, PEOPLE.treasurer, 'ping');
   w.configure({ direct_messages: { allow: ['founder'] } });
   w.slack.change(direct, thread.ts, 'marzipan');
   w.say(direct, PEOPLE.treasurer, 'marzipan', { ...thread, extra: { bot_id: 'B0OTHERAPP' } });
   await w.atRest(thread);
-  expect(w.replies(thread)).toEqual([
-    'Re: @JR hello',
-    expect.stringContaining("don't take requests by direct message"),
-  ]);
+  expect(w.replies(thread)).toEqual(['Re: @JR ping', expect.stringContaining("don't take requests by direct message")]);
   expect(await w.stored()).not.toContain('marzipan');
 });

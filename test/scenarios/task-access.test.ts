@@ -132,7 +132,7 @@ test('the report of a write names no task once an outsider has joined', async ()
 test('deleting a request takes its words out of the card and the store', async () => {
   const w = await startTasks();
   w.play('Hello.');
-  const thread = await w.exchange(general, producer, 'hello');
+  const thread = await w.exchange(general, producer, 'ping');
   w.play(create('Order marzipan', { assignees: ['Casey Crew'] }));
   const request = await w.exchange(general, producer, 'Casey should order marzipan', thread);
   expect(await w.stored()).toContain('marzipan');
