@@ -408,3 +408,20 @@ test.each([
   await w.exchange(finance, treasurer, 'done badges');
   expect([w.directTo(crew).length, w.cards(finance).length]).toEqual([direct, 1 - direct]);
 });
+
+test('`stop` takes back a card that went by DM, and `status` and the next turn know of it', async () => {
+  const { w, thread, card } = await proposed(finance);
+  expect((await w.exchange(finance, treasurer, 'status', thread)).reply).toContain('waiting for a decision');
+  expect((await w.exchange(finance, founder, 'stop', thread)).reply).toBe('There is nothing to stop.');
+  await w.exchange(finance, treasurer, 'stop', thread);
+  await expect.poll(async () => closings(await w.atRest(thread))).toEqual(['rejected']);
+  await w.press(thread, card, crew);
+  expect([w.writes(), w.directTo(crew)]).toEqual([[], [expect.stringContaining('Rejected by Tess')]]);
+});
+
+test('a turn is told of a card that closed with no post of its own', async () => {
+  const { w, thread, card } = await proposed();
+  await w.press(thread, card, treasurer, 'Reject');
+  expect((await w.exchange(general, treasurer, 'is that still waiting?', thread)).replies).toHaveLength(2);
+  expect(w.model.requests.at(-1)!.prompt).toMatch(/name badges.*Rejected/s);
+});
