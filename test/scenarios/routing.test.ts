@@ -61,6 +61,15 @@ test.each([
   expect([id === first.work.id, w.model.routings.length, w.replies(vague).length]).toEqual([joins, 1, 2]);
 });
 
+test('a link does not reach a thread that is still waiting to be told which one it means', async () => {
+  const w = await startWorld();
+  await w.exchange(general, crew, 'venue seating');
+  w.model.route = () => 'unclear';
+  const vague = await w.exchange(general, producer, 'that thing');
+  w.model.route = () => 'new';
+  expect((await w.exchange(finance, treasurer, `see ${linkTo(vague)}`)).work.id).not.toBe(vague.work.id);
+});
+
 test('the short ID that `status` gives continues a Work, and two references continue neither', async () => {
   const w = await startWorld();
   const [one, other] = [await w.exchange(general, crew, 'seating'), await w.exchange(general, crew, 'parking')];

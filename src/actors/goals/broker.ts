@@ -25,9 +25,9 @@ export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly 
   if (!provider.choose) return 'pass';
   const session = OpenSession.blank(job.work, input.destination.conversation, scope.clearance);
   const { gate } = session;
-  const texts = await Promise.all(
-    askedBy(store, job.work, input).map(({ text }) => channel.plain(gate.admit(text) ?? '')),
-  );
+  const asked = askedBy(store, job.work, input);
+  session.note({ inputs: asked.map(({ id }) => id) });
+  const texts = await Promise.all(asked.map(({ text }) => channel.plain(gate.admit(text) ?? '')));
   const earlier = await new Recap(parts, job, session).missed({ limit: TURNS_SHOWN, since: clock.now() - REACH_MS });
   const said = earlier.said.slice(-TURNS_SHOWN).map(({ by, text }) => ({
     from: by === 'assistant' ? 'the assistant' : by === 'unknown' ? 'someone' : by.name,

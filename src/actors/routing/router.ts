@@ -1,5 +1,6 @@
 import { Gate } from '../../access/gate.js';
 import { union } from '../../access/labels.js';
+import { unlessDamaged } from '../../errors.js';
 import { changeLink, linkOf } from '../../persistence/links.js';
 import type { SpokenInput, Thread } from '../../persistence/records.js';
 import type { ChoiceReceipt } from '../../persistence/routing-records.js';
@@ -65,7 +66,8 @@ export class Router {
     const { store, channel } = this.parts;
     const { job, input, scope } = newcomer;
     const referred = referredTo(store, job.work, referencesIn(store, channel, input), scope.clearance);
-    if (referred && this.#isUsable(referred.work))
+    // One that has still to be routed itself is left alone: a turn from another room would settle that for it.
+    if (referred && this.#isUsable(referred.work) && unlessDamaged(() => !this.isDue(referred.work)))
       return this.#join(newcomer, { ...unchosen(), by: 'reference', choice: referred.work, earlier: referred.thread });
     if (!isOnePerson(scope.room.audience) || this.#question(job.work)) return undefined;
     const goal = activeGoal(store, input.destination.conversation, '');
