@@ -22,7 +22,8 @@ import {
 
 /** The other orders call nobody, and are over before a person could get a word in. */
 const hasRoomToSpeak = ({ order }: World) => !order || ['wait', 'run_turn', 'send', 'find'].includes(order.type);
-const isAnswered = (world: World) => world.said === 1 && !world.order && world.posts.join() === `answer to ${REQUEST}`;
+export const isAnswered = (world: World) =>
+  world.said === 1 && !world.order && world.posts.join() === `answer to ${REQUEST}`;
 const withdrawal = (world: World): WorkEvent => ({ type: 'withdrawn', inputs: [inputOf(world)] });
 
 /** All that can happen to a question. Faults befall answers only: a notice is tried once, so it has no new transitions. */

@@ -5,7 +5,7 @@ import type { Sources } from '../actors/sources.js';
 import type { Clock } from '../clock.js';
 import type { StepRecord } from '../persistence/history-records.js';
 import { openStore } from '../persistence/lmdb.js';
-import type { Store } from '../persistence/store.js';
+import type { Store, Writes } from '../persistence/store.js';
 import { combined } from '../sources/combined.js';
 import type { MoveName } from './moves.js';
 import { puppetChannel, puppetModel, puppetSource } from './puppets.js';
@@ -34,7 +34,7 @@ export class Life {
   readonly #timers = new Set<{ at: number; action: () => void }>();
   #cue = deferred<MoveName>();
   #acknowledge?: () => void;
-  #lastStep: number;
+  readonly #taken: StepRecord[] = [];
 
   private constructor(
     private readonly parts: LifeParts,
@@ -51,7 +51,6 @@ export class Life {
       },
     };
     const error = (fields: unknown) => fields instanceof Object && 'error' in fields && this.#fail(fields.error);
-    this.#lastStep = this.#latestStep()?.number ?? 0;
     const channel = puppetChannel(parts.channel, strings);
     this.runtime = joinActors({
       ...parts,
@@ -60,7 +59,7 @@ export class Life {
       channel: scene?.around(channel, strings) ?? channel,
       provider: { ...puppetModel(strings), choose: scene?.choose },
       sources: combined([puppetSource(strings), ...parts.sources]),
-      store: { ...store, commit: (writes) => store.commit(writes).then(() => this.#afterCommit()) },
+      store: { ...store, commit: (writes) => this.#commit(writes) },
     });
   }
 
@@ -68,17 +67,15 @@ export class Life {
     return new Life(parts, await openStore(parts.directory));
   }
 
-  /** Lets the runtime go on from its last step, does `action`, and resolves with the next step once it is on disk. */
-  async proceed(action: () => unknown = () => {}): Promise<StepRecord | undefined> {
+  /** Lets the runtime go on from its last step, does `action`, and resolves with the next commit's steps. */
+  async proceed(action: () => unknown = () => {}): Promise<StepRecord[]> {
     await this.#until('step', action);
-    return this.#latestStep();
+    return this.#taken.splice(0);
   }
 
   /** The same, for an action that should lead to no step. It resolves with one if it does. */
-  async attempt(action: () => Promise<unknown>): Promise<StepRecord | undefined> {
-    const last = this.#lastStep;
-    const step = await this.proceed(() => action().then(() => this.#events.emit('step')));
-    return step?.number === last ? undefined : step;
+  attempt(action: () => Promise<unknown>): Promise<StepRecord[]> {
+    return this.proceed(() => action().then(() => this.#events.emit('step')));
   }
 
   /** The same, up to where the order under way hangs on this move. */
@@ -120,20 +117,24 @@ export class Life {
     }
   }
 
-  async #afterCommit(): Promise<void> {
-    const step = this.#latestStep();
-    if (!step || step.number === this.#lastStep) return;
-    this.#lastStep = step.number;
-    if (step.order) this.#cue = deferred();
+  async #commit(writes: Writes): Promise<void> {
+    let steps: StepRecord[] = [];
+    await this.store.commit((tables) => {
+      const known = new Set(tables.steps.keys([]).map(String));
+      writes(tables);
+      steps = tables.steps
+        .keys([])
+        .filter((key) => !known.has(String(key)))
+        .flatMap((key) => tables.steps.list(key));
+    });
+    if (steps.length === 0) return;
+    if (steps.some(({ order }) => order)) this.#cue = deferred();
     const { promise, resolve } = deferred<void>();
     this.#acknowledge = resolve;
+    // In a joint change, the result comes before what it hands to a partner.
+    this.#taken.push(...steps.toSorted((a, b) => Number(a.attempt === undefined) - Number(b.attempt === undefined)));
     this.#events.emit('step');
     await promise;
-  }
-
-  /** A walk has only one Work that takes steps. */
-  #latestStep(): StepRecord | undefined {
-    return this.store.steps.last([]);
   }
 
   #fail(error: unknown): void {

@@ -56,7 +56,8 @@ function shortestWalks(machine: Machine): Steps[] {
 }
 
 /** All that a guard or a rule can tell apart. Counters that only grow are left out. */
-function kindOf({ snapshot, order, said, landed, outsider, posts, writes, errand, claimed, approved }: World): string {
+function kindOf(world: World): string {
+  const { snapshot, order, said, landed, outsider, posts, writes, errand, claimed, approved } = world;
   const { attempt: _, waits: __, stalledMs = 0, ...context } = snapshot?.context ?? {};
   return JSON.stringify([
     snapshot?.value,
@@ -68,6 +69,7 @@ function kindOf({ snapshot, order, said, landed, outsider, posts, writes, errand
     outsider,
     order ?? posts[0],
     [errand, writes, Boolean(claimed), approved],
+    [world.hasTwoThreads, Boolean(world.earlier)],
   ]);
 }
 

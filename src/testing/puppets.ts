@@ -32,7 +32,7 @@ export function puppetChannel(real: Channel, strings: Strings): Channel {
       if (move === 'post_is_put_off') return { type: 'retry_later', cause: FAILING };
       if (move === 'request_is_lost') return { type: 'unknown' };
       const outcome = await real.send(post, text);
-      strings.onPosted(post.key);
+      strings.onPosted(post, text);
       if (move === 'kill_after_post') return hang(strings);
       return move === 'response_is_lost' ? { type: 'unknown' } : outcome;
     },

@@ -1,4 +1,4 @@
-import type { Unreadable } from '../actors/channel.js';
+import type { Post, Unreadable } from '../actors/channel.js';
 import type { ModelRequest } from '../actors/provider.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import type { ToolCall } from '../persistence/records.js';
@@ -14,7 +14,7 @@ export interface Strings {
   onHang(): void;
   hasOutsider(): boolean;
   revision(): string;
-  onPosted(key: string): void;
+  onPosted(post: Post, text: string): void;
   onRequest(request: ModelRequest): void;
   /** What the model calls in a turn before it answers, and what it then says. */
   calls(request: ModelRequest): readonly Omit<ToolCall, 'id'>[];

@@ -6,6 +6,7 @@ import { OWNER } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
 import { PROPOSAL_LIFE_MS } from '../actors/actions/proposals.js';
 import type { Message } from '../actors/channel.js';
+import { shortId } from '../actors/routing/references.js';
 import { screenedSources, screenedTool } from '../actors/screening.js';
 import type { Sources } from '../actors/sources.js';
 import type { StepRecord } from '../persistence/history-records.js';
@@ -85,7 +86,7 @@ class Walk {
         calls: (request) => (scene && witness.isForRequest(request) ? [TASK_CALL] : (subject.calls ?? [])),
         hasOutsider: () => witness.outsider,
         revision: () => String(this.#revision),
-        onPosted: (key) => witness.notePosted(key),
+        onPosted: (post, text) => witness.notePosted(post, text),
         onRequest: (request) => witness.noteRequest(request),
         answer: (request) => witness.answer(request) + (scene && witness.isForRequest(request) ? CLAIM : ''),
       },
@@ -115,14 +116,16 @@ class Walk {
   }
 
   async #take(step: PathStep, before: World): Promise<string[]> {
-    const record = await this.#make(step, before);
-    this.#waitMs = record?.order?.ms ?? this.#waitMs;
+    const records = await this.#make(step, before);
+    const via = records.flatMap((record) => record.via);
+    const order = records.findLast((record) => record.order)?.order;
+    this.#waitMs = order?.ms ?? this.#waitMs;
     const posts = await this.venue.posts();
     this.scene?.check(posts, step.world);
     this.#witness.check(posts, step.world);
-    assert.deepEqual({ transitions: record?.via ?? [] }, { transitions: step.via });
-    if (record?.order) assert.deepEqual(record.order, step.world.order);
-    return record?.via ?? [];
+    assert.deepEqual({ transitions: via }, { transitions: step.via });
+    if (order) assert.deepEqual(order, step.world.order);
+    return via;
   }
 
   /** A source that calls everything intact would let a draft outlive its evidence. */
@@ -135,7 +138,7 @@ class Walk {
     }
   }
 
-  async #make({ move, via }: PathStep, before: World): Promise<StepRecord | undefined> {
+  async #make({ move, via }: PathStep, before: World): Promise<StepRecord[]> {
     const life = this.#life;
     const current = before.snapshot?.context.input ?? REQUEST;
     if (move.endsWith('_in_turn') || move.startsWith('kill_after_')) await life.hangOn(move);
@@ -153,6 +156,8 @@ class Walk {
       case 'ask_for_no_change':
       case 'reply':
       case 'reply_again':
+      case 'ask_in_new_thread':
+      case 'reply_before_merge':
       case 'command':
         return life.proceed(say);
       case 'join_then_reply':
@@ -192,7 +197,7 @@ class Walk {
     }
   }
 
-  #makeOnTask(move: MoveName, scene: TaskScene): Promise<StepRecord | undefined> {
+  #makeOnTask(move: MoveName, scene: TaskScene): Promise<StepRecord[]> {
     const life = this.#life;
     const decide = (approves: boolean) => life.proceed(() => life.runtime.press(scene.press(scene.decider, approves)));
     switch (move) {
@@ -225,24 +230,29 @@ class Walk {
     }
   }
 
-  #cue(move: MoveName): Promise<StepRecord | undefined> {
+  #cue(move: MoveName): Promise<StepRecord[]> {
     this.#life.cue(move);
     return this.#life.proceed();
   }
 
-  async #restart(takesStep: boolean): Promise<StepRecord | undefined> {
+  async #restart(takesStep: boolean): Promise<StepRecord[]> {
     await this.#life.kill();
     const life = (this.#life = await Life.begin(this.#parts));
     if (takesStep) return life.proceed(() => life.runtime.start());
     await life.runtime.start();
-    return undefined;
+    return [];
   }
 
   async #say(move: MoveName, { said }: World): Promise<Message> {
     const input = String(said + 1);
     const text =
       move === 'command' ? 'help' : `${this.subject.question ?? 'What is new?'} ${this.#witness.mark(input)}`;
-    const message = await this.venue.say(text, this.#messages.get(REQUEST)?.thread);
+    // A Work's ID is a reference in any channel, and needs neither links nor a model that can choose.
+    const [[work = ''] = []] = this.#life.store.works.keys([]);
+    const message = await (move === 'ask_in_new_thread'
+      ? this.venue.say(`${text} ${shortId(String(work))}`)
+      : this.venue.say(text, this.#messages.get(String(said))?.thread));
+    this.#witness.noteThread(input, message.thread);
     this.#messages.set(input, message);
     return message;
   }

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import type { Post } from '../actors/channel.js';
 import type { ModelRequest } from '../actors/provider.js';
-import type { Receipt } from '../persistence/records.js';
+import { isSameThread } from '../persistence/links.js';
+import type { Receipt, Thread } from '../persistence/records.js';
 import { TITLE } from './puppet-list.js';
 import { REQUEST, TASK_POST, type World } from './world.js';
 
@@ -13,6 +15,7 @@ export class Witness {
   readonly #marks = new Map<string, string>();
   /** The marks of text that was edited away or deleted. */
   readonly #gone: string[] = [];
+  readonly #threads = new Map<string, Thread>();
   readonly #deleted = new Set<string>();
   readonly #turns: string[] = [];
   readonly #keys: string[] = [];
@@ -43,7 +46,13 @@ export class Witness {
     this.#postsBeforeOutsider = this.#keys.length;
   }
 
-  notePosted(key: string): void {
+  noteThread(input: string, thread: Thread): void {
+    this.#threads.set(input, thread);
+  }
+
+  notePosted({ key, destination }: Post, text: string): void {
+    const asked = this.#threads.get(ANSWERED.exec(text)?.[1] ?? '');
+    if (asked && !isSameThread(destination, asked)) this.#faults.push('An answer went to a thread that had not asked.');
     if (this.#keys.includes(key)) this.#faults.push('The same post was sent twice.');
     this.#keys.push(key);
   }

@@ -32,12 +32,20 @@ export interface World {
   claimed?: boolean;
   /** The proposal has an approval that still holds. */
   approved?: boolean;
+  /** Set on a path with a second thread. */
+  hasTwoThreads?: boolean;
+  /** The first thread's Work, while `snapshot` is that of the second. */
+  earlier?: WorkSnapshot;
 }
 
 export const START: World = { said: 0, landed: false, outsider: false, posts: [], turns: [], writes: 0 };
 
 export interface Rule {
   when: (world: World) => boolean;
+  /** For an event that goes to another Work than the last one did. */
+  turnsTo?: (world: World) => Partial<World>;
+  /** The inputs that the earlier Work is given in the same commit. The path goes on with that Work. */
+  handsOver?: (world: World) => string[];
   /** With none, the chart must not hear of it. */
   event?: (world: World) => WorkEvent;
   /** What the outside sees or does on the way. */

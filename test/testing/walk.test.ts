@@ -40,8 +40,8 @@ test('every path has a twin, in which a restart follows each of its moves', () =
   }
 });
 
-test('a channel of one’s own passes every path', async () => {
-  for (const path of paths) expect(await walk(path, { venue: ownVenue })).not.toEqual([]);
+test.each(paths)('a channel of one’s own passes: $title', async (path) => {
+  expect(await walk(path, { venue: ownVenue })).toEqual(path.steps.flatMap(({ via }) => via));
 });
 
 test('a channel that cannot find its own post is caught', async () => {
