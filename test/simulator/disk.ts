@@ -1,5 +1,7 @@
 import { ThreadworkError } from '../../src/errors.js';
+import type { Thread } from '../../src/persistence/records.js';
 import { createTables, type Key, type Range, type Rows, type Store } from '../../src/persistence/store.js';
+import { digest } from '../../src/text.js';
 import type { Life } from './timeline.js';
 
 export type CommitFate = 'written' | 'disk_full' | 'killed_before' | 'killed_after';
@@ -37,6 +39,12 @@ export class Disk {
 
   raw(table: string, key: Key) {
     return this.#files.get(table)!.get(pathOf(key));
+  }
+
+  /** Where a thread's messages are kept. */
+  workOf({ conversation, thread }: Thread): string {
+    const link = this.raw('links', [conversation, thread]);
+    return link ? JSON.parse(link).work : `w${digest(`${conversation} ${thread}`)}`;
   }
 
   /** Nothing is left to do but wait for a decision. */

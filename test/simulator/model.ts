@@ -90,6 +90,7 @@ export function indiscreetModel(script: Script, life: Life): Provider {
 
     /** It may fail, or doubt what was asked for. It never agrees to what was not, which nothing could make up for. */
     async choose(question, options, signal) {
+      if (options.includes('new') || options.includes('pass')) return undefined;
       const message = /<their_message[^>]*>([^<]*)/.exec(question)?.[1];
       const said = message === undefined ? undefined : people.sayerOf(message);
       if (said) script.onConfirmation(question, said);

@@ -113,7 +113,8 @@ export class People {
     const text = kind === 'command' ? `<@${BOT_USER}> ${timeline.pick(['stop', 'status'])}` : textOf(said);
     const ts = workspace.say(conversation, author, text, { thread, extra: isApp ? { bot_id: 'B0OTHERAPP' } : {} });
     for (const earlier of text.endsWith('stop') ? this.said : []) {
-      if (earlier.thread === thread && [earlier.author, PEOPLE.founder].includes(author)) earlier.stops.push(ts);
+      const isHere = conversation.startsWith('D') ? earlier.conversation === conversation : earlier.thread === thread;
+      if (isHere && [earlier.author, PEOPLE.founder].includes(author)) earlier.stops.push(ts);
     }
     timeline.note(`${author} says ${ts} in ${conversation} ${thread ?? ''}: ${text}`);
     this.said.push({ ...said, ts, thread: thread ?? ts, stops: [] });

@@ -22,6 +22,8 @@ export class Referee {
   readonly #ackedAt = new Map<string, number>();
   /** Retellings that were sent to a List. They are then the List's, and outlive their message. */
   readonly #released = new Set<string>();
+  /** The latest request of each message's turn. */
+  readonly #shownFor = new Map<Said, string>();
 
   constructor(
     private readonly timeline: Timeline,
@@ -51,8 +53,10 @@ export class Referee {
   }
 
   modelRequest({ entries, brief }) {
-    const { conversation } = this.people.sayerOf(brief.question);
+    const said = this.people.sayerOf(brief.question);
+    const { conversation } = said;
     const text = entries.map(textOf).join('\n');
+    this.#shownFor.set(said, text);
     // After a tool, only its results are new to the model. And a request may have been about to leave when a sleep began.
     const earlier = entries.slice(0, -1).map(textOf).join('\n');
     const fresh = (text.match(RESTRICTED) ?? []).filter(
@@ -63,13 +67,16 @@ export class Referee {
   }
 
   /** Nobody can ask in another's place if the confirmation sees the requester's words alone. */
-  confirmationRequest(question: string, { author, conversation }: Said) {
+  confirmationRequest(question: string, said: Said) {
+    const { author, conversation } = said;
     const authors = [...question.matchAll(/word(\d+)v/g)].map(([, number]) => this.people.said[Number(number)]!.author);
     this.verdict.require(
       !question.includes(OPEN) && authors.every((one) => one === author),
       "5: the confirmation was shown more than its requester's words",
     );
-    this.#requireReadableByModel(question, conversation);
+    // It is the last step of its turn, and like the others it answers for what is new to the model.
+    const fresh = (question.match(RESTRICTED) ?? []).filter((mark) => !this.#shownFor.get(said)?.includes(mark));
+    this.#requireReadableByModel(fresh.join(' '), conversation);
   }
 
   leaving({ method, args }: Call) {
@@ -168,7 +175,11 @@ export class Referee {
     const { after } = this.disk.tables.sessions.last([this.#keyOf(said)[0]]) ?? { after: '' };
     const expected = this.people.said.filter(
       (other) =>
-        other.thread === said.thread && !other.kind.endsWith('command') && !other.deleted && idOf(other) > after,
+        this.disk.workOf(other) === this.disk.workOf(said) &&
+        other.number <= said.number &&
+        !other.kind.endsWith('command') &&
+        !other.deleted &&
+        idOf(other) > after,
     );
     const words = expected.map(({ number, version }) => `word${number}v${version}`).toSorted();
     const isRecent = (word) => idOf(this.people.said[Number(/\d+/.exec(word))]!) > after;
@@ -234,7 +245,7 @@ export class Referee {
   }
 
   #keyOf(said: Said): [string, string] {
-    return [`w${digest(`${said.conversation} ${said.thread}`)}`, idOf(said)];
+    return [this.disk.workOf(said), idOf(said)];
   }
 
   #stored(said: Said) {
