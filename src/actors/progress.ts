@@ -39,9 +39,9 @@ export async function untilStalled<T>(
   let stop = () => {};
   const stalled = new Promise<typeof STALLED>((resolve) => (stop = () => resolve(STALLED)));
   const onProgress = () => {
+    if (own.signal.aborted) return;
     isQuiet = false;
     cancelQuiet();
-    if (own.signal.aborted) return;
     cancelQuiet = clock.after(stallMs, () => {
       isQuiet = true;
       if (isOldEnough) stop();
