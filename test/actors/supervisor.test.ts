@@ -1,6 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Supervisor } from '../../src/actors/supervisor.js';
 import { works } from '../../src/actors/work-actor.js';
+import { pendingInputs } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 
@@ -28,7 +29,8 @@ async function harness(respond = (order, _job): unknown => DONE[order]) {
       };
       const runner = async ({ type }, job) => {
         h.orders.push(`${job.work} ${type} in ${h.state(job.work)}`);
-        return { result: Object(await respond(type, job)) };
+        const response = Object(await respond(type, job));
+        return 'decide' in response ? response : { result: response };
       };
       h.supervisor = new Supervisor({ store, clock, log, species: [works({ runner, concurrentTurns: 1 })] });
       await h.supervisor.start();
@@ -151,4 +153,82 @@ test('a start wakes only the Works that have something unfinished', async () => 
   await expect.poll(() => [h.state(), h.clock.timers.size]).toEqual(['idle', 1]);
   await h.restart();
   expect(h.supervisor.live).toBe(1);
+});
+
+const inputFor = (id) => [{ type: 'input' as const, input: id }];
+const WAITS = { type: 'retry_later', waitMs: 60_000, counted: false };
+const marked = ({ times }) => times.put(['caught_up'], 1);
+
+test('a joint change that cannot be stored changes neither actor, and both are restored', async () => {
+  const h = await harness(() => WAITS);
+  await Promise.all([h.input('a'), h.input('a', 'partner')]);
+  await expect.poll(() => h.clock.timers.size).toBe(2);
+  const queues = () => ['w', 'partner'].map((work) => h.store.works.get([work])!.context.queue);
+  const joint = (id) =>
+    h.supervisor.change('w', () => ({ events: inputFor(id), others: { partner: inputFor(id) }, writes: marked }), [
+      'partner',
+    ]);
+
+  h.failing = true;
+  await expect(joint('lost')).rejects.toThrow('disk full');
+  h.failing = false;
+  expect([queues(), h.store.times.has(['caught_up']), h.supervisor.live]).toEqual([[[], []], false, 0]);
+  h.clock.advance(1000);
+  await expect.poll(() => h.supervisor.live).toBe(2);
+  await joint('kept');
+  expect([queues(), h.store.times.has(['caught_up'])]).toEqual([[['kept'], ['kept']], true]);
+});
+
+test('two opposite joint changes do not wait for each other', async () => {
+  const h = await harness(() => WAITS);
+  const joint = (own, partner) =>
+    h.supervisor.change(own, () => ({ events: inputFor(own), others: { [partner]: inputFor(own) } }), [partner]);
+  await Promise.all([joint('x', 'y'), joint('y', 'x')]);
+  const pending = ['x', 'y'].map((work) => pendingInputs(h.store.works.get([work])!.context).toSorted());
+  expect(pending).toEqual([
+    ['x', 'y'],
+    ['x', 'y'],
+  ]);
+});
+
+test('a stale joint result changes neither actor, and stores no row', async () => {
+  let finish;
+  const h = await harness((order) => {
+    if (h.orders.length === 1) return new Promise((resolve) => (finish = resolve));
+    return order === 'rebuild_scope' ? { type: 'scope_rebuilt' } : DONE[order];
+  });
+  await h.input('a');
+  await expect.poll(() => finish).toBeDefined();
+  await h.supervisor.change('w', () => ({ events: [{ type: 'revised' }] }));
+  const decide = vi.fn(() => ({
+    result: { type: 'merged', into: 'partner' },
+    others: { partner: inputFor('a') },
+    writes: marked,
+  }));
+  finish({ partners: ['partner'], decide });
+  await expect.poll(h.state).toBe('idle');
+  expect(decide).toHaveBeenCalledOnce();
+  expect([h.state('partner'), h.store.times.has(['caught_up']), h.log.lines]).toEqual([undefined, false, []]);
+});
+
+test('a damaged partner is set aside, and its caller is not', async () => {
+  const h = await harness(() => WAITS);
+  await h.input('a', 'partner');
+  await expect.poll(() => h.clock.timers.size).toBe(1);
+  // Its deadline is lost, and no start wakes it, so the joint change is the first to find out.
+  await h.store.commit(({ deadlines, unfinished }) => {
+    deadlines.remove(['partner']);
+    unfinished.remove(['partner']);
+  });
+  await h.restart();
+
+  const joint = () => ({ events: inputFor('lost'), others: { partner: inputFor('lost') } });
+  await expect(h.supervisor.change('w', joint, ['partner'])).rejects.toThrow('partner could not be restored');
+  expect([h.supervisor.isSetAside('partner'), h.supervisor.isSetAside('w'), h.state()]).toEqual([
+    true,
+    false,
+    undefined,
+  ]);
+  await h.input('kept');
+  expect(pendingInputs(h.store.works.get(['w'])!.context)).toEqual(['kept']);
 });
