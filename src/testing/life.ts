@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { joinActors, type Runtime, type RuntimeParts } from '../actors/runtime.js';
 import type { Sources } from '../actors/sources.js';
 import type { Clock } from '../clock.js';
@@ -7,21 +7,25 @@ import type { StepRecord } from '../persistence/history-records.js';
 import { openStore } from '../persistence/lmdb.js';
 import type { Store, Writes } from '../persistence/store.js';
 import { combined } from '../sources/combined.js';
-import type { MoveName } from './moves.js';
-import { puppetChannel, puppetModel, puppetSource } from './puppets.js';
 import type { Strings } from './strings.js';
-import type { TaskScene } from './task-scene.js';
+import type { MoveName } from './work-model.js';
 
 /** Only a walk that has gone wrong waits this long, and it is told where instead of hanging. */
 const STUCK_MS = 20_000;
 
-export interface LifeParts extends Omit<RuntimeParts, 'store' | 'clock' | 'log' | 'provider' | 'sources'> {
+export interface LifeParts extends Pick<RuntimeParts, 'tools' | 'policy'> {
   sources: readonly Sources[];
   directory: string;
-  /** Virtual time, which outlives each life. */
   time: { now: number };
-  strings: Omit<Strings, 'cue' | 'onHang'>;
-  scene?: TaskScene;
+}
+
+export type Ties = Pick<Strings, 'cue' | 'onHang'>;
+
+/** The puppets of one life. */
+export interface Cast extends Pick<RuntimeParts, 'channel' | 'provider' | 'lists' | 'settleMs' | 'concurrentGoals'> {
+  source: Sources;
+  /** Whether this actor goes a step at a time. */
+  follows: (actor: string) => boolean;
 }
 
 /**
@@ -33,15 +37,21 @@ export class Life {
   readonly #events = new EventEmitter();
   readonly #timers = new Set<{ at: number; action: () => void }>();
   #cue = deferred<MoveName>();
+  #isDead = false;
+  #failure?: { error: unknown };
   #acknowledge?: () => void;
   readonly #taken: StepRecord[] = [];
 
   private constructor(
     private readonly parts: LifeParts,
     readonly store: Store,
+    castFor: (ties: Ties) => Cast,
   ) {
-    const { time, scene } = parts;
-    const strings = { ...parts.strings, cue: () => this.#cue.promise, onHang: () => this.#events.emit('hang') };
+    const { time } = parts;
+    const { source, follows, ...cast } = castFor({
+      cue: () => this.#cue.promise,
+      onHang: () => this.#events.emit('hang'),
+    });
     const clock: Clock = {
       now: () => time.now,
       after: (ms, action) => {
@@ -51,36 +61,46 @@ export class Life {
       },
     };
     const error = (fields: unknown) => fields instanceof Object && 'error' in fields && this.#fail(fields.error);
-    const channel = puppetChannel(parts.channel, strings);
     this.runtime = joinActors({
       ...parts,
+      ...cast,
       clock,
       log: { info() {}, warn() {}, error },
-      channel: scene?.around(channel, strings) ?? channel,
-      provider: { ...puppetModel(strings), choose: scene?.choose },
-      sources: combined([puppetSource(strings), ...parts.sources]),
-      store: { ...store, commit: (writes) => this.#commit(writes) },
+      assistantName: 'JR',
+      concurrentTurns: 1,
+      watchEveryMs: Infinity,
+      sources: combined([source, ...parts.sources]),
+      store: { ...store, commit: (writes) => this.#commit(writes, follows) },
     });
   }
 
-  static async begin(parts: LifeParts): Promise<Life> {
-    return new Life(parts, await openStore(parts.directory));
+  static async begin(parts: LifeParts, castFor: (ties: Ties) => Cast): Promise<Life> {
+    return new Life(parts, await openStore(parts.directory), castFor);
   }
 
   /** Lets the runtime go on from its last step, does `action`, and resolves with the next commit's steps. */
   async proceed(action: () => unknown = () => {}): Promise<StepRecord[]> {
-    await this.#until('step', action);
+    await this.#next('step', action);
     return this.#taken.splice(0);
   }
 
-  /** The same, for an action that should lead to no step. It resolves with one if it does. */
+  /** The same, for an action that should lead to no step. It resolves with those that it does lead to. */
   attempt(action: () => Promise<unknown>): Promise<StepRecord[]> {
     return this.proceed(() => action().then(() => this.#events.emit('step')));
   }
 
   /** The same, up to where the order under way hangs on this move. */
   hangOn(move: MoveName): Promise<void> {
-    return this.#until('hang', () => this.cue(move));
+    return this.#next('hang', () => this.cue(move));
+  }
+
+  /** Lets whatever is not held run on, through any wait of no length, until this is so. */
+  async until(isSo: () => boolean): Promise<void> {
+    for (const deadline = Date.now() + STUCK_MS; !this.#isDead && !isSo(); await sleep(1)) {
+      if (this.#failure) throw this.#failure.error;
+      if (Date.now() > deadline) throw new Error('The runtime never came to a stand.');
+      this.pass(0);
+    }
   }
 
   cue(move: MoveName): void {
@@ -96,10 +116,11 @@ export class Life {
 
   /** Nothing that it was waiting for ever happens. */
   kill(): Promise<void> {
+    this.#isDead = true;
     return this.store.close();
   }
 
-  async #until(event: 'step' | 'hang', action: () => unknown): Promise<void> {
+  async #next(event: 'step' | 'hang', action: () => unknown): Promise<void> {
     const signal = AbortSignal.timeout(STUCK_MS);
     // The timeout's own timer does not keep a process alive.
     const alive = setTimeout(() => {}, STUCK_MS * 2);
@@ -117,16 +138,19 @@ export class Life {
     }
   }
 
-  async #commit(writes: Writes): Promise<void> {
+  async #commit(writes: Writes, follows: Cast['follows']): Promise<void> {
     let steps: StepRecord[] = [];
+    if (this.#isDead) return never();
     await this.store.commit((tables) => {
       const known = new Set(tables.steps.keys([]).map(String));
       writes(tables);
       steps = tables.steps
         .keys([])
-        .filter((key) => !known.has(String(key)))
+        .filter((key) => follows(String(key[0])) && !known.has(String(key)))
         .flatMap((key) => tables.steps.list(key));
     });
+    // A reader can see a commit before it is acknowledged, so a kill can come in between.
+    if (this.#isDead) return never();
     if (steps.length === 0) return;
     if (steps.some(({ order }) => order)) this.#cue = deferred();
     const { promise, resolve } = deferred<void>();
@@ -138,8 +162,13 @@ export class Life {
   }
 
   #fail(error: unknown): void {
+    this.#failure ??= { error };
     if (this.#events.listenerCount('error') > 0) this.#events.emit('error', error);
   }
+}
+
+function never(): Promise<never> {
+  return new Promise(() => {});
 }
 
 function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {

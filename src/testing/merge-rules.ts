@@ -2,7 +2,7 @@ import { ANSWER_RULES, isAnswered } from './answer-rules.js';
 import { during, inputOf, nextMessage, result, speaks, type Rule, type World } from './world.js';
 
 const isUnrouted = ({ earlier }: World) => earlier !== undefined;
-const { claim, restart, model_answers, post } = ANSWER_RULES;
+const { claim, restart, model_answers, post, read, due } = ANSWER_RULES;
 
 /** A second thread, which names the first one's Work and begins as a Work of its own. */
 export const MERGE_REQUESTS = {
@@ -19,6 +19,8 @@ export const MERGE_RULES = {
   claim,
   restart,
   post,
+  read,
+  due,
   reply_before_merge: { when: during('run_turn', ({ said }) => said === 2), event: nextMessage, also: [speaks] },
   merge: {
     when: during('run_turn', (world) => isUnrouted(world) && world.said === 3),

@@ -2,7 +2,7 @@
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
 import type { Channel } from '../actors/channel.js';
-import type { ModelStep, Provider } from '../actors/provider.js';
+import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Sources } from '../actors/sources.js';
 import type { ToolCall } from '../persistence/records.js';
 import { FAILING, hang, type Strings } from './strings.js';
@@ -10,7 +10,10 @@ import { FAILING, hang, type Strings } from './strings.js';
 const OUTSIDER = { account: 'outsider', standing: 'external' } as const;
 
 /** The real channel, with faults around it. */
-export function puppetChannel(real: Channel, strings: Strings): Channel {
+export function puppetChannel(
+  real: Channel,
+  strings: Pick<Strings, 'cue' | 'onHang' | 'hasOutsider' | 'onPosted'>,
+): Channel {
   return {
     profile: (account) => real.profile(account),
     history: (thread, signal) => real.history(thread, signal),
@@ -43,7 +46,7 @@ export function puppetChannel(real: Channel, strings: Strings): Channel {
 }
 
 /** One public passage that every turn is shown, so that every draft has evidence that can change. */
-export function puppetSource(strings: Strings): Sources {
+export function puppetSource(strings: Pick<Strings, 'cue' | 'revision'>): Sources {
   const passages = () => {
     const origin = { source: 'sample', revision: strings.revision() };
     return Promise.resolve([new Labelled({ source: origin.source, heading: '', text: 'A sample.' }, [PUBLIC], origin)]);
@@ -62,21 +65,26 @@ export function puppetSource(strings: Strings): Sources {
   };
 }
 
+/** The model says this, and with any calls goes on. */
+export function modelStep(
+  { entries }: ModelRequest,
+  text: string,
+  made: readonly Omit<ToolCall, 'id'>[] = [],
+): ModelStep {
+  const calls = made.map((call, index) => ({ ...call, id: `call-${entries.length}-${index}` }));
+  return { type: calls.length > 0 ? 'tool_calls' : 'answer', entry: { role: 'assistant', text, calls } };
+}
+
 export function puppetModel(strings: Strings): Provider {
-  const step = (type: 'answer' | 'tool_calls', text: string, calls: ToolCall[] = []): ModelStep => ({
-    type,
-    entry: { role: 'assistant', text, calls },
-  });
   return {
     id: 'puppet',
     async converse(request, signal) {
       strings.onRequest(request);
-      const { entries } = request;
-      const calls = strings.calls(request).map((call, index) => ({ ...call, id: `call-${entries.length}-${index}` }));
-      if (entries.at(-1)?.role === 'user' && calls.length > 0) return step('tool_calls', '', calls);
+      const calls = strings.calls(request);
+      if (request.entries.at(-1)?.role === 'user' && calls.length > 0) return modelStep(request, '', calls);
       const move = await strings.cue();
-      if (move === 'model_answers' || move === 'model_changes_task') return step('answer', strings.answer(request));
-      if (move === 'model_is_silent') return step('answer', '');
+      if (move === 'model_answers' || move === 'model_changes_task') return modelStep(request, strings.answer(request));
+      if (move === 'model_is_silent') return modelStep(request, '');
       if (move === 'model_declines') return { type: 'declined' };
       return move === 'model_is_busy' ? { type: 'passing_error', code: 'scripted' } : hang(strings, signal);
     },

@@ -2,7 +2,7 @@ import type { Post, Unreadable } from '../actors/channel.js';
 import type { ModelRequest } from '../actors/provider.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import type { ToolCall } from '../persistence/records.js';
-import type { MoveName } from './moves.js';
+import type { MoveName } from './work-model.js';
 
 export const FAILING: Unreadable = { ok: false, why: 'failing', code: 'scripted', retryAfterMs: PATIENCE_MS };
 
@@ -21,7 +21,7 @@ export interface Strings {
   answer(request: ModelRequest): string;
 }
 
-export function hang(strings: Strings, signal?: AbortSignal): Promise<never> {
+export function hang(strings: Pick<Strings, 'onHang'>, signal?: AbortSignal): Promise<never> {
   strings.onHang();
   return new Promise((_, reject) => signal?.addEventListener('abort', () => reject(signal.reason)));
 }

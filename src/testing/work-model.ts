@@ -1,16 +1,16 @@
 import { WorkActor } from '../actors/work-actor.js';
-import { isAtRest, type Move } from '../machines/work-protocol.js';
-import type { workMachine } from '../machines/work.js';
+import { isAtRest } from '../machines/work-protocol.js';
+import { PATIENCE_MS, workMachine } from '../machines/work.js';
 import { ANSWER_RULES } from './answer-rules.js';
 import { MERGE_REQUESTS, MERGE_RULES } from './merge-rules.js';
+import { movesOf, PathFinder, type Path, type Step } from './paths.js';
 import { TASK_REQUESTS, TASK_RULES } from './task-rules.js';
-import { effectOf, type Rule, type World } from './world.js';
+import { effectOf, START, type Rule, type World } from './world.js';
 
 const RULES = { ...ANSWER_RULES, ...TASK_REQUESTS, ...MERGE_REQUESTS };
 
 export type MoveName = keyof typeof RULES | keyof typeof TASK_RULES | keyof typeof MERGE_RULES;
 
-/** What happens when nothing goes wrong. At most one of them is possible at a time. */
 const CALM: readonly MoveName[] = [
   'claim',
   'due',
@@ -28,30 +28,36 @@ const CALM: readonly MoveName[] = [
   'merge',
 ];
 
-export interface PathStep {
-  move: MoveName;
-  /** The transitions that it takes. A restart may take none. */
-  via: Move['via'];
-  /** Steps of one way test the same thing, so one of them is enough. */
-  way: string;
-  /** The world after it. */
-  world: World;
+export type PathStep = Step<MoveName, World>;
+/** It ends with no proposal left open. */
+export type WorkPath = Path<'Work', MoveName, World>;
+
+/** Paths that take every transition of the Work chart, each followed by its twin. Throws if one is missed. */
+export function workPaths(machine = workMachine): WorkPath[] {
+  return new PathFinder<'Work', MoveName, World>({
+    chart: 'Work',
+    machine,
+    start: START,
+    restart: 'restart',
+    calm: CALM,
+    possibleMoves: (world) => movesOf(rulesOf(world), world),
+    play: (world, move) => play(machine, world, move),
+    kindOf,
+  }).paths();
 }
 
-export function possibleMoves(world: World): MoveName[] {
-  const rules = rulesOf(world);
-  const isMove = (name: string): name is MoveName => name in rules;
-  return Object.keys(rules)
-    .filter(isMove)
-    .filter((move) => rules[move]?.when(world));
+function kindOf(world: World): unknown {
+  const { snapshot, order, said, landed, outsider, posts, writes, errand, claimed, approved } = world;
+  const { attempt: _, waits: __, stalledMs = 0, ...context } = snapshot?.context ?? {};
+  return [
+    [snapshot?.value, context, stalledMs >= PATIENCE_MS, order],
+    [said, landed, outsider, order ?? posts[0]],
+    [errand, writes, Boolean(claimed), approved],
+    [world.hasTwoThreads, Boolean(world.earlier)],
+  ];
 }
 
-/** Nothing, once all is done. */
-export function calmAmong(moves: readonly MoveName[]): MoveName | undefined {
-  return CALM.find((move) => moves.includes(move));
-}
-
-export function play(machine: typeof workMachine, before: World, move: MoveName): PathStep {
+function play(machine: typeof workMachine, before: World, move: MoveName): PathStep {
   const { turnsTo, event, handsOver, also = [] } = rulesOf(before)[move] ?? {};
   const world = { ...before, ...turnsTo?.(before) };
   const own = event && new WorkActor(world.snapshot, machine).step(event(world));
