@@ -43,7 +43,7 @@ program
   .command('works')
   .description('List Works, with those that need attention first. The runtime may be running.')
   .addOption(config())
-  .option('--state <state>', 'only those in this state')
+  .option('--state <state>', 'only those in this state; merged ones are listed only if asked for')
   .option('--channel <channel>', 'only those in this channel: its name or its ID')
   .option('--person <person>', 'only those in which this person asked: a name or an ID')
   .option('--limit <count>', 'how many to a page (default: 25)')
@@ -55,8 +55,8 @@ program
 
 program
   .command('show')
-  .description('Print one Work and its timeline. The runtime may be running.')
-  .argument('<work>', 'its ID, or the link to any message in its thread')
+  .description('Print one Work or goal, and its timeline. The runtime may be running.')
+  .argument('<work>', "a Work's ID or short ID, the link to any message in its threads, or a goal's ID or job ID")
   .addOption(config())
   .addOption(showText())
   .option('--json', 'print JSON')
@@ -66,7 +66,7 @@ program
 program
   .command('chart')
   .description("Print a statechart, from the machine's own definition.")
-  .argument('[name]', 'which chart', 'work')
+  .argument('[name]', 'work or goal', 'work')
   .addOption(new Option('--format <format>', 'how').choices(['mermaid', 'svg', 'json']).default('mermaid'))
   .addHelpText('after', '\nExample:\n  threadwork chart work --format svg > work.svg')
   .action(async (name: string, options: ChartOptions) => (await import('./chart.js')).chart(name, options));

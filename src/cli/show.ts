@@ -1,22 +1,18 @@
+import type { GoalView } from '../views/goal-view.js';
 import type { TimelineEntry } from '../views/timeline.js';
-import { viewWork, type WorkView } from '../views/work-view.js';
+import { viewWorkOrGoal, type WorkView } from '../views/work-view.js';
 import { FACTS } from '../wording/change-views.js';
 import { columns, localTime, look, type LookOptions } from './looking.js';
 
 const NEW_AT_RECEIPT = [FACTS.readBack, FACTS.problem];
 
 export function show(reference: string, options: LookOptions): Promise<void> {
-  return look(options, (viewer) => viewWork(viewer, reference), describe);
+  return look(options, (viewer) => viewWorkOrGoal(viewer, reference), describe);
 }
 
-function describe({ id, state, pending, conversation, thread, people, attention, timeline }: WorkView): string {
-  const facts = [
-    ['Work', id],
-    ['State', pending > 0 ? `${state}, with ${pending} pending` : state],
-    ['Where', conversation ? `${conversation.name}, thread ${thread}` : ''],
-    ['Who', people.map(({ name }) => name).join(', ')],
-    ['Attention', attention?.summary ?? ''],
-  ];
+function describe(view: WorkView | GoalView): string {
+  const { timeline } = view;
+  const facts = view.kind === 'goal' ? goalFacts(view) : workFacts(view);
   const lines = columns(timeline.map((entry) => [localTime(entry.at), entry.kind, lineOf(entry)]));
   // Words are set off line by line, so that none can pass for an entry.
   const history = lines.flatMap((line, index) => [
@@ -27,11 +23,42 @@ function describe({ id, state, pending, conversation, thread, people, attention,
   return [...columns(facts.filter(([, value]) => value)), '', ...history.flat()].join('\n');
 }
 
+function workFacts(work: WorkView): string[][] {
+  const { id, state, pending, mergedInto, conversation, thread, threads, people, goals, attention } = work;
+  const places = threads.length > 0 || !conversation ? threads : [{ conversation, thread }];
+  return [
+    ['Work', id],
+    ['State', pending > 0 ? `${state}, with ${pending} pending` : state],
+    ['Merged into', mergedInto ?? ''],
+    ...places.map((place) => ['Where', `${place.conversation.name}, thread ${place.thread}`]),
+    ['Who', people.map(({ name }) => name).join(', ')],
+    ...goals.map((goal) => [
+      `Goal ${goal.job}`,
+      `${goal.state}${goal.requester ? `, for ${goal.requester.name}` : ''}${goal.subject ? `: ${goal.subject}` : ''}`,
+    ]),
+    ['Attention', attention?.summary ?? ''],
+  ];
+}
+
+function goalFacts({ id, job, state, asked, work, conversation, thread, requester, origin }: GoalView): string[][] {
+  return [
+    ['Goal', `${id}, known in Slack as job ${job}`],
+    ['State', asked ? `${state}, until ${asked.name} answers` : state],
+    ['Work', work ?? ''],
+    ['Where', conversation ? `${conversation.name}, thread ${thread}` : ''],
+    ['For', requester?.name ?? ''],
+    ['Why', origin ?? ''],
+  ];
+}
+
 /** Each is printed once, where it is new. */
 function particularsOf(entry: TimelineEntry | undefined): string[][] {
   if (entry?.kind === 'proposal' && entry.moment !== 'opened') return [];
   const facts = entry?.facts?.filter(({ name }) => entry.kind !== 'receipt' || NEW_AT_RECEIPT.includes(name)) ?? [];
-  return facts.map(({ name, value, at }) => [name, value ?? (at === undefined ? '' : localTime(at))]);
+  return facts.flatMap(({ name, value, at, text }) => [
+    [name, value ?? (at === undefined ? '' : localTime(at))],
+    ...(text?.split('\n').map((line) => ['', `| ${line}`]) ?? []),
+  ]);
 }
 
 function lineOf(entry: TimelineEntry): string {

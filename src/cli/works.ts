@@ -17,19 +17,23 @@ function describe(page: WorkPage): string {
   return [...table, ...(page.next ? ['', `For the next page, add: --after ${page.next}`] : [])].join('\n');
 }
 
-function cellsOf({ id, kind, state, askedAt, conversation, people, attention, subject }: WorkRow): string[] {
+function cellsOf(row: WorkRow): string[] {
+  const { id, kind, state, askedAt, conversations, people, attention, subject, goals, mergedInto } = row;
+  const open = goals.filter(({ isOpen }) => isOpen);
   const others = people.length > PEOPLE_NAMED ? [`${people.length - PEOPLE_NAMED} more`] : [];
   const who = [...people.slice(0, PEOPLE_NAMED).map(({ name }) => name), ...others].join(', ');
   const notes = [
     attention && `! ${attention.summary}`,
     kind === 'notice' && 'A notice',
+    mergedInto && `Merged into ${mergedInto}`,
+    ...open.map(({ status }) => status),
     subject?.slice(0, SUBJECT_CHARS),
   ];
   return [
     id,
-    state,
+    open.length > 0 ? `${state}+goal` : state,
     askedAt > 0 ? localTime(askedAt) : '',
-    conversation?.name ?? '',
+    conversations.map(({ name }) => name).join(', '),
     who,
     notes.filter(Boolean).join('. '),
   ];

@@ -1,14 +1,17 @@
 import { setTimeout } from 'node:timers/promises';
 import { Hono } from 'hono';
+import type { AnyStateMachine } from 'xstate';
 import { toSvg } from '../charts/svg.js';
+import { goalMachine } from '../machines/goal.js';
 import { definitionOf, outlineOf, type Outline } from '../machines/outline.js';
 import { workMachine } from '../machines/work.js';
 import { shelfOf } from '../persistence/catalogue.js';
 import type { Name, StepRecord } from '../persistence/history-records.js';
+import { find } from '../views/finding.js';
 import { viewTurn } from '../views/turn-view.js';
 import type { Viewer } from '../views/viewer.js';
 import { listWorks } from '../views/work-list.js';
-import { findWork, viewWork } from '../views/work-view.js';
+import { viewWorkOrGoal } from '../views/work-view.js';
 
 /** A page hears of changes no more often than this, however busy the runtime is. */
 const GLANCE_MS = 200;
@@ -32,8 +35,11 @@ export interface Setup {
   isDemo: boolean;
   showsText: boolean;
   inspectorUrl: string;
-  chart: Outline & { svg: string; definition: string };
+  chart: Chart;
+  goalChart: Chart;
 }
+
+export type Chart = Outline & { svg: string; definition: string };
 
 export interface Filters {
   conversations: Name[];
@@ -43,13 +49,18 @@ export interface Filters {
 /** What the page reads. Nothing here writes. */
 export function consoleApi({ viewer, version, inspectorUrl, demo }: ApiParts): Hono {
   const { store } = viewer;
-  let svg: Promise<string> | undefined;
+  let charts: Promise<[Chart, Chart]> | undefined;
   const api = new Hono();
 
   api.get('/setup', async (c) => {
-    const outline = outlineOf(workMachine);
-    const chart = { ...outline, svg: await (svg ??= toSvg(outline)), definition: definitionOf(workMachine) };
-    return c.json<Setup>({ isDemo: Boolean(demo), showsText: Boolean(viewer.parts.text), inspectorUrl, chart });
+    const [chart, goalChart] = await (charts ??= Promise.all([chartOf(workMachine), chartOf(goalMachine)]));
+    return c.json<Setup>({
+      isDemo: Boolean(demo),
+      showsText: Boolean(viewer.parts.text),
+      inspectorUrl,
+      chart,
+      goalChart,
+    });
   });
 
   // It answers once there is news. A browser slows a hidden page's timers, and not its requests.
@@ -77,15 +88,15 @@ export function consoleApi({ viewer, version, inspectorUrl, demo }: ApiParts): H
 
   api.get('/works/:work', (c) => {
     const steps = Math.min(wholeNumber(c.req.query('steps')) || MAX_STEPS, MAX_STEPS);
-    return c.json(viewWork(viewer, c.req.param('work'), steps));
+    return c.json(viewWorkOrGoal(viewer, c.req.param('work'), steps));
   });
 
   api.get('/works/:work/turns/:turn', async (c) =>
-    c.json(await viewTurn(viewer, findWork(store, c.req.param('work')), wholeNumber(c.req.param('turn')))),
+    c.json(await viewTurn(viewer, find(store, c.req.param('work')), wholeNumber(c.req.param('turn')))),
   );
 
   api.get('/works/:work/steps', (c) => {
-    const latest = store.steps.listIntact([findWork(store, c.req.param('work'))], {
+    const latest = store.steps.listIntact([find(store, c.req.param('work'))], {
       newestFirst: true,
       limit: INSPECTED_STEPS,
     });
@@ -94,6 +105,11 @@ export function consoleApi({ viewer, version, inspectorUrl, demo }: ApiParts): H
 
   if (demo) api.route('/demo', demo);
   return api;
+}
+
+async function chartOf(machine: AnyStateMachine): Promise<Chart> {
+  const outline = outlineOf(machine);
+  return { ...outline, svg: await toSvg(outline), definition: definitionOf(machine) };
 }
 
 function wholeNumber(written = ''): number {

@@ -50,6 +50,9 @@ export const Summary = z.object({
   /** The time of its latest input, and of each author's latest. */
   askedAt: z.number(),
   people: z.record(z.string(), z.number()),
+  /** The same times for each conversation, once it has been asked in more than one. */
+  rooms: z.record(z.string(), z.record(z.string(), z.number())).optional(),
+  merged: z.boolean().optional(),
   /** How many steps it has taken, and when the last was. */
   steps: z.int(),
   steppedAt: z.number(),

@@ -1,8 +1,9 @@
 import type { GoalEvent, GoalOrder, GoalSnapshot } from '../machines/goal-protocol.js';
 import { pendingInputs, type Move } from '../machines/work-protocol.js';
-import { catalogue, NO_SUMMARY, withInput } from './catalogue.js';
+import { catalogue, FAILED_GOALS_SHELF, NO_SUMMARY, recounted, withInput } from './catalogue.js';
 import { TROUBLES, type Check, type StepRecord } from './history-records.js';
-import type { Tables } from './store.js';
+import type { Input } from './records.js';
+import type { ReadTables, Tables } from './store.js';
 
 /** Adds moves to a Work's history. It is called in their own commit, so the history is never ahead or behind. */
 export function journal(tables: Tables, work: string, at: number, moves: readonly Move[], checks: Check[] = []): void {
@@ -15,23 +16,32 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
     tables.steps.put([work, number], step);
     summary = { ...summary, steps: number, steppedAt: at };
     if ('input' in event) summary = withInput(summary, tables.inputs.get([work, event.input]));
+    const mayFollowMove = event.type === 'input' || event.type === 'silent';
+    if (mayFollowMove && tables.inputs.listIntact([work, step.input ?? '']).some(marksMove))
+      summary = recounted(tables, work, summary);
     const what = troubleIn(tables, work, step);
     if (what || event.type === 'drafted') summary.trouble = what && { what, at };
+    if (event.type === 'merged') summary = { ...summary, merged: true, trouble: undefined };
   }
   catalogue(tables, work, before, summary);
 }
 
+/** It has left with its thread, or stands for earlier messages that came with theirs and took no step here. */
+function marksMove(input: Input): boolean {
+  return input.kind === 'deleted' ? input.moved === true : 'about' in input;
+}
+
 /** A write ends in one event however it went, so its receipt has to say. */
-function troubleIn({ receipts }: Tables, work: string, { event, input = '', receipts: keys }: StepRecord) {
+export function troubleIn({ receipts }: ReadTables, work: string, { event, input = '', receipts: keys }: StepRecord) {
   if (event !== 'write_settled') return TROUBLES.find((trouble) => trouble === event);
   const outcomes = new Set(keys.map((key) => receipts.get([work, input, key])?.outcome));
   if (outcomes.has('refused')) return 'refused';
   return outcomes.has('unknown') ? 'gave_up' : undefined;
 }
 
-/** A goal has steps, and no place in the catalogue: it is shown with its Work. */
+/** A goal is shown with its Work, so it is shelved only when it fails, to bring that Work to the head of the list. */
 export function journalGoal(
-  { steps }: Tables,
+  { steps, shelves }: Tables,
   goal: string,
   at: number,
   moves: readonly Move<GoalSnapshot, GoalEvent, GoalOrder>[],
@@ -42,6 +52,7 @@ export function journalGoal(
     const attempt = 'attempt' in event ? event.attempt : undefined;
     const step = { event: event.type, attempt, from: before.value, to: after.value, via, order };
     steps.put([goal, number], { ...step, number, at, checks, pending: 0, receipts: [] });
+    if (after.value === 'failed') shelves.put([FAILED_GOALS_SHELF, at, goal], { work: goal, at });
   }
 }
 

@@ -12,6 +12,10 @@ export interface Fact {
   name: string;
   value?: string;
   at?: number;
+  /** The Work or the goal that it names. */
+  link?: string;
+  /** Someone's words, where text is shown. */
+  text?: string;
 }
 
 export class ChangeFacts {

@@ -4,15 +4,18 @@ import { asideOf } from '../actors/asides.js';
 import { partKey } from '../actors/effects.js';
 import type { WriteReceipt } from '../persistence/action-records.js';
 import type { Check, Name, StepRecord } from '../persistence/history-records.js';
-import type { Effect, Input, Receipt, Turn } from '../persistence/records.js';
+import type { Effect, GoalInput, Input, Receipt, Turn } from '../persistence/records.js';
+import type { ChoiceReceipt } from '../persistence/routing-records.js';
 import { CHANGES } from '../wording/change-views.js';
+import { ROUTING_HISTORY } from '../wording/routing-views.js';
 import { HISTORY } from '../wording/views.js';
 import { ChangeFacts, type Fact } from './change-facts.js';
+import { choiceEntry, goalFact, movedFacts } from './routing-entries.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
 /**
  * One line of a timeline. `text` is someone's words, and is there only where text is shown.
- * `facts` are the particulars of a write or a proposal, and `request` is the input that it, or a turn, was for.
+ * `facts` are its particulars, and `request` is the input that a write, a proposal or a turn was for.
  */
 export type Happening = { at: number; summary: string; text?: string; facts?: Fact[]; request?: string } & (
   | { kind: 'input'; input: string; inputKind: Input['kind']; author?: Name }
@@ -23,12 +26,17 @@ export type Happening = { at: number; summary: string; text?: string; facts?: Fa
   | { kind: 'write'; key: string }
   | { kind: 'proposal'; revision: number; moment: 'opened' | 'press_refused' | 'closed' }
   | { kind: 'receipt'; receipt: Receipt }
+  | ({ kind: 'choice'; candidates: string[] } & Pick<ChoiceReceipt, 'by' | 'choice' | 'read'>)
+  | { kind: 'goal'; goal: string; report?: GoalInput['report'] }
+  /** A receipt that only keeps track of a message whose thread has changed Works. */
+  | { kind: 'move'; input: string }
 );
 
 interface Rows {
   inputs: Input[];
   turns: Turn[];
   receipts: Receipt[];
+  choices: ChoiceReceipt[];
 }
 
 /** Turns a Work's rows into lines, and remembers which rows it has had. */
@@ -54,14 +62,25 @@ export class Entries {
       return { kind: 'input', at, summary, input: input.id, inputKind: input.kind, author };
     }
     const summary = HISTORY.input(input, wasQueued, author?.name);
-    return { kind: 'input', at, summary, text, input: input.id, inputKind: input.kind, author };
+    const facts = this.#whereItLeads(input);
+    return { kind: 'input', at, summary, text, facts, input: input.id, inputKind: input.kind, author };
   }
 
-  transition({ number, at, event, from, to, via, order }: StepRecord, hasDraft: boolean): Happening {
+  #whereItLeads(input: Input): Fact[] | undefined {
+    if (input.kind === 'goal') return [goalFact(input.goal)];
+    return input.kind === 'deleted' && input.moved ? movedFacts(this.viewer, this.work, input.id) : undefined;
+  }
+
+  choice(receipt: ChoiceReceipt): Happening {
+    this.#shown.add(`choice ${receipt.input}`);
+    return choiceEntry(this.viewer, this.work, receipt);
+  }
+
+  transition({ number, at, event, from, to, via, order }: StepRecord, summary: string): Happening {
     return {
       kind: 'transition',
       at,
-      summary: HISTORY.step(event, order, hasDraft),
+      summary,
       step: number,
       event,
       from,
@@ -108,6 +127,8 @@ export class Entries {
   receipt(receipt: Receipt, { work = this.work, isNarrowed = false } = {}): Happening {
     const { key, input, at } = receipt;
     this.#shown.add(`receipt ${key}`);
+    const move = ROUTING_HISTORY.receipts.get(receipt.reason ?? '');
+    if (move) return { kind: 'move', at, summary: move, input };
     const effect = ifReadable(() => this.viewer.store.effects.get([work, input, key]));
     if (receipt.write) return this.#writeReceipt(receipt, receipt.write, effect);
     // An answer's words are in its draft already.
@@ -143,7 +164,7 @@ export class Entries {
   }
 
   /** Lines for the rows that it has not had. A deleted message has no time, and its receipt tells of it. */
-  unshown({ inputs, turns, receipts }: Rows): (Happening & { id: string })[] {
+  unshown({ inputs, turns, receipts, choices }: Rows): (Happening & { id: string })[] {
     const lines = (id: string, make: () => Happening[]) =>
       this.#shown.has(id) ? [] : make().map((line, index) => ({ ...line, id: `${id} ${index}` }));
     return [
@@ -152,6 +173,7 @@ export class Entries {
           'at' in input ? [this.input(input, input.at), ...this.#noticeOf(input)] : [],
         ),
       ),
+      ...choices.flatMap((choice) => lines(`choice ${choice.input}`, () => [this.choice(choice)])),
       ...turns.flatMap((turn) => lines(`turn ${turn.number}`, () => [this.evidence(turn), ...this.#endOf(turn)])),
       ...receipts.flatMap((receipt) => lines(`receipt ${receipt.key}`, () => [this.receipt(receipt)])),
     ];

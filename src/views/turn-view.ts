@@ -27,7 +27,7 @@ export interface TurnView extends Pick<Turn, 'number' | 'outcome' | 'session'> {
 export async function viewTurn(viewer: Viewer, work: string, number: number): Promise<TurnView> {
   const { store } = viewer;
   const turn = store.turns.get([work, number]);
-  if (!turn) throw new ThreadworkError('not_found', 'That Work has no such turn.');
+  if (!turn) throw new ThreadworkError('not_found', 'There is no such turn.');
   const session = store.sessions.require([work, turn.session]);
   const transcript = viewer.reveal(store.transcripts.get([work, turn.session, number]));
   const passages = await passagesBehind(viewer, turn, session);

@@ -1,6 +1,7 @@
 import { ThreadworkError } from '../errors.js';
 import { WORK_STATES } from '../machines/work-protocol.js';
-import { shelfOf, TROUBLE_SHELF } from '../persistence/catalogue.js';
+import { FAILED_GOALS_SHELF, roomsOf, shelfOf, TROUBLE_SHELF } from '../persistence/catalogue.js';
+import { glanceAtGoal, workOfGoal } from './goal-row.js';
 import type { Viewer } from './viewer.js';
 import { glanceAt, rowOf, TROUBLE_MS, type Glance, type WorkRow } from './work-row.js';
 
@@ -25,21 +26,21 @@ export interface WorkPage {
 }
 
 /**
- * Those that need attention, then the busy ones, then those that await a review, then the rest by their latest request.
- * The first three groups are sorted here. The rest, which is nearly all, is read a page at a time from the catalogue.
+ * Those that need attention, then the busy ones, then those that wait for a person, then the rest by their latest request.
+ * A merged Work is listed only when that state is asked for. The first three groups are sorted here. The rest, which is nearly all, is read a page at a time from the catalogue.
  */
 export function listWorks(viewer: Viewer, query: WorkQuery): WorkPage {
   const { state, limit, skip, from, ...place } = parse(viewer, query);
   const pinned = pinnedWorks(viewer);
-  const matches = ({ state: own, summary }: Glance) =>
-    (state ?? own) === own &&
-    (place.conversation ?? summary.conversation) === summary.conversation &&
-    (place.person === undefined || Object.hasOwn(summary.people, place.person));
+  const matches = ({ state: own, summary }: Glance) => {
+    const people = place.conversation === undefined ? summary.people : roomsOf(summary)[place.conversation];
+    return (state ?? own) === own && people && (place.person === undefined || Object.hasOwn(people, place.person));
+  };
   const first = [...pinned.values()].filter(matches).toSorted(byUrgency);
 
-  const shelf = shelfOf(place);
+  const shelf = shelfOf({ ...place, merged: state === 'merged' });
   const range = { newestFirst: true, limit: limit + pinned.size + 1, from: from && [shelf, ...from] };
-  const resting = (state ?? 'idle') === 'idle' ? viewer.store.shelves.listIntact([shelf], range) : [];
+  const resting = ['idle', 'merged'].includes(state ?? 'idle') ? viewer.store.shelves.listIntact([shelf], range) : [];
   const candidates = [
     ...first.map(({ id }, index) => ({ id, cursor: String(index) })).slice(from ? Infinity : skip),
     ...resting.filter(({ work }) => !pinned.has(work)).map(({ work, at }) => ({ id: work, cursor: `${at}-${work}` })),
@@ -52,19 +53,32 @@ export function listWorks(viewer: Viewer, query: WorkQuery): WorkPage {
 }
 
 function pinnedWorks(viewer: Viewer): Map<string, Glance> {
-  const { unfinished, shelves } = viewer.store;
-  const troubled = shelves.listIntact([TROUBLE_SHELF], { from: [TROUBLE_SHELF, viewer.parts.now() - TROUBLE_MS] });
-  const ids = [...unfinished.keys([]).map(([id]) => String(id)), ...troubled.map(({ work }) => work)];
+  const { store } = viewer;
+  const lately = (shelf: string) =>
+    store.shelves.listIntact([shelf], { from: [shelf, viewer.parts.now() - TROUBLE_MS] }).map(({ work }) => work);
+  const failed = lately(FAILED_GOALS_SHELF).filter((goal) => glanceAtGoal(store, goal).state === 'failed');
+  const goals = [...store.openGoals.keys([]).map(([id]) => String(id)), ...failed];
+  const ids = [
+    ...store.unfinished.keys([]).map(([id]) => String(id)),
+    ...lately(TROUBLE_SHELF),
+    ...goals.flatMap((goal) => workOfGoal(store, goal) ?? []),
+  ];
   return new Map(ids.map((id) => [id, glanceAt(viewer, id)]));
 }
 
 function byUrgency(a: Glance, b: Glance): number {
   return (
     Number(Boolean(b.attention)) - Number(Boolean(a.attention)) ||
-    Number(a.state === 'awaiting_review') - Number(b.state === 'awaiting_review') ||
+    Number(waitsForPerson(a)) - Number(waitsForPerson(b)) ||
     b.summary.askedAt - a.summary.askedAt ||
     (a.id < b.id ? 1 : -1)
   );
+}
+
+function waitsForPerson({ state, goals }: Glance): boolean {
+  const open = goals.filter(({ isOpen }) => isOpen);
+  const isWaiting = state === 'awaiting_review' || (state === 'idle' && open.length > 0);
+  return isWaiting && open.every((goal) => goal.state === 'blocked');
 }
 
 function parse(viewer: Viewer, { state, channel, person, limit = String(PAGE_SIZE), after = '0' }: WorkQuery) {

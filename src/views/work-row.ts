@@ -1,9 +1,11 @@
 import { isAside } from '../actors/asides.js';
 import { isAtRest, pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS } from '../machines/work.js';
-import { NO_SUMMARY, withInput } from '../persistence/catalogue.js';
+import { NO_SUMMARY, roomsOf, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
+import { wantsTurn } from '../persistence/records.js';
 import { ATTENTION, type AttentionReason } from '../wording/views.js';
+import { goalRowOf, goalsOf, type GoalGlance, type GoalRow } from './goal-row.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
 /** A request that went unanswered needs attention for as long as its Work counts as open. */
@@ -12,20 +14,26 @@ const SUBJECT_CHARS = 200;
 /** A thread can open with many messages that were only read. */
 const SUBJECT_REACH = 20;
 
-/** What sorting and filtering need, at the cost of two rows. */
+/** What sorting and filtering need. */
 export interface Glance {
   id: string;
   state: WorkSnapshot['value'] | 'damaged';
   pending: number;
   attention?: AttentionReason;
   summary: Summary;
+  goals: GoalGlance[];
+  /** The Work that a merged one's thread went to. */
+  mergedInto?: string;
 }
 
 export interface WorkRow
-  extends Pick<Glance, 'id' | 'state' | 'pending'>, Pick<Summary, 'thread' | 'askedAt' | 'steps'> {
+  extends Pick<Glance, 'id' | 'state' | 'pending' | 'mergedInto'>, Pick<Summary, 'thread' | 'askedAt' | 'steps'> {
   kind: 'thread' | 'notice';
   attention?: { reason: AttentionReason; summary: string };
+  /** Where it was last asked, and everywhere that it has been. */
   conversation?: Name;
+  conversations: Name[];
+  goals: GoalRow[];
   people: Name[];
   /** The start of its latest request, where text is shown. */
   subject?: string;
@@ -34,19 +42,22 @@ export interface WorkRow
 export function glanceAt({ store, parts }: Viewer, id: string): Glance {
   const summary = ifReadable(() => store.summaries.get([id]) ?? NO_SUMMARY);
   const stored = ifReadable(() => ({ snapshot: store.works.get([id]) }));
+  const goals = goalsOf(store, id);
   if (!summary || !stored)
-    return { id, state: 'damaged', pending: 0, attention: 'damaged', summary: summary ?? NO_SUMMARY };
+    return { id, state: 'damaged', pending: 0, attention: 'damaged', goals, summary: summary ?? NO_SUMMARY };
   // A thread that has held nothing but commands has no snapshot.
   const { snapshot } = stored;
   if (!snapshot) {
     const inputs = store.inputs.listIntact([id], { newestFirst: true, limit: SUBJECT_REACH });
-    return { id, state: 'idle', pending: 0, summary: inputs.reduce(withInput, summary) };
+    return { id, state: 'idle', pending: 0, goals, summary: inputs.reduce(withInput, summary) };
   }
-  const attention = attentionFor(snapshot, summary, parts.now());
-  return { id, state: snapshot.value, pending: pendingInputs(snapshot.context).length, attention, summary };
+  const { value: state, context } = snapshot;
+  if (state === 'merged') return { id, state, pending: 0, summary, goals, mergedInto: context.into };
+  const attention = attentionFor(snapshot, summary, goals, parts.now());
+  return { id, state, pending: pendingInputs(context).length, attention, summary, goals };
 }
 
-export function rowOf(viewer: Viewer, { id, state, pending, attention, summary }: Glance): WorkRow {
+export function rowOf(viewer: Viewer, { id, state, pending, attention, summary, goals, mergedInto }: Glance): WorkRow {
   const { conversation, thread, askedAt, steps, people } = summary;
   return {
     id,
@@ -55,6 +66,9 @@ export function rowOf(viewer: Viewer, { id, state, pending, attention, summary }
     pending,
     attention: attention && { reason: attention, summary: ATTENTION[attention] },
     conversation: conversation === undefined ? undefined : viewer.name('conversation', conversation),
+    conversations: Object.keys(roomsOf(summary)).map((room) => viewer.name('conversation', room)),
+    mergedInto,
+    goals: goals.map((goal) => goalRowOf(viewer, goal)),
     thread,
     people: Object.keys(people).map((account) => viewer.name('person', account)),
     askedAt,
@@ -63,16 +77,24 @@ export function rowOf(viewer: Viewer, { id, state, pending, attention, summary }
   };
 }
 
-function attentionFor({ value, context }: WorkSnapshot, summary: Summary, now: number): AttentionReason | undefined {
+function attentionFor(
+  { value, context }: WorkSnapshot,
+  summary: Summary,
+  goals: readonly GoalGlance[],
+  now: number,
+): AttentionReason | undefined {
   const { steppedAt, trouble } = summary;
   if (!isAtRest(value) && now - steppedAt > PATIENCE_MS + (context.waiting?.waitMs ?? 0)) return 'stalled';
   if (value === 'uncertain_delivery') return 'uncertain';
   if (context.waiting || context.waits > 0) return 'retrying';
+  if (goals.some(({ state }) => state === 'damaged')) return 'goal_damaged';
+  if (goals.some(({ state, closedAt = now }) => state === 'failed' && now - closedAt < TROUBLE_MS))
+    return 'goal_failed';
   return trouble && now - trouble.at < TROUBLE_MS ? trouble.what : undefined;
 }
 
 function subjectOf(viewer: Viewer, work: string): string | undefined {
   const latest = viewer.store.inputs.listIntact([work], { newestFirst: true, limit: SUBJECT_REACH });
-  const request = latest.find(({ kind }) => kind === 'request' || kind === 'reply' || kind === 'private');
+  const request = latest.find((input) => input.kind === 'private' || (wantsTurn(input) && !input.separated));
   return request && 'text' in request ? viewer.message(request.text)?.slice(0, SUBJECT_CHARS) : undefined;
 }

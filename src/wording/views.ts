@@ -7,12 +7,16 @@ import type { Closing } from '../persistence/action-records.js';
 import type { Check, StepRecord } from '../persistence/history-records.js';
 import type { Effect, HandledInput, Input, Receipt, ReviewInput } from '../persistence/records.js';
 import { CHANGES } from './change-views.js';
+import { GOAL_HISTORY } from './goal-views.js';
+import { ROUTING_HISTORY } from './routing-views.js';
 
 export const ATTENTION = {
   damaged: 'Its record cannot be read',
   stalled: 'It has not moved for over ten minutes',
   uncertain: 'A post or a write may or may not have landed',
   retrying: 'It is waiting to try again',
+  goal_damaged: 'The record of one of its goals cannot be read',
+  goal_failed: 'A goal has failed',
   gave_up: 'A request was given up',
   refused: 'A post or a write was refused',
   failed: 'The model gave no answer',
@@ -80,6 +84,9 @@ const POSTS = new Map(
     closed: 'Word of how the proposal closed',
     tasks: 'The answer to the command',
     unmade: 'Word of what was not done',
+    job: 'Word of the goal',
+    which: 'The question of which thread was meant',
+    routed: 'Word of where the thread belongs',
   }),
 );
 
@@ -87,9 +94,9 @@ const count = (n: number, noun: string) => `${n.toLocaleString('en')} ${noun}${n
 
 export const HISTORY = {
   input(input: Exclude<Input, ReviewInput>, wasQueued: boolean, author = 'Someone'): string {
-    if (input.kind === 'deleted') return 'A message, since deleted';
+    if (input.kind === 'deleted') return input.moved ? ROUTING_HISTORY.moved : 'A message, since deleted';
     if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
-    if (input.kind === 'goal') return `A background goal reports (${input.report})`;
+    if (input.kind === 'goal') return GOAL_HISTORY.report(input);
     if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
     const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
     const isEdited = input.revision >= (input.at + 1) * 1000;
@@ -101,7 +108,10 @@ export const HISTORY = {
       ? `${author} ${as} ${proposal}`
       : `It is time to close ${proposal}: ${CHANGES.closing(as)}`,
 
-  step(event: string, order: StepRecord['order'], hasDraft: boolean): string {
+  step({ event, order }: StepRecord, hasDraft: boolean, input?: Input): string {
+    if (event === 'silent' && input?.kind === 'deleted' && input.moved) return ROUTING_HISTORY.separated;
+    const ofReport = input?.kind === 'goal' ? GOAL_HISTORY.workStep.get(event) : undefined;
+    if (ofReport) return ofReport;
     const said = event === 'drafted' && !hasDraft ? 'What is to be done is on record' : (EVENTS.get(event) ?? event);
     if (order?.ms !== undefined) return `${said}. Waiting ${order.ms / 1000} s`;
     return order?.reason ? `${said}. Giving up (${order.reason})` : said;

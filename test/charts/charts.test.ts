@@ -3,11 +3,17 @@ import { expect, test } from 'vitest';
 import { workMachine } from '../../src/machines/work.js';
 import { threadwork } from '../support/command.js';
 
-const chart = async (format) => (await threadwork(['chart', 'work', '--format', format])).out;
+const NAMES = ['work', 'goal'];
+const chart = async (format, name = 'work') => (await threadwork(['chart', name, '--format', format])).out;
 
-test('the diagram in the docs is the one that `threadwork chart` prints: `npm run docs:chart` renews it', async () => {
-  expect(readFileSync('docs/images/work-chart.svg', 'utf8').replaceAll('\r\n', '\n')).toBe(await chart('svg'));
-});
+test.each(NAMES)(
+  'the %s diagram in the docs is what `threadwork chart` prints: `npm run docs:chart` renews it',
+  async (name) => {
+    expect(readFileSync(`docs/images/${name}-chart.svg`, 'utf8').replaceAll('\r\n', '\n')).toBe(
+      await chart('svg', name),
+    );
+  },
+);
 
 test('the JSON holds every transition of the machine, each under an ID of its own', async () => {
   const { states, transitions } = JSON.parse(await chart('json'));
@@ -25,21 +31,21 @@ test('the JSON holds every transition of the machine, each under an ID of its ow
   });
 });
 
-test('both drawings show every transition', async () => {
-  const [json, mermaid, svg] = await Promise.all(['json', 'mermaid', 'svg'].map(chart));
+test.each(NAMES)('both drawings of the %s chart show every transition', async (name) => {
+  const [json, mermaid, svg] = await Promise.all(['json', 'mermaid', 'svg'].map((format) => chart(format, name)));
   for (const { source, target = source, event } of JSON.parse(json!).transitions) {
     const label = event === 'always' ? '\\[' : event;
     const part = source === target ? `state&#45;${source}` : `arrow&#45;${source}&#45;${target}`;
     const [inMermaid, inSvg] =
-      source === 'work' ? ['Every state', 'Every state'] : [`${source} --> ${target}:`, `id="${part}"`];
+      source === name ? ['Every state', 'Every state'] : [`${source} --> ${target}:`, `id="${part}"`];
     expect(mermaid).toMatch(new RegExp(`${inMermaid}.*${label}`));
     expect(svg).toMatch(new RegExp(`${inSvg}(?:(?!</g>)[^])*${label}`));
   }
 });
 
 test('a chart that does not exist is refused, with those that do', async () => {
-  expect(await threadwork(['chart', 'goal'])).toMatchObject({
+  expect(await threadwork(['chart', 'task'])).toMatchObject({
     status: 1,
-    err: expect.stringContaining('This version has: work.'),
+    err: expect.stringContaining('This version has: work, goal.'),
   });
 });

@@ -84,7 +84,7 @@ test('a store of format 1 is left alone by a look, and after its upgrade lists a
   await (await openStore(join(w.dir, 'data'))).close();
 
   const { works } = await json(w, 'works');
-  const statesThen = WORK_STATES.filter((state) => state !== 'awaiting_review');
+  const statesThen = WORK_STATES.filter((state) => state !== 'awaiting_review' && state !== 'merged');
   expect(works.map(({ state }) => state).toSorted()).toEqual([...statesThen, 'idle', 'damaged'].toSorted());
   expect((await json(w, 'works', '--channel', ROOMS.finance, '--person', 'treasurer')).works).toMatchObject([
     { state: 'held_for_audience' },
@@ -115,6 +115,7 @@ test('a damaged row spoils only its own line', async () => {
 
 test('a damaged proposal leaves the rest of its Work’s history', async () => {
   const w = await withFixture(3);
+  await (await openStore(join(w.dir, 'data'))).close();
   const [{ id }] = (await json(w, 'works', '--state', 'awaiting_review')).works;
   const kinds = async () => (await json(w, 'show', id)).timeline.map(({ kind }) => kind);
   const whole = await kinds();

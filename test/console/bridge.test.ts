@@ -8,7 +8,7 @@ test('an inspector is told each step once, as states and IDs, whatever else a ro
   const received: Record<string, unknown>[] = [];
   const inspector = createInspector(
     { send: (event) => received.push(Object(event)) },
-    { serialize: withChart(definitionOf(workMachine)) },
+    { serialize: withChart(() => definitionOf(workMachine)) },
   );
   const planted = {
     text: 'marzipan',
@@ -35,4 +35,16 @@ test('an inspector is told each step once, as states and IDs, whatever else a ro
     'isLatestAttempt and isOutOfClaims',
   );
   expect(JSON.stringify(received)).not.toContain('marzipan');
+});
+
+test('each actor is given its own chart', async () => {
+  const received: Record<string, unknown>[] = [];
+  const inspector = createInspector(
+    { send: (event) => received.push(Object(event)) },
+    { serialize: withChart((actor) => `the chart of ${actor}`) },
+  );
+  const bridge = new Bridge(inspector, () => Promise.resolve([]));
+  await bridge.tell({ id: 'w1', state: 'idle', steps: 0 });
+  await bridge.tell({ id: 'g1', state: 'running', steps: 0 });
+  expect(received.map(({ definition }) => definition)).toEqual(['the chart of w1', 'the chart of g1']);
 });

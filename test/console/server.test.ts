@@ -98,7 +98,7 @@ test('by default it tells the whole story of a held draft, and none of its words
   expect(story.join(' ').split(' \n')).toEqual([
     'input',
     'queued:',
-    'in_turn: check evidence draft',
+    'in_turn: check choice evidence draft',
     'delivering: check',
     'held_for_audience: held',
     'queued:',
@@ -106,7 +106,7 @@ test('by default it tells the whole story of a held draft, and none of its words
     'delivering: check receipt',
     'idle:',
   ]);
-  expect(answers[0].timeline[7].summary).toBe(
+  expect(answers[0].timeline[8].summary).toBe(
     'Audience read again: 3 readers. No longer cleared for economics, finance',
   );
   expect(answers.slice(-2).map(({ clearance }) => clearance.includes('finance'))).toEqual([true, false]);

@@ -2,9 +2,10 @@ import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { createTables } from '../../src/persistence/store.js';
+import { findWork } from '../../src/views/finding.js';
 import { Viewer } from '../../src/views/viewer.js';
 import { listWorks } from '../../src/views/work-list.js';
-import { findWork, viewWork } from '../../src/views/work-view.js';
+import { viewWork } from '../../src/views/work-view.js';
 import { tempDir } from '../support/basics.js';
 import { storeRequest } from '../support/stored-works.js';
 
@@ -166,6 +167,7 @@ test('a Work is found by its ID or by a link, however either was pasted', async 
   const client = 'https://app.slack.com/client/T0000001/C0000001/thread/C0000001-1800000000.000100';
   const written = [
     work,
+    work.slice(0, 9),
     ` \`${work.toUpperCase()}\`\n`,
     link,
     `<${link}|here>`,

@@ -1,9 +1,8 @@
 import type { createInspector, StatelyInspectionEvent } from '@statelyai/inspect';
 import type { StepRecord } from '../../persistence/history-records.js';
-import type { WorkRow } from '../../views/work-row.js';
 
 /**
- * Tells an inspector of Works and their steps. Its page is not ours, so each message is built here, field by field,
+ * Tells an inspector of Works, goals and their steps. Its page is not ours, so each message is built here, field by field,
  * from states and IDs. No row is passed on, and a field that one gains later cannot follow.
  */
 export class Bridge {
@@ -15,7 +14,7 @@ export class Bridge {
     private readonly stepsAfter: (work: string, step: number) => Promise<StepRecord[]>,
   ) {}
 
-  async tell({ id, state, steps: count }: Pick<WorkRow, 'id' | 'state' | 'steps'>): Promise<void> {
+  async tell({ id, state, steps: count }: { id: string; state: string; steps: number }): Promise<void> {
     const told = this.#told.get(id);
     if (told === count || state === 'damaged') return;
     const steps = await this.stepsAfter(id, told ?? 0);
@@ -30,10 +29,10 @@ export class Bridge {
 }
 
 /** The library knows a chart only from a live actor. These are stored ones, and each is the root of its own system. */
-export function withChart(definition: string) {
+export function withChart(definitionFor: (actor: string) => string) {
   return (event: StatelyInspectionEvent): StatelyInspectionEvent => ({
     ...event,
     rootId: event.sessionId,
-    ...(event.type === '@xstate.actor' && { definition }),
+    ...(event.type === '@xstate.actor' && { definition: definitionFor(event.sessionId) }),
   });
 }

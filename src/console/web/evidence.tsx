@@ -1,52 +1,76 @@
 import { Fragment } from 'preact';
 import type { Fact } from '../../views/change-facts.js';
+import type { TimelineEntry } from '../../views/timeline.js';
 import type { TurnView } from '../../views/turn-view.js';
 import { useLive } from './live.js';
+import { linkTo } from './route.js';
 import { when } from './time.js';
 
 const OUTCOMES = { drafted: '', held: 'Held', silent: 'Silent', failed: 'Failed', working: 'Checkpoint' };
 const ROLES = { user: 'To the model', assistant: 'From the model', tool: 'From a tool' };
+const NOTHING_READ = {
+  model: 'No turn of a model has ended by this point.',
+  worker: 'No worker has saved anything by this point.',
+};
 
 interface EvidenceProps {
   work: string;
   turn?: number;
-  /** Of the write or the proposal that the timeline has reached. */
-  facts?: readonly Fact[];
+  /** The latest that the timeline has reached, of those with a turn or with particulars. */
+  entry?: TimelineEntry;
+  reader: 'model' | 'worker';
   showsText: boolean;
 }
 
-export function Evidence({ work, turn, facts, showsText }: EvidenceProps) {
+export function Evidence({ work, turn, entry, reader, showsText }: EvidenceProps) {
+  const facts = entry?.facts;
+  const { title, hidden } = subjectOf(entry);
   return (
     <section class="panel" aria-labelledby="evidence-title">
       <div class="panel-head">
-        <h3 id="evidence-title">{facts ? 'The change' : 'What the model could read'}</h3>
+        <h3 id="evidence-title">{facts ? title : `What the ${reader} could read`}</h3>
       </div>
       <div class="evidence" tabIndex={0} role="group" aria-labelledby="evidence-title">
-        {facts && <Change facts={facts} showsText={showsText} />}
+        {facts && <Facts facts={facts} hidden={showsText ? undefined : hidden} />}
         {facts && turn !== undefined && <h4>What the model could read</h4>}
         {turn !== undefined && <Turn path={`works/${work}/turns/${turn}`} showsText={showsText} />}
-        {!facts && turn === undefined && <p class="empty">No turn of a model has ended by this point.</p>}
+        {!facts && turn === undefined && <p class="empty">{NOTHING_READ[reader]}</p>}
       </div>
     </section>
   );
 }
 
-function Change({ facts, showsText }: { facts: readonly Fact[]; showsText: boolean }) {
+/** What an entry's particulars are of, and which of them are text. */
+function subjectOf(entry: TimelineEntry | undefined): { title: string; hidden?: string } {
+  if (entry?.kind === 'choice')
+    return { title: 'Which Work?', hidden: entry.candidates.length > 0 ? 'Summaries and the reason' : undefined };
+  if (entry?.kind === 'input' && entry.inputKind === 'deleted') return { title: 'Where it went' };
+  if (entry?.kind === 'goal' || entry?.kind === 'input') return { title: 'In the background' };
+  return { title: 'The change', hidden: 'Titles, values and arguments' };
+}
+
+function Facts({ facts, hidden }: { facts: readonly Fact[]; hidden?: string }) {
   return (
     <>
       <dl class="facts">
-        {facts.map(({ name, value, at }, index) => (
+        {facts.map(({ name, value, at, link, text }, index) => (
           <Fragment key={index}>
             <dt>{name}</dt>
             <dd>
-              <bdi>{value}</bdi> {at !== undefined && <time>{when(at)}</time>}
+              {link ? <a href={linkTo(link)}>{value}</a> : <bdi>{value}</bdi>}{' '}
+              {at !== undefined && <time>{when(at)}</time>}
+              {text && (
+                <p class="words muted" dir="auto">
+                  {text}
+                </p>
+              )}
             </dd>
           </Fragment>
         ))}
       </dl>
-      {!showsText && (
+      {hidden && (
         <p class="muted">
-          Titles, values and arguments are hidden. To see them, start with <code>--show-text</code>.
+          {hidden} are hidden. To see them, start with <code>--show-text</code>.
         </p>
       )}
     </>

@@ -1,5 +1,6 @@
 import { createBrowserInspector } from '@statelyai/inspect';
 import type { StepRecord } from '../../persistence/history-records.js';
+import type { GoalView } from '../../views/goal-view.js';
 import type { WorkPage } from '../../views/work-list.js';
 import type { WorkView } from '../../views/work-view.js';
 import type { Setup } from '../api.js';
@@ -11,14 +12,18 @@ import { onEveryChange } from './live.js';
 const EVENTS_KEPT = 6000;
 
 /**
- * Opens Stately's page, and feeds it the shown Work and the head of the list. Returns the function that stops, or
+ * Opens Stately's page, and feeds it the shown Work and the head of the list, with their goals. Returns the function that stops, or
  * nothing if the browser would not open a window.
  */
-export function openInspector({ inspectorUrl, chart }: Setup, shown: string | undefined, onClosed: () => void) {
+export function openInspector(
+  { inspectorUrl, chart, goalChart }: Setup,
+  shown: string | undefined,
+  onClosed: () => void,
+) {
   let isStopped = false;
   const inspector = createBrowserInspector({
     url: inspectorUrl,
-    serialize: withChart(chart.definition),
+    serialize: withChart((actor) => (actor.startsWith('g') ? goalChart : chart).definition),
     maxDeferredEvents: EVENTS_KEPT,
     filter: () => !isStopped,
   });
@@ -31,9 +36,10 @@ export function openInspector({ inspectorUrl, chart }: Setup, shown: string | un
       stop();
       return onClosed();
     }
-    const chosen = shown && (await request<WorkView>(`works/${encodeURIComponent(shown)}?steps=1`).catch(() => {}));
+    const chosen =
+      shown && (await request<WorkView | GoalView>(`works/${encodeURIComponent(shown)}?steps=1`).catch(() => {}));
     for (const work of [...(chosen ? [chosen] : []), ...(await request<WorkPage>('works')).works])
-      await bridge.tell(work);
+      for (const actor of [work, ...(work.kind === 'goal' ? [] : work.goals)]) await bridge.tell(actor);
   });
   function stop() {
     isStopped = true;

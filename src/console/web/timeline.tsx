@@ -1,6 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { TimelineEntry } from '../../views/timeline.js';
-import type { WorkView } from '../../views/work-view.js';
+import type { Timeline as History, TimelineEntry } from '../../views/timeline.js';
 import { when } from './time.js';
 
 const KINDS = {
@@ -13,10 +12,13 @@ const KINDS = {
   write: 'Write',
   proposal: 'Proposal',
   receipt: 'Receipt',
+  choice: 'Routing',
+  goal: 'Goal',
+  move: 'Moved',
 };
 
 interface TimelineProps {
-  work: WorkView;
+  work: History & { id: string };
   /** Of the chosen entry. Below zero, the timeline follows the Work. */
   index: number;
   choose: (id: string | undefined) => void;
@@ -109,6 +111,8 @@ export function Timeline({ work: { id, timeline, shortened }, index, choose, onE
 
 function isAlarm(entry: TimelineEntry): boolean {
   if (entry.kind === 'check') return entry.check.type !== 'audience' || entry.check.changed;
+  if (entry.kind === 'goal') return ![undefined, 'result', 'question'].includes(entry.report);
+  if (entry.kind === 'transition') return entry.event === 'stalled';
   if (entry.kind === 'proposal') return entry.moment === 'press_refused';
   if (entry.kind === 'receipt' && entry.receipt.write) return !['done', 'already'].includes(entry.receipt.write.result);
   return entry.kind === 'held' || (entry.kind === 'receipt' && entry.receipt.outcome !== 'sent');

@@ -4,6 +4,7 @@ import type { Name } from '../../persistence/history-records.js';
 import type { WorkPage } from '../../views/work-list.js';
 import type { WorkRow } from '../../views/work-row.js';
 import type { Filters } from '../api.js';
+import { placeOf } from './heads.js';
 import { useLive } from './live.js';
 import { linkTo, showWork } from './route.js';
 import { when } from './time.js';
@@ -77,8 +78,8 @@ function Finder() {
   return (
     <form class="finder" role="search" onSubmit={find}>
       <input
-        aria-label="A Work's ID, or a Slack link"
-        placeholder="A Work's ID, or a Slack link"
+        aria-label="A Work's or job's ID, or a Slack link"
+        placeholder="A Work's or job's ID, or a Slack link"
         value={written}
         onInput={({ currentTarget }) => setWritten(currentTarget.value)}
       />
@@ -88,21 +89,30 @@ function Finder() {
 }
 
 function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
-  const { id, kind, state, conversation, people, askedAt, attention, subject } = row;
+  const { id, kind, state, people, askedAt, attention, subject, goals, mergedInto } = row;
+  const open = goals.filter(({ isOpen }) => isOpen);
+  // With a goal under way, `idle` would read as finished.
+  const goal = state === 'idle' ? open.at(-1) : undefined;
   return (
     <li>
       <a href={linkTo(id)} aria-current={isShown}>
         <span class="line">
-          <strong class="clip">{conversation?.name ?? 'By direct message'}</strong>
+          <strong class="clip">{placeOf(row)}</strong>
           <bdi class="clip muted">{people.map(({ name }) => name).join(', ')}</bdi>
-          <span class="state" data-state={state}>
-            {state}
+          <span class="state" data-state={goal?.state ?? state}>
+            {goal ? `goal ${goal.state}` : state}
           </span>
         </span>
         <span class="line muted">
           <bdi class="clip">{kind === 'notice' ? 'A notice' : (subject ?? <code>{id}</code>)}</bdi>
           <time>{askedAt > 0 && when(askedAt)}</time>
         </span>
+        {open.length > 0 && <span class="muted">{open.map(({ status }) => status).join('. ')}</span>}
+        {mergedInto && (
+          <span class="muted">
+            Merged into <code>{mergedInto}</code>
+          </span>
+        )}
         {attention && <span class="attention">{attention.summary}</span>}
       </a>
     </li>

@@ -1,8 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { GoalView } from '../../views/goal-view.js';
 import type { TimelineEntry } from '../../views/timeline.js';
 import type { WorkView } from '../../views/work-view.js';
 import type { Setup } from '../api.js';
 import { Evidence } from './evidence.js';
+import { GoalHead, WorkHead } from './heads.js';
 import { useLive } from './live.js';
 import { Statechart } from './statechart.js';
 import { Timeline } from './timeline.js';
@@ -19,11 +21,16 @@ type Transition = Extract<TimelineEntry, { kind: 'transition' }>;
 
 export function WorkPane({ reference, setup }: { reference: string; setup: Setup }) {
   const [steps, setSteps] = useState(FIRST_STEPS);
-  const { data: work, error } = useLive<WorkView>(`works/${encodeURIComponent(reference)}?steps=${steps}`);
+  const { data: work, error } = useLive<WorkView | GoalView>(`works/${encodeURIComponent(reference)}?steps=${steps}`);
   return (
     <section class="work" aria-label="Work">
       {work && (
-        <Work work={work} setup={setup} onEarlier={steps < MOST_STEPS ? () => setSteps(steps * 4) : undefined} />
+        <Work
+          key={work.id}
+          work={work}
+          setup={setup}
+          onEarlier={steps < MOST_STEPS ? () => setSteps(steps * 4) : undefined}
+        />
       )}
       {error && (
         <p class="empty" role="alert">
@@ -34,8 +41,9 @@ export function WorkPane({ reference, setup }: { reference: string; setup: Setup
   );
 }
 
-function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarlier?: () => void }) {
-  const { id, conversation, people, attention, timeline } = work;
+function Work({ work, setup, onEarlier }: { work: WorkView | GoalView; setup: Setup; onEarlier?: () => void }) {
+  const { id, timeline } = work;
+  const chart = work.kind === 'goal' ? setup.goalChart : setup.chart;
   const [chosenId, choose] = useState<string>();
   const index = timeline.findIndex((entry) => entry.id === chosenId);
   const chosen = timeline[index];
@@ -43,29 +51,35 @@ function Work({ work, setup, onEarlier }: { work: WorkView; setup: Setup; onEarl
   const paced = usePaced(timeline.filter((entry) => entry.kind === 'transition'));
   const lit = chosen ? soFar.findLast((entry) => entry.kind === 'transition') : paced;
   const state = chosen ? chosen.state : work.state === 'damaged' ? work.state : (paced?.to ?? work.state);
-  const { facts, request } = soFar.findLast((entry) => entry.facts ?? 'turn' in entry) ?? {};
-  // A change is shown with the turn that prepared it. A command has none.
-  const turn = soFar.filter((entry) => 'turn' in entry).findLast((entry) => !facts || entry.request === request)?.turn;
+  const reached = soFar.findLast((entry) => entry.facts ?? 'turn' in entry);
+  const { facts, request } = reached ?? {};
+  // A change is shown with the turn that prepared it. A command, a choice and a goal have none.
+  const turn = soFar
+    .filter((entry) => 'turn' in entry)
+    .findLast((entry) => !facts || (request !== undefined && entry.request === request))?.turn;
+  const isResting = work.kind !== 'goal' && !chosen && state === 'idle';
+  const underWay = isResting ? work.goals.filter(({ isOpen }) => isOpen) : [];
   return (
     <>
-      <div class="work-head">
-        <h2>
-          {conversation?.name ?? 'By direct message'}{' '}
-          <bdi class="muted">{people.map(({ name }) => name).join(', ')}</bdi>
-        </h2>
-        {attention && <span class="attention">{attention.summary}</span>}
-        <code class="muted">{id}</code>
-      </div>
-      <Statechart chart={setup.chart} state={state} via={lit?.via} />
+      {work.kind === 'goal' ? <GoalHead goal={work} /> : <WorkHead work={work} />}
+      <Statechart chart={chart} state={state} via={lit?.via} />
       <p class="caption" role="status">
         <span class="state" data-state={state}>
           {state ?? 'not recorded'}
         </span>
-        {setup.chart.states.find(({ name }) => name === state)?.description}
+        {underWay.length > 0
+          ? `No message is waiting. ${underWay.map(({ status }) => status).join('. ')}.`
+          : chart.states.find(({ name }) => name === state)?.description}
       </p>
       <div class="details">
         <Timeline work={work} index={index} choose={choose} onEarlier={onEarlier} />
-        <Evidence work={id} turn={turn} facts={facts} showsText={setup.showsText} />
+        <Evidence
+          work={id}
+          turn={turn}
+          entry={reached}
+          reader={work.kind === 'goal' ? 'worker' : 'model'}
+          showsText={setup.showsText}
+        />
       </div>
     </>
   );
