@@ -1,4 +1,5 @@
 // What people read on their Home. It is Markdown, so anyone's own words are passed through `literal`.
+import type { Standing } from '../actors/home/standing.js';
 import type { WorkSnapshot } from '../machines/work-protocol.js';
 import { literal } from '../markdown.js';
 
@@ -44,8 +45,15 @@ export const HOME = {
       const start = letters.slice(0, REQUEST_CHARS).join('') + (letters.length > REQUEST_CHARS ? '…' : '');
       return literal(start) || '_A message with no text_';
     },
-    status: (state: WorkSnapshot['value'], hasFailed: boolean) =>
-      state === 'idle' && hasFailed ? "I couldn't finish this. Please ask again" : STATUSES[state],
+    status({ state, goal, hasFailed }: Standing, reader: string): string {
+      if (state !== 'idle') return STATUSES[state];
+      if (goal?.state === 'blocked')
+        return goal.asked === reader
+          ? 'Waiting for your answer to my question'
+          : 'Waiting for an answer to my question';
+      if (goal) return goal.state === 'running' ? `${WORKING} in the background` : 'About to start in the background';
+      return hasFailed ? "I couldn't finish this. Please ask again" : STATUSES.idle;
+    },
     where: (room: string) => `In ${room}`,
     link: 'Open the thread',
   },

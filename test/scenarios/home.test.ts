@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { LOOKS_FOR_ONE } from '../../src/actors/home/list-reads.js';
 import { TASK_COLUMNS, TASK_LIST, TASKS } from '../../src/sandbox/sample-team.js';
 import { HOME } from '../../src/wording/home.js';
+import { fail as failing, say, use } from '../support/messages-api.js';
 import { PEOPLE, ROOMS, startWorld } from '../support/world.js';
 
 const { founder, treasurer, producer, crew, guest } = PEOPLE;
@@ -178,4 +180,48 @@ test('opening a Home often spends a bounded number of List reads, and a change s
   expect(w.calls('slackLists.items.list')).toBe(1 + LOOKS_FOR_ONE);
   await w.command(ROOMS.general, crew, 'done badges');
   expect(w.list.read(TASKS.badges).todo_completed).toBe(true);
+});
+
+test('an open goal keeps its thread on the Home, and says what it waits for', async () => {
+  const w = await startHomes({ timing: { amend_seconds: 0 } });
+  let move;
+  const moved = new Promise((resolved) => (move = resolved));
+  w.model.broker = () => 'queue';
+  w.model.script = ({ body }) => (body.tools.some(({ name }) => name === 'ask') ? moved : say('Noted.'));
+  const thread = await w.exchange(ROOMS.general, crew, 'research venues');
+  const reaches = (state) => expect.poll(async () => (await w.work(thread))?.goals[0]?.state).toBe(state);
+  await reaches('running');
+  Object.assign(w.env, {
+    NODE_OPTIONS: `--import=${resolve('test/support/later.mjs')}`,
+    LATER_MS: String(80 * 3_600_000),
+  });
+  await w.restart();
+  await reaches('running');
+  expect((await w.open(crew)).works).toMatch(/research venues.*working on it in the background/s);
+  move(use('ask', { question: 'Which city?' }));
+  await reaches('blocked');
+  await w.atRest(thread);
+  expect((await w.open(crew)).works).toContain('Waiting for your answer');
+});
+
+test('what happens in a Work’s other rooms does not show, and losing one leaves the rest', async () => {
+  const w = await startHomes();
+  const first = await w.exchange(ROOMS.general, crew, 'marzipan');
+  const before = await w.open(crew);
+  w.model.route = () => first.work.id.slice(0, 9);
+  const slow = w.model.hold('nougat');
+  const closed = w.ask(ROOMS.finance, treasurer, 'nougat');
+  await slow.reached;
+  await expect.poll(async () => (await w.work(closed))?.id).toBe(first.work.id);
+  expect([await w.open(crew), (await w.open(treasurer)).works]).toEqual([before, expect.stringContaining('working')]);
+  slow.release();
+  await w.atRest(closed);
+
+  await w.exchange(ROOMS.general, treasurer, 'fudge', first);
+  w.model.script = () => failing(400, 'invalid_request_error');
+  await w.exchange(ROOMS.finance, treasurer, 'toffee', closed);
+  expect(await w.open(crew)).toEqual(before);
+  expect((await w.open(treasurer)).works).toMatch(/nougat.*couldn't finish.*fudge.*Nothing pending/s);
+  w.slack.leave(ROOMS.finance, treasurer);
+  await expect.poll(() => w.home(treasurer).works).toMatch(/^fudge\nIn #general · Nothing pending[^\n]*$/);
 });

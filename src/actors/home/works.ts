@@ -1,15 +1,17 @@
 import { conversationLabel } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
-import { shelfOf } from '../../persistence/catalogue.js';
+import { roomsOf, shelfOf } from '../../persistence/catalogue.js';
 import { linkOf } from '../../persistence/links.js';
 import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { HOME } from '../../wording/home.js';
 import { isAside } from '../asides.js';
 import type { Channel } from '../channel.js';
+import { goalsOfWork } from '../goals/trunk.js';
 import type { HomeEntry } from './page.js';
 import { andMore, type Sight } from './sight.js';
+import { standingIn } from './standing.js';
 
 const OPEN_MS = 72 * 3_600_000;
 const WORKS_SHOWN = 10;
@@ -26,8 +28,9 @@ export interface WorkParts {
 
 export interface OpenWork {
   work: string;
-  /** The person's own first request in it. */
+  /** The person's own first request in its open threads of one room, and when they last asked there. */
   request: SpokenInput;
+  askedAt: number;
   status: string;
 }
 
@@ -39,7 +42,8 @@ export async function workEntries(
   const { store, channel, assistantName } = parts;
   const own = store.shelves
     .listIntact([shelfOf({ person: sight.account })], { newestFirst: true, limit: WORKS_REACH })
-    .flatMap(({ work }) => unlessDamaged(() => openWork(parts, work, sight.account)) ?? []);
+    .flatMap(({ work }) => unlessDamaged(() => openIn(parts, work, sight.account)) ?? [])
+    .toSorted((a, b) => b.askedAt - a.askedAt);
   const gate = await sight.gateFor(
     own.map(({ request }) => [conversationLabel(request.destination.conversation), ...request.text.labels]),
   );
@@ -67,17 +71,34 @@ export function isAsShown(store: ReadTables, { work, request }: OpenWork): boole
   return input !== undefined && wantsTurn(input) && input.revision === request.revision;
 }
 
-function openWork({ store, clock }: WorkParts, work: string, account: string): OpenWork | undefined {
-  if (isAside(work)) return undefined;
-  const state = store.works.get([work])?.value ?? 'idle';
-  const { askedAt, trouble } = store.summaries.require([work]);
-  const isOld = (at: number) => state === 'idle' && clock.now() - at > OPEN_MS;
-  if (isOld(askedAt)) return undefined;
-  const request = store.inputs
-    .listIntact([work], { newestFirst: true, limit: INPUTS_REACH })
-    .filter(wantsTurn)
-    .findLast(({ author }) => author === account);
-  // Its other threads may be in rooms that this person cannot read.
-  if (!request || isOld(linkOf(store, request.destination).activeAt)) return undefined;
-  return { work, request, status: HOME.works.status(state, trouble !== undefined) };
+/** One for each room in which the person has an open thread of this Work, made from that room alone. */
+function openIn({ store, clock }: WorkParts, work: string, account: string): OpenWork[] {
+  if (isAside(work)) return [];
+  const summary = store.summaries.require([work]);
+  const isOld = (at: number) => clock.now() - at > OPEN_MS;
+  const isUnfinished = () =>
+    store.unfinished.has([work]) || goalsOfWork(store, work).some((id) => store.openGoals.has([id]));
+  if (isOld(summary.askedAt) && !isUnfinished()) return [];
+  // With several rooms, the limit is for each, so that talk in one cannot push a request out of another.
+  const inputs = store.inputs.listIntact([work], {
+    newestFirst: true,
+    limit: summary.rooms ? undefined : INPUTS_REACH,
+  });
+  return Object.entries(roomsOf(summary)).flatMap(([conversation, people]) => {
+    const askedAt = people[account];
+    if (askedAt === undefined) return [];
+    const standing = standingIn(store, work, conversation, clock.now());
+    const isQuiet = isOld(Math.max(...Object.values(people)));
+    const isOpen = ({ destination }: SpokenInput) =>
+      standing.unfinished.has(destination.thread) || !(isQuiet || isOld(linkOf(store, destination).activeAt));
+    const request = inputs
+      .filter(
+        (input) =>
+          'destination' in input && 'thread' in input.destination && input.destination.conversation === conversation,
+      )
+      .slice(0, INPUTS_REACH)
+      .filter(wantsTurn)
+      .findLast((input) => input.author === account && isOpen(input));
+    return request ? [{ work, request, askedAt, status: HOME.works.status(standing, account) }] : [];
+  });
 }
