@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { shortId } from '../actors/routing/references.js';
 import type { Thread } from '../persistence/records.js';
 import { buttonsOn } from '../sandbox/blocks.js';
 import { MEMBERS, PEOPLE, TASK_LIST } from '../sandbox/sample-team.js';
@@ -107,8 +108,9 @@ export class Playground {
     let thread: Thread | undefined;
     try {
       await this.#start();
-      await this.stage.quiet().catch(() => refuse('The runtime is not running.'));
-      thread = this.#begin(scene);
+      await this.stage.quiet().catch(notRunning);
+      const earlier = scene.earlier && (await this.stage.atRest(this.#begin(scene.earlier)).catch(notRunning));
+      thread = this.#begin({ ...scene, text: scene.text.replace('{work}', shortId(earlier?.id ?? '')) });
       return thread;
     } finally {
       void this.#endScene(scene, thread);
@@ -141,7 +143,7 @@ export class Playground {
     this.#workspace.press(conversation, card, seat.person, 'Approve');
   }
 
-  #begin({ author, conversation, text, mishap, task }: Scene): Thread {
+  #begin({ author, conversation, text, mishap, task }: Omit<Scene, 'title' | 'point'>): Thread {
     const { sandbox } = this.stage;
     const title = task && this.tasks.reset(task);
     if (title) this.#note(`“${title}” was put back as it was, for the next scene.`);
@@ -217,6 +219,10 @@ export class Playground {
   #note(text: string, conversation?: string): void {
     this.notes.push({ conversation, ts: this.#workspace.nextTs(), text });
   }
+}
+
+function notRunning(): never {
+  return refuse('The runtime is not running.');
 }
 
 function known(person: string): string {

@@ -10,6 +10,8 @@ export interface Scene {
   author: string;
   conversation: string;
   text: string;
+  /** Asked first, in a thread of its own. `{work}` in the text stands for the short ID of its Work. */
+  earlier?: Pick<Scene, 'author' | 'conversation' | 'text'>;
   /** While it is answered. */
   mishap?: 'joins' | 'killed';
   /** The task that it is about, which is first put back as it was. */
@@ -109,7 +111,25 @@ export const TASK_SCENES = {
   },
 } satisfies Record<string, Scene>;
 
-export const SCENES: Record<string, Scene> = { ...ANSWER_SCENES, ...TASK_SCENES };
+const THREAD_SCENES = {
+  continued: {
+    title: 'Continue a thread',
+    point:
+      "Pat names the Work of Casey's thread, so both threads are now one Work. Reply “separate” in Pat's to undo it.",
+    earlier: { ...inGeneral, text: 'When is the sound check?' },
+    author: PEOPLE.producer,
+    conversation: ROOMS.general,
+    text: 'What does the drummer need? ({work})',
+  },
+  background: {
+    ...inGeneral,
+    title: 'Start a background job',
+    point: 'JR answers at once, and posts the result later. Open the goal above the chart to watch, or reply “cancel”.',
+    text: 'Find the price of the hall, in the background',
+  },
+} satisfies Record<string, Scene>;
+
+export const SCENES: Record<string, Scene> = { ...ANSWER_SCENES, ...TASK_SCENES, ...THREAD_SCENES };
 
 export interface Topic {
   title: string;
@@ -131,6 +151,11 @@ export const TOPICS: Topic[] = [
     intro: "Your own task changes at once. Anyone else's goes to them as a card. Watch the List as you try these.",
     scenes: Object.keys(TASK_SCENES),
     showsList: true,
+  },
+  {
+    title: 'Threads',
+    intro: 'A new thread can continue an earlier Work, and a long job runs in the background with a chart of its own.',
+    scenes: Object.keys(THREAD_SCENES),
   },
 ];
 

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parseDocument } from 'yaml';
 import { anthropicAccess, type Environment } from '../config/environment.js';
 import { ThreadworkError } from '../errors.js';
+import { isClosed } from '../machines/goal-protocol.js';
 import { isAtRest } from '../machines/work-protocol.js';
 import { viewStore, type StoreView } from '../persistence/lmdb.js';
 import type { Thread } from '../persistence/records.js';
@@ -16,6 +17,8 @@ import { Sandbox } from '../sandbox/sandbox.js';
 
 const SAMPLE = fileURLToPath(new URL('../../sample', import.meta.url));
 const POLL_MS = 20;
+/** Long enough to add to a job or cancel it, and short enough to watch. */
+const AMEND_SECONDS = 8;
 
 export interface StageOptions {
   /** A folder of team material to answer from. */
@@ -68,11 +71,13 @@ export class Stage {
     }
   }
 
+  /** Its goals too have ended, or wait for an answer. */
   async atRest(thread: Thread): Promise<WorkRecord> {
     for (;;) {
       await this.quiet();
       const work = workRecord(await this.store(), thread);
-      if (work) return work;
+      const isRunning = work?.goals.some(({ state }) => !isClosed(state) && state !== 'blocked');
+      if (work && isAtRest(work.state) && !isRunning) return work;
     }
   }
 
@@ -87,6 +92,8 @@ export class Stage {
 function layOut(directory: string, { sources, provider, ask }: StageOptions): void {
   const config = parseDocument(readFileSync(join(SAMPLE, 'threadwork.yaml'), 'utf8'));
   config.set('model', { provider });
+  // With `--ask`, nobody can reply, so the wait is only for show.
+  config.setIn(['timing', 'amend_seconds'], ask === undefined ? AMEND_SECONDS : 2);
   if (sources !== undefined && ask !== undefined) config.set('sources', config.createNode([]));
   else cpSync(SAMPLE, directory, { recursive: true, filter: (path) => path !== join(SAMPLE, 'data') });
   if (sources !== undefined) {

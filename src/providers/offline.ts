@@ -2,6 +2,7 @@ import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Passage } from '../actors/sources.js';
 import { literal } from '../markdown.js';
 import { termOf, termsOf, wordsOf } from '../language/terms.js';
+import { defer } from '../tools/goal-tools.js';
 import { noteGap, staySilent } from '../tools/reply-tools.js';
 import { OFFLINE } from '../wording/notices.js';
 
@@ -11,6 +12,9 @@ const RELATIVE_FLOOR = 0.6;
 /** Quotes that hold no more of the question's words than this do not settle it. */
 const SETTLED_ABOVE = 0.5;
 const GAP_WORDS = 6;
+const IN_THE_BACKGROUND = /\bin the background\b/i;
+/** They say which Work a question belongs to, or when it is to be answered, and are not what it is about. */
+const DIRECTIONS = /\bin the background\b|\b[wp][\da-f]{8,20}\b|https:\/\/\S+/gi;
 
 /** Needs no key and no network. It answers by quoting the best permitted passages, and says so. */
 export const offlineProvider: Provider = {
@@ -19,8 +23,11 @@ export const offlineProvider: Provider = {
   converse: (request) => Promise.resolve(respond(request)),
 };
 
-function respond({ brief, entries }: ModelRequest): ModelStep {
+function respond({ brief, entries, tools }: ModelRequest): ModelStep {
   const { question, questions = [question], passages, mayStaySilent } = brief;
+  const mayDefer = entries.at(-1)?.role === 'user' && tools.some(({ name }) => name === defer.spec.name);
+  if (mayDefer && IN_THE_BACKGROUND.test(question)) return call(defer.spec.name, {});
+
   const words = subjectsOf(question);
   const best = questions.flatMap((one) => bestFor(subjectsOf(one), passages));
   const quoted = [...new Set(best)].map((passage) => ({ passage, held: heldBy(passage, words) }));
@@ -41,7 +48,7 @@ function respond({ brief, entries }: ModelRequest): ModelStep {
 }
 
 function subjectsOf(question: string): string[] {
-  return [...new Set(wordsOf(question))].filter((word) => termOf(word) !== undefined);
+  return [...new Set(wordsOf(question.replace(DIRECTIONS, ' ')))].filter((word) => termOf(word) !== undefined);
 }
 
 function heldBy({ source, heading, text }: Passage, words: readonly string[]): string[] {

@@ -158,3 +158,65 @@ test('a card in a DM outlives a restart, and one whose task was changed by hand 
   expect(await tick(page, 'Write the run sheet').isChecked()).toBe(false);
   await picture(page, 'card-stale');
 });
+
+const choose = (page, name) => page.getByRole('option', { name }).click();
+
+test('a thread continues another, leads back to the Work that it began in, and is separated again', async () => {
+  const page = await openPage((await serving(['demo'])).link);
+  await button(page, 'Threads').click();
+  await play(page, 'Continue a thread');
+  await expect.poll(async () => (await answers(page))[1]).toMatch(/\nContinuing from.*drum/s);
+  await page.getByText('2 threads').waitFor();
+  await choose(page, 'The thread joins this Work');
+  await expect.poll(() => evidence(page)).toMatch(/Choice.*Began in.*Candidates.*Read/s);
+  await review(page, 'routed');
+  await page.locator('.evidence a').click();
+  await lit(page, 'merged');
+  await review(page, 'merged');
+  await page.locator('.ties a').click();
+  await page.getByText('2 threads').waitFor();
+
+  await button(page, 'Reply in thread').last().click();
+  await page.getByLabel('Reply in thread 2').fill('separate');
+  await button(page, 'Send').click();
+  await expect.poll(async () => (await answers(page))[2]).toContain('Taking this on its own');
+  await page.getByRole('option', { name: 'Decided by the command' }).waitFor();
+  await picture(page, 'separated');
+  await page.getByRole('link', { name: 'Show its Work' }).first().click();
+  await page.getByRole('option', { name: 'since moved' }).first().click();
+  await page.locator('.evidence a').waitFor();
+  expect(await page.locator('.timeline [data-alarm=true]').count()).toBe(0);
+  await button(page, 'Works').click();
+  await expect.poll(() => page.locator('.rows a').count()).toBe(2);
+  await picture(page, 'left');
+});
+
+test('a background job keeps its Work busy in the list, is watched on its own chart, and its report leads to it', async () => {
+  const page = await openPage((await serving(['demo'])).link);
+  await button(page, 'Threads').click();
+  await play(page, 'Start a background job');
+  await button(page, 'Works').click();
+  await page.locator('.rows .state', { hasText: 'goal clarifying' }).waitFor();
+  await page.locator('.caption', { hasText: 'is about to start' }).waitFor();
+  await page.getByRole('link', { name: /^Goal/ }).click();
+  await lit(page, 'clarifying');
+  await lit(page, 'running');
+  await lit(page, 'done');
+  await button(page, 'Chat').click();
+  await page.getByRole('option', { name: 'The answer was posted' }).waitFor();
+  expect([(await answers(page))[1], await evidence(page)]).toEqual([
+    expect.stringMatching(/is finished.*4,000/s),
+    expect.stringMatching(/Casey Crew.*4,000/s),
+  ]);
+  await review(page, 'goal');
+
+  await page.getByRole('link', { name: 'Back to its Work' }).click();
+  await choose(page, 'hands over its result');
+  await review(page, 'goal-report');
+  await page.setViewportSize({ width: 390, height: 800 });
+  await picture(page, 'goal-work-narrow');
+  await page.locator('.evidence a').click();
+  await lit(page, 'done');
+  await review(page, 'goal-narrow');
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+});

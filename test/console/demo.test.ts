@@ -107,3 +107,15 @@ test('a bad act is refused with its reason', async () => {
     expect([response.status, await response.json()]).toEqual([400, { error: expect.stringContaining(reason) }]);
   }
 });
+
+test('with no model, a short ID continues a Work, and a job that is asked for in the background can be cancelled', async () => {
+  const { json, atRest } = await startDemo();
+  const [answer] = await atRest(await json('demo', { type: 'scene', scene: 'continued' }));
+  expect(answer).toMatch(/^_Continuing from(?!.*Not settled).*drummer needs/s);
+  expect((await json('works')).works).toHaveLength(1);
+
+  const thread = await json('demo', { type: 'scene', scene: 'background' });
+  const [, job] = /as job `(\w+)`/.exec((await atRest(thread))[0])!;
+  await json('demo', { type: 'say', person: PEOPLE.crew, room: ROOMS.general, text: 'cancel', thread: thread.thread });
+  await expect.poll(async () => (await json(`works/${job}`)).state).toBe('cancelled');
+});

@@ -27,3 +27,9 @@ test('whatever is typed keeps every character but the marks of a style', () => {
     }),
   );
 });
+
+test('emphasis may hold a link', () => {
+  expect(parseMarkup('_From <https://a.example/b_c|a thread>._', String)).toEqual([
+    { style: 'plain', spans: [{ style: 'italic', text: 'From a thread (https://a.example/b_c).' }] },
+  ]);
+});

@@ -9,7 +9,7 @@ export interface Block {
 }
 
 const INLINE =
-  /<([^<>\n]+)>|`([^`\n]+)`|(?<![\p{L}\p{N}])([*_~])([^\s*_~](?:[^\n*_~<]*[^\s*_~<])?)\3(?![\p{L}\p{N}])/gu;
+  /<([^<>\n]+)>|`([^`\n]+)`|(?<![\p{L}\p{N}])([*_~])([^\s*_~](?:(?:[^\n*_~<]|<[^<>\n]+>)*[^\s*_~<])?)\3(?![\p{L}\p{N}])/gu;
 
 /** Slack's markup as styled pieces of text. A link is shown with its address, and is never made one. */
 export function parseMarkup(markup: string, nameOf: (id: string) => string): Block[] {
@@ -33,7 +33,10 @@ function spansOf(text: string, nameOf: (id: string) => string): Span[] {
     spans.push({ style: 'plain', text: text.slice(done, index) });
     if (token !== undefined) spans.push(tokenSpan(token, nameOf));
     else if (code !== undefined) spans.push({ style: 'code', text: code });
-    else spans.push({ style: mark === '*' ? 'bold' : mark === '_' ? 'italic' : 'strike', text: marked });
+    else {
+      const inner = marked.replace(/<([^<>]+)>/g, (_, held: string) => tokenSpan(held, nameOf).text);
+      spans.push({ style: mark === '*' ? 'bold' : mark === '_' ? 'italic' : 'strike', text: inner });
+    }
     done = index + whole.length;
   }
   spans.push({ style: 'plain', text: text.slice(done) });
