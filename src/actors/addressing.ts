@@ -12,8 +12,9 @@ export function isAddressed(message: Message): boolean {
 }
 
 /** Whether a message gets an answer, a turn that may end in silence, or only a place in the context. */
-export function kindOf(message: Message, link: Link): SpokenInput['kind'] {
+export function kindOf(message: Message, link: Link, isInvited = false): SpokenInput['kind'] {
   if (isAddressed(message)) return 'request';
+  if (isInvited && !message.fromApp) return 'reply';
   if (message.fromApp || message.opensWithOtherMention || link.muted) return 'context';
   return link.origin === 'addressed' || link.asked === message.author ? 'reply' : 'context';
 }

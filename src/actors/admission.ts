@@ -1,7 +1,4 @@
-import type { Policy } from '../access/policy.js';
-import type { Clock } from '../clock.js';
-import type { ProposalRef } from '../persistence/action-records.js';
-import { isSameThread, putLink } from '../persistence/links.js';
+import { putLink } from '../persistence/links.js';
 import {
   wantsTurn,
   type HandledInput,
@@ -10,36 +7,29 @@ import {
   type SpokenInput,
   type Thread,
 } from '../persistence/records.js';
-import type { ReadTables, Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
-import { commandIn, type CommandContext, type CommandResult } from '../tools/commands.js';
+import { isSeparate } from '../tools/command-words.js';
+import { commandIn } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
-import { lapse } from './actions/proposals.js';
 import { inputOf, isAddressed, kindOf, linkAfter, MAX_INPUT_CHARS, mayBeCommand, newLink } from './addressing.js';
 import type { Channel, Incoming, Message, Reply } from './channel.js';
+import { commandContext, obeying, type CommandingParts, type Reach } from './commanding.js';
 import { noticeText } from './effects.js';
-import { goalsAt, type KnownGoal } from './goals/trunk.js';
-import type { Change } from './job.js';
-import { edit, erase, eraseAnswer, isPending, isSameText, standingOf, withdraw, type Standing } from './revisions.js';
+import { knownGoal, type KnownGoal } from './goals/trunk.js';
+import { together, type Change } from './job.js';
+import { edit, erase, eraseAnswer, isPending, isSameText, standingOf, type Standing } from './revisions.js';
 
 /** Far more than people type in one thread, and it bounds a snapshot. */
 export const MAX_PENDING = 200;
 
-export interface AdmissionParts {
-  store: ReadTables;
+export interface AdmissionParts extends CommandingParts {
   channel: Channel;
-  clock: Clock;
-  policy: () => Policy;
 }
 
 /** What is known of a message from outside its Work. */
-export interface Circumstances {
+export interface Circumstances extends Reach {
   /** Set if the author may not write where they did, which only a DM can be. */
   barred?: 'redirected' | 'unverified';
-  /** For a command at the top of a DM: the unanswered messages in that DM's other threads. */
-  elsewhere?: readonly SpokenInput[];
-  /** For a command: the goals that are held still with this Work, so that it can cancel them. */
-  goals?: readonly string[];
 }
 
 export type Arrival = Exclude<Incoming, { type: 'deleted' }>;
@@ -47,15 +37,12 @@ export type Arrival = Exclude<Incoming, { type: 'deleted' }>;
 /** Decides what one arrival changes in its Work. It runs in the Work's mailbox, so what it reads stays true. */
 export class Admission {
   readonly #standing: Standing;
-  readonly #delayed: boolean;
 
   constructor(
     private readonly parts: AdmissionParts,
     work: string,
   ) {
-    const snapshot = parts.store.works.get([work]);
     this.#standing = standingOf(parts.store, work, parts.clock.now());
-    this.#delayed = Boolean(snapshot?.context.waiting) || snapshot?.value === 'uncertain_delivery';
   }
 
   /** `stray`: it is not addressed, and its thread has no Work. */
@@ -82,9 +69,9 @@ export class Admission {
 
   /** Applies a command that was given in another thread of the same DM. Returns what was unanswered here. */
   obey(message: Message): { change: Change; pending: readonly SpokenInput[] } {
-    const context = this.#commandContext(message, {});
-    const { withdraw: inputs } = commandIn(message.words)?.(context) ?? {};
-    return { change: this.#obeying({ reply: '', withdraw: inputs }), pending: context.pending };
+    const context = commandContext(this.parts, this.#standing, message, {});
+    const { withdraw: inputs } = commandIn(message.words, this.parts.assistantName)?.run(context) ?? {};
+    return { change: obeying(this.#standing, message, { reply: '', withdraw: inputs }), pending: context.pending };
   }
 
   /** A message that is stored already. It is heard anew only if it is addressed and has never been answered. */
@@ -131,19 +118,40 @@ export class Admission {
     if (predates) return save(inputOf(message, 'context'));
     if (barred) return save(this.#refusal(message, barred));
 
-    const result =
-      mayBeCommand(message, link) && commandIn(message.words)?.(this.#commandContext(message, circumstances));
+    const goals = this.#openGoalsIn(message.thread).filter(() => !message.fromApp && !message.opensWithOtherMention);
+    const isAsked = goals.some(({ state, asked }) => state === 'blocked' && asked === message.author);
+    const own = goals.filter(({ requester }) => requester === message.author);
+    const command = commandIn(message.words, this.parts.assistantName);
+    const isCommand = mayBeCommand(message, link) || (command?.isAboutWork && own.length > 0);
+    const result = isCommand && command?.run(commandContext(this.parts, this.#standing, message, circumstances));
     if (result) {
       const handled = handledInput(this.parts.channel, message, result.explains ? 'why' : 'command', {
         markdown: result.reply,
       });
       const mutes = result.muted !== undefined && message.id >= (link.mutedBy ?? '');
-      return together(this.#obeying(result), save(handled, mutes ? { muted: result.muted, mutedBy: message.id } : {}));
+      return together(
+        obeying(this.#standing, message, result),
+        save(handled, mutes ? { muted: result.muted, mutedBy: message.id } : {}),
+      );
     }
-    const input = { ...inputOf(message, kindOf(message, before)), missed: arrival.type === 'seen' && arrival.missed };
+    // The assistant has invited each of these, whatever the thread's own rules.
+    const isInvited =
+      isAsked ||
+      own.some(({ state }) => state === 'clarifying') ||
+      (link.joined !== undefined && isSeparate(message.words, this.parts.assistantName));
+    const input = {
+      ...inputOf(message, kindOf(message, before, isInvited)),
+      missed: arrival.type === 'seen' && arrival.missed,
+    };
     if (!wantsTurn(input)) return save(input);
     if (message.text.length > MAX_INPUT_CHARS) return save(this.#refusal(message, 'too_long'));
     return save(queue.length + (current ? 1 : 0) >= MAX_PENDING ? this.#refusal(message, 'queue_full') : input);
+  }
+
+  #openGoalsIn({ conversation, thread }: Thread): KnownGoal[] {
+    const { store } = this.parts;
+    const open = store.threadGoals.listIntact([conversation, thread]).filter((id) => store.openGoals.has([id]));
+    return open.flatMap((id) => knownGoal(store, id) ?? []);
   }
 
   /** A change or a read can turn up any old message. What came before the first start is never answered. */
@@ -153,48 +161,6 @@ export class Admission {
 
   #wasAnswered({ id }: SpokenInput): boolean {
     return this.parts.store.receipts.list([this.#standing.work, id]).some(({ outcome }) => outcome !== 'withdrawn');
-  }
-
-  /** A command speaks of its own thread, or of its whole DM, and never of the Work's threads in other rooms. */
-  #commandContext(message: Message, { elsewhere = [], goals: held = [] }: Circumstances): CommandContext {
-    const { store, policy } = this.parts;
-    const { id, author, direct, thread } = message;
-    const { work, current, queue } = this.#standing;
-    const isHere = (place: Thread) =>
-      direct ? place.conversation === thread.conversation : isSameThread(place, thread);
-    const earlier = [current ?? id, ...queue].filter((other) => other < id);
-    const own = earlier.map((other) => store.inputs.require([work, other])).filter(wantsTurn);
-    const others = direct
-      ? store.links.listIntact([thread.conversation]).filter((link) => store.unfinished.has([link.work]))
-      : [];
-    const proposals = [...new Set([work, ...others.map((link) => link.work)])].flatMap((one): ProposalRef[] =>
-      store.proposals
-        .listIntact([one])
-        .filter(
-          (open) =>
-            !open.closed && !open.decision && open.requester === author && open.request.id < id && isHere(open.thread),
-        )
-        .map((open) => ({ work: one, proposal: open.id })),
-    );
-    return {
-      author,
-      direct,
-      proposals,
-      pending: [...own.filter(({ destination }) => isHere(destination)), ...elsewhere],
-      goals: openGoalsFor(this.parts, work, message).filter((goal) => held.includes(goal.id)),
-      isOwner: author === policy().owner.account,
-      delayed: this.#delayed,
-      work: store.works.has([work]) ? work : undefined,
-    };
-  }
-
-  #obeying({ withdraw: inputs = [], cancel = [], takeBack = [] }: CommandResult): Change {
-    const own = inputs.filter(({ id }) => isPending(this.#standing, id));
-    const others = Object.fromEntries(cancel.map((goal) => [goal, [{ type: 'cancel' as const }]]));
-    const writes: Writes = (tables) => {
-      for (const proposal of takeBack) lapse(tables, proposal, 'rejected', this.#standing.now);
-    };
-    return together({ others, writes }, withdraw(this.#standing, own, 'stopped'));
   }
 
   #refusal(message: Message, reason: 'redirected' | 'unverified' | 'too_long' | 'queue_full'): HandledInput {
@@ -208,12 +174,6 @@ export class Admission {
   }
 }
 
-export function openGoalsFor({ store, clock }: AdmissionParts, work: string, { thread, direct }: Message): KnownGoal[] {
-  return goalsAt(store, { work, conversation: thread.conversation, isWhole: direct }, clock.now()).filter(
-    ({ isOpen }) => isOpen,
-  );
-}
-
 export function handledInput(
   channel: Channel,
   message: Message,
@@ -224,15 +184,4 @@ export function handledInput(
   const mayBeEdited = ['command', 'why', 'too_long', 'queue_full'].includes(reason);
   const handled = { id, author, at, revision, destination, reason, notice: noticeText(channel, notice) };
   return { ...handled, kind: 'handled', digest: mayBeEdited ? digest(text) : undefined };
-}
-
-function together(first: Change, second: Change): Change {
-  return {
-    others: first.others,
-    events: [...(first.events ?? []), ...(second.events ?? [])],
-    writes(tables) {
-      first.writes?.(tables);
-      second.writes?.(tables);
-    },
-  };
 }

@@ -47,7 +47,7 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
 
   const missed = await recap.missed();
   const reports = await recap.reports();
-  const goals = task.goal ? [] : await goalsToTell(parts, job.work, gate);
+  const goals = task.goal ? [] : await goalsToTell(parts, job.work, scope, gate);
   session.note({ inputs: goals.map(({ request }) => request) });
   const posted = await recap.partlyAnswered();
   const best = [...found.values()];

@@ -29,7 +29,7 @@ export function isSaid(input: Input): input is SpokenInput | PrivateInput {
 
 /** What a turn for this input is to answer: a reply to "which one?", or `separate`, stands for an earlier message. */
 export function askedBy(store: ReadTables, work: string, input: SpokenInput): SpokenInput[] {
-  const earlier = (input.about ?? []).map((id) => store.inputs.require([work, id])).filter(wantsTurn);
+  const earlier = (input.about ?? []).flatMap((id) => store.inputs.get([work, id]) ?? []).filter(wantsTurn);
   return input.separated && earlier.length > 0 ? earlier : [...earlier, input];
 }
 

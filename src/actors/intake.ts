@@ -6,16 +6,10 @@ import { digest } from '../text.js';
 import { commandIn } from '../tools/commands.js';
 import { NOTICES } from '../wording/notices.js';
 import { isAddressed } from './addressing.js';
-import {
-  Admission,
-  handledInput,
-  openGoalsFor,
-  type AdmissionParts,
-  type Arrival,
-  type Circumstances,
-} from './admission.js';
+import { Admission, handledInput, type AdmissionParts, type Arrival, type Circumstances } from './admission.js';
 import type { Asides } from './asides.js';
 import type { Incoming, Message } from './channel.js';
+import { openGoalsFor } from './commanding.js';
 import type { Explainer } from './explainer.js';
 import type { PrivateParts } from './private-parts.js';
 import type { Supervisor } from './supervisor.js';
@@ -80,7 +74,7 @@ export class Intake {
     const { thread } = incoming.type === 'deleted' ? incoming : incoming.message;
     const isDirect = incoming.type !== 'deleted' && incoming.message.direct;
     const circumstances = isDirect ? await this.#inDirect(work, incoming.message) : {};
-    const isCommand = incoming.type !== 'deleted' && commandIn(incoming.message.words);
+    const isCommand = incoming.type !== 'deleted' && commandIn(incoming.message.words, this.parts.assistantName);
     const goals = isCommand ? openGoalsFor(this.parts, work, incoming.message).map(({ id }) => id) : [];
     let [changed, hasMoved] = [false, false];
     const decide = () => {
@@ -101,7 +95,7 @@ export class Intake {
   async #inDirect(work: string, message: Message): Promise<Circumstances> {
     const { store, supervisor } = this.parts;
     const barred = await this.#barOn(message.author);
-    const isCommand = !message.fromApp && message.startsThread && commandIn(message.words);
+    const isCommand = !message.fromApp && message.startsThread && commandIn(message.words, this.parts.assistantName);
     if (barred || !isCommand || store.inputs.has([work, message.id])) return { barred };
     // Each DM starts a thread of its own, and nobody goes into one to say "stop".
     const elsewhere: SpokenInput[] = [];

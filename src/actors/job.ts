@@ -41,3 +41,14 @@ export type RunOrder = Exclude<WorkOrder, { type: 'wait' | 'request_turn' }>;
 
 /** Operating errors are outcomes. A throw is taken for a crash of that Work, which is then recovered. */
 export type Runner = (order: RunOrder, job: Job) => Promise<Ending>;
+
+export function together(first: Change, second: Change): Change {
+  return {
+    others: { ...first.others, ...second.others },
+    events: [...(first.events ?? []), ...(second.events ?? [])],
+    writes(tables) {
+      first.writes?.(tables);
+      second.writes?.(tables);
+    },
+  };
+}

@@ -86,6 +86,11 @@ export function eraseAnswer(store: ReadTables, standing: Standing, post: string)
     writes(tables) {
       tables.receipts.put([work, receipt.input, receipt.key], { ...receipt, deleted: true });
       eraseTurns(tables, standing, receipt.input, (one) => one.number === number);
+      // The Work's turn was only a copy of its goal's.
+      const input = tables.inputs.get([work, receipt.input]);
+      if (input?.kind !== 'goal') return;
+      for (const turn of markStale(tables, input.goal, (one) => one.number === input.attempt))
+        eraseTurn(tables, input.goal, turn);
     },
   };
 }

@@ -152,10 +152,11 @@ export function joinActors(given: RuntimeParts): Runtime {
   };
   const shared = { ...parts, supervisor, scopes, attachments, tools: { offeredTo } };
   const worker: Worker = new Worker(shared);
+  const router = new Router(shared);
   const turns: TurnRunner = new TurnRunner({
     ...shared,
-    router: new Router(shared),
-    desk: new GoalDesk(parts),
+    router,
+    desk: new GoalDesk({ ...parts, router }),
     explainer,
     privateParts,
     planner: new Planner({ ...parts, scopes }),

@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
-import { isUnasked, wantsTurn, type Retirement, type Turn } from '../persistence/records.js';
+import { isUnasked, type Retirement, type Turn } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
 import type { Plan } from './actions/planner.js';
@@ -11,7 +11,7 @@ import type { Errand, Run } from './errands/errand.js';
 import type { Outcome } from './job.js';
 import { IMAGES_REFUSED } from './provider.js';
 import { noteRoom } from './routing/candidates.js';
-import { routingNote } from './routing/notes.js';
+import { withRoutingNote } from './routing/notes.js';
 import type { LoopEnd } from './tool-loop.js';
 
 type Said = Extract<LoopEnd, { type: 'answer' }>;
@@ -38,17 +38,13 @@ export class TurnEndings {
   /** The turn has prepared changes, or has tried to. What the application says of them may be all that is said. */
   async acted(run: Run, errand: Errand, end: Said | typeof SILENT, plan: Plan): Promise<Outcome> {
     const { work } = run.job;
-    const note = wantsTurn(run.input) ? routingNote(this.parts, run.input) : undefined;
-    const told = note ? [noticeEffect(causeOf(run.input), 'routed', noticeText(this.parts.channel, note))] : [];
-    const untold = told.filter(({ key }) => !this.parts.store.effects.has([work, run.input.id, key]));
-    const alone = { ...plan, effects: [...plan.effects, ...untold] };
     if (end.type === 'answer' && plan.withholdsDraft) {
       const held = { outcome: 'held', draft: run.session.gate.derive(end.text) } as const;
-      return deliverPlan(work, alone, [], this.#record(run, held, 'answer_not_posted'));
+      return deliverPlan(work, plan, [], this.#record(run, held, 'answer_not_posted'));
     }
     const { answer, writes } = end.type === 'answer' ? await errand.finish(answerIn(run, end)) : {};
     if (answer) return this.#draft(run, answer.reply, writes, plan);
-    return deliverPlan(work, alone, [], this.#record(run, { outcome: 'silent' }));
+    return deliverPlan(work, plan, [], this.#record(run, { outcome: 'silent' }));
   }
 
   unanswered(run: Run, { putOff }: Errand, end: Exclude<LoopEnd, { type: 'answer' }>): Outcome {
@@ -79,7 +75,7 @@ export class TurnEndings {
       'failed',
       noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
     );
-    return deliver('failed', job.work, [notice], writes);
+    return withRoutingNote(this.parts, job.work, input, deliver('failed', job.work, [notice], writes));
   }
 
   #draft(run: Run, reply: Reply, writes?: Writes, plan?: Plan): Outcome {

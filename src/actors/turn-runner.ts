@@ -19,6 +19,7 @@ import type { AtDesk } from './goals/desk.js';
 import { deliverReport, type GoalReportParts } from './goals/reports.js';
 import type { Ending, Job, Outcome } from './job.js';
 import { STALLED, untilStalled } from './progress.js';
+import { withRoutingNote } from './routing/notes.js';
 import { ScopeWatch } from './scope-watch.js';
 import { waitAfter } from './scope.js';
 import { OpenSession, retireSession } from './session.js';
@@ -63,7 +64,7 @@ export class TurnRunner {
 
     const early = await triage(this.parts, { job, input, scope: read.value }, isNew);
     if (early) return early;
-    const at = { job, input: reread(store.inputs.require([job.work, input.id]), input), scope: read.value };
+    const at = { job, input: reread(store, job.work, input), scope: read.value };
     return this.#brokered({ ...start, ...at }, at);
   }
 
@@ -167,7 +168,8 @@ export class TurnRunner {
         await beforeResults();
         const plan = await planner.plan({ job, input, scope, changes, gate: session.gate, signal, by });
         signal.throwIfAborted();
-        return plan.ok ? await this.#endings.acted(run, errand, end, plan.value) : this.#unreadable(job, plan);
+        if (!plan.ok) return this.#unreadable(job, plan);
+        return withRoutingNote(this.parts, job.work, input, await this.#endings.acted(run, errand, end, plan.value));
       }
       return end.type === 'answer'
         ? await this.#endings.answered(run, errand, end)

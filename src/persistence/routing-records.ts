@@ -22,6 +22,8 @@ export const ChoiceReceipt = z.object({
   /** All that the choice was shown of them, likeliest first. */
   candidates: z.array(z.object({ work: z.string(), thread: Thread, summary: Text })),
   reason: Text.optional(),
+  /** For `unclear`: what its author had added before the question was put. That is part of the request, and no answer. */
+  added: z.array(z.string()).optional(),
   /** How many messages were read from the store, and how many other conversations from the service. */
   read: z.object({ records: z.int(), conversations: z.int() }),
 });
@@ -52,6 +54,8 @@ export const Goal = z.object({
   asked: z.string().optional(),
   /** The attempt whose report its Work is to deliver. An amendment makes an earlier one void. */
   reports: z.int().optional(),
+  /** The command that cancelled it. A message from before that, still in the queue, does not reopen it. */
+  cancelledBy: z.string().optional(),
   closedAt: z.number().optional(),
 });
 export type Goal = z.infer<typeof Goal>;

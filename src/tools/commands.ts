@@ -6,6 +6,7 @@ import { GOALS, jobId } from '../wording/goals.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
 import { ROUTING } from '../wording/routing.js';
 import { WHY } from '../wording/why.js';
+import { phraseIn } from './command-words.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
 export interface CommandContext {
@@ -47,11 +48,6 @@ const inChannels = ({ direct }: CommandContext) => (direct ? SAY.notInDirect : u
 const stoppable = ({ pending, author, isOwner }: CommandContext) =>
   pending.filter((input) => isOwner || input.author === author);
 
-const GREETINGS = /^(?:hi|hello|hey|hiya|good (?:morning|afternoon|evening))(?: there)?$/;
-const COURTESIES =
-  /^(?:(?:ok|okay|great|good|sure|yes|go ahead|thanks|thank you|cheers|ta)[\s,]*)+$|^(?::[\w+-]+:\s*)+$/;
-const JOB = /^(?:cancel|stop) (?:(all)(?: jobs)?|(job )?`?([\da-f]{4}))$/;
-
 /** The nearest thing first: unanswered messages, else proposals, else a goal. */
 function stop(context: CommandContext): CommandResult {
   const { pending, proposals, goals } = context;
@@ -86,8 +82,8 @@ function status({ pending: { length }, delayed, goals, proposals, work }: Comman
 }
 
 const COMMANDS: readonly Command[] = [
-  { words: ['stop', 'cancel', 'never mind', 'cancel that', 'cancel it', 'stop that'], who: anyone, run: stop },
-  { words: ['status', 'any update', 'any updates', "how's it going", 'how is it going'], who: anyone, run: status },
+  { words: ['stop', 'cancel', 'never mind'], who: anyone, run: stop },
+  { words: ['status'], who: anyone, run: status },
   {
     words: ['mute'],
     who: inChannels,
@@ -111,45 +107,54 @@ const COMMANDS: readonly Command[] = [
   },
 ];
 
-/** Whatever its case, emphasis and closing punctuation. */
-function bare(words: string): string {
-  if (words.length > 40) return '';
-  return words
-    .toLowerCase()
-    .replaceAll('’', "'")
-    .replace(/^[\s,*_`]+|^:\s+|[\s,.!?*_`]+$/g, '');
+export interface Given {
+  /** It can only be about unfinished work, so someone with a job open need not mention the assistant. */
+  isAboutWork: boolean;
+  /** The job that it names. */
+  job?: string;
+  /** It may still come to nothing: "stop 2027" names no job. */
+  run(context: CommandContext): CommandResult | undefined;
 }
 
-/** It waits its turn in the queue, since it moves what is there. */
-export function isSeparate(words: string): boolean {
-  return bare(words) === 'separate';
-}
-
-export function isCourtesy(words: string): boolean {
-  return COURTESIES.test(bare(words));
-}
-
-/** The command that a whole message is. That may still give nothing: "stop 2027" names no job. */
-export function commandIn(words: string): ((context: CommandContext) => CommandResult | undefined) | undefined {
-  const said = bare(words.replace(/^\s*:(?!\S+:)/, ''));
-  if (GREETINGS.test(said)) return () => ({ reply: SAY.greeting });
-  const [, all, isNamed, id] = JOB.exec(said) ?? [];
-  if (all) return (context) => (context.goals.length > 0 ? cancellation(context, { all: true }) : stop(context));
-  if (id) {
-    return (context) => {
-      const goals = context.goals.filter((goal) => jobId(goal.id) === id);
-      if (goals.length > 0) return cancellation({ ...context, goals }, { all: true });
-      return isNamed ? { reply: GOALS.noSuchJob } : undefined;
-    };
+/** The command that a whole message is. */
+export function commandIn(words: string, assistantName: string): Given | undefined {
+  const phrase = phraseIn(words, assistantName);
+  const withGoal = (run: Command['run']): Given => ({
+    isAboutWork: true,
+    run: (context) => (context.goals.length > 0 ? run(context) : undefined),
+  });
+  switch (phrase.says) {
+    case 'courtesy':
+      return undefined;
+    case 'greeting':
+      return { isAboutWork: false, run: () => ({ reply: SAY.greeting }) };
+    case 'loose_cancel':
+      return withGoal(stop);
+    case 'loose_status':
+      return withGoal(status);
+    case 'cancel_all':
+      return withGoal((context) => cancellation(context, { all: true }));
+    case 'cancel_job':
+      return {
+        isAboutWork: true,
+        job: phrase.id,
+        run(context) {
+          const goals = context.goals.filter(({ id }) => jobId(id) === phrase.id);
+          if (goals.length > 0) return cancellation({ ...context, goals }, { all: true });
+          return phrase.isSure ? { reply: GOALS.noSuchJob } : undefined;
+        },
+      };
+    case 'words': {
+      const command = COMMANDS.find((one) => one.words.includes(phrase.words));
+      // With its question mark, it is a question about the last answer, and the model's to take.
+      if (!command || (phrase.words === 'why' && words.includes('?'))) return undefined;
+      return {
+        isAboutWork: command.run === stop || command.run === status,
+        run(context) {
+          const refusal = command.who(context);
+          return refusal === undefined ? command.run(context) : { reply: refusal };
+        },
+      };
+    }
   }
-  const command = COMMANDS.find((one) => one.words.includes(said));
-  // With its question mark, it is a question about the last answer, and the model's to take.
-  if (!command || (said === 'why' && words.includes('?'))) return undefined;
-  return (context) => {
-    const refusal = command.who(context);
-    if (refusal !== undefined) return { reply: refusal };
-    // In other words than its own, it is a command only where there is a goal to mean. "Cancel it" may be about a booking.
-    const isLoose = said.includes(' ') && said !== 'never mind';
-    return isLoose && context.goals.length === 0 ? undefined : command.run(context);
-  };
 }

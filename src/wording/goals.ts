@@ -48,6 +48,7 @@ export const GOALS = {
   answered: (goal: string) => `Thanks. ${Job(goal)} goes on with that.`,
   reopened: (goal: string) =>
     `I have reopened ${job(goal)} with that, and will post the result where it was asked for.`,
+  overtaken: (goal: string) => `${Job(goal)} has been cancelled since you wrote that, so I haven't added it.`,
   undo: 'If it is about something else, say `separate`.',
   notYours: 'Only the person who asked for that job, or my owner, can change or cancel it.',
   cancelled: (goals: readonly string[]) => `Cancelled ${goals.map(job).join(' and ')}.`,

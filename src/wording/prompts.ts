@@ -89,8 +89,7 @@ export function turnPrompt(prompt: TurnPrompt): string {
 
 export const INSTRUCTIONS = {
   untagged: 'This message does not mention you. If it is not meant for you, or needs no reply, call stay_silent.',
-  settled:
-    'You asked which earlier thread the first message below meant, and the second one says. Now answer the first.',
+  settled: 'You asked which earlier thread the first message below meant, and the last one says. Now answer the first.',
   privatePart:
     'This message was sent in a room that may not read the passages above, and has been answered there without them. You are now writing to its author alone. Give only what those passages add. If they add nothing, call stay_silent.',
   correction:

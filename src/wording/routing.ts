@@ -17,6 +17,7 @@ export const ROUTING = {
   joined: (url?: string) =>
     `_Continuing from ${url ? `[an earlier thread](${url})` : 'an earlier thread'}._ If this is something else, say \`separate\`.`,
   separated: '_Taking this on its own._',
+  separatedOnly: 'From here on, this is on its own.',
   notJoined: 'This thread is on its own already, so there is nothing to separate.',
   workId: (id: string) => `To go on with this in another thread, mention \`${id}\` there.`,
 };

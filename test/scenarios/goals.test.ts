@@ -338,3 +338,92 @@ test('an idle runtime writes nothing, and nor does an event that changes nothing
   await w.exchange(general, crew, 'status', answered);
   expect(store.version()).toBeGreaterThan(before);
 });
+
+test('what the acknowledgement invites needs no mention, even in a thread that the assistant was tagged into', async () => {
+  const w = await start({ amend_seconds: 60 });
+  const thread = w.say(general, producer, 'we need a venue');
+  await w.exchange(general, crew, 'research venues', thread);
+  for (const [person, text] of [
+    [crew, '[update] with parking'],
+    [producer, 'cancel'],
+    [crew, 'please cancel the job'],
+  ]) {
+    w.say(general, person, text, thread);
+    await w.atRest(thread);
+  }
+  expect(w.replies(thread).slice(1)).toEqual([
+    expect.stringContaining('I have added'),
+    expect.stringMatching(/^Cancelled/),
+  ]);
+});
+
+test.each([
+  ['their answer', 'Leeds', 'done'],
+  ['their `cancel`, which is no answer', 'cancel', 'cancelled'],
+])(
+  'a blocked job hears %s, though the thread is muted and someone else has been asked something since',
+  async (_, text, state) => {
+    const w = await start();
+    w.worker = ({ raw }) => (raw.includes('Leeds') ? say('The findings.') : use('ask', { question: 'Which city?' }));
+    const thread = await w.exchange(general, crew, 'research venues');
+    await w.reaches(thread, 'blocked');
+    w.turn = () => say('Which doors?');
+    for (const words of ['When are doors?', 'mute']) await w.exchange(general, producer, words, thread);
+    w.say(general, crew, text, thread);
+    expect((await w.reaches(thread, state)).goals).toHaveLength(1);
+  },
+);
+
+test('a message from before a cancel does not reopen the job, which can be named from a new thread', async () => {
+  const w = await start();
+  w.worker = () => NEVER;
+  const thread = await w.exchange(general, crew, 'research venues');
+  expect((await w.exchange(general, producer, 'status')).reply).not.toContain('Job');
+  expect((await w.exchange(general, crew, 'status')).reply).toContain('Job');
+  w.model.broker = async () => {
+    await w.exchange(general, founder, `cancel job ${thread.work.goals[0]!.id.slice(1, 5)}`);
+    return 'update';
+  };
+  const { reply } = await w.exchange(general, crew, 'also Leeds', thread);
+  expect([reply, await w.states(thread)]).toEqual([expect.stringContaining('cancelled since'), ['cancelled']]);
+});
+
+test('`separate` takes a job along with its amendments, and does not start it twice', async () => {
+  const w = await start({ amend_seconds: 60 });
+  const said = async (text, options = {}) => {
+    const thread = w.say(w.slack.directWith(founder), founder, text, options);
+    await w.atRest(thread);
+    return thread;
+  };
+  await said('marzipan');
+  const job = await said('research venues');
+  await said('only with parking');
+  await said('separate', job);
+  await said('go ahead');
+  await w.reaches(job, 'done');
+  expect([w.steps().length, /parking/.test(w.steps()[0]!.raw), /marzipan/.test(w.steps()[0]!.raw)]).toEqual([
+    1,
+    true,
+    false,
+  ]);
+});
+
+test('a late follow-up in a DM reopens its job, and a result that is deleted is not shown to the worker again', async () => {
+  const w = await start();
+  const direct = w.slack.directWith(founder);
+  w.worker = () => say('All about marzipan.');
+  const thread = w.say(direct, founder, 'research sweets');
+  await w.reaches(thread, 'done');
+  w.slack.remove(direct, w.slack.posts(direct).at(-1)!.ts);
+  await w.atRest(thread);
+  expect(await w.stored()).not.toContain('marzipan');
+
+  w.slack.nextTs(`${Math.ceil(Date.now() / 1000) + 3600}.000000`);
+  w.worker = () => say('More findings.');
+  const later = w.say(direct, founder, '[update] also nougat');
+  await expect.poll(() => w.replies(thread).at(-1)).toContain('More findings.');
+  expect([w.replies(later), w.steps().at(-1)!.raw]).toEqual([
+    [expect.stringContaining('reopened')],
+    expect.stringContaining('nougat'),
+  ]);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { BOT_USER } from '../../src/sandbox/workspace.js';
-import { fail, say } from '../support/messages-api.js';
+import { fail, say, use } from '../support/messages-api.js';
 import { PEOPLE, PRICE, reveal, ROOMS, startWorld } from '../support/world.js';
 
 const { founder, treasurer, producer, crew, guest } = PEOPLE;
@@ -220,4 +220,69 @@ test('a deleted message leaves the choice receipts and the questions that quoted
   w.slack.remove(general, first.ts);
   await w.atRest(first);
   expect(await w.stored()).not.toContain('marzipan');
+});
+
+test('only the asker’s next message settles the question, and what they had added before it is part of the request', async () => {
+  const w = await startWorld();
+  const first = await w.exchange(general, crew, 'marzipan order');
+  for (let n = 0; n < 9; n += 1) await w.exchange(general, producer, `other matter ${n}`);
+  const vague = w.ask(general, producer, 'that marzipan thing');
+  w.model.route = async () => {
+    w.say(general, producer, 'need it by noon', vague);
+    await w.acknowledged();
+    return 'unclear';
+  };
+  await expect.poll(() => w.replies(vague)).toHaveLength(1);
+  w.say(general, treasurer, '2', vague);
+  expect([(await w.atRest(vague)).turns, w.replies(vague).length]).toEqual([[], 1]);
+
+  w.say(general, producer, /(\d)\. marzipan/.exec(w.replies(vague)[0]!)![1], vague);
+  expect((await w.atRest(vague)).id).toBe(first.work.id);
+  expect(w.model.requests.at(-1)!.prompt.match(/(?<=<message .*>\n).*/g)).toEqual([
+    '@JR that marzipan thing',
+    'need it by noon',
+    expect.stringMatching(/^\d$/),
+  ]);
+});
+
+test('in a DM, the question, its answer and `separate` may each be a new message', async () => {
+  const w = await startWorld();
+  const first = await w.exchange(general, crew, 'marzipan');
+  w.model.route = () => 'unclear';
+  const said = async (text) => {
+    const thread = w.say(w.slack.directWith(founder), founder, text);
+    return { work: await w.atRest(thread), reply: w.replies(thread).at(-1) };
+  };
+  await said('that thing');
+  expect((await said('1')).work.id).toBe(first.work.id);
+  const { work, reply } = await said('separate');
+  expect([work.id === first.work.id, reply]).toEqual([
+    false,
+    expect.stringMatching(/^_Taking this on its own.*that thing/s),
+  ]);
+  expect(lastRequest(w)).not.toContain('marzipan');
+  expect((await said('more')).work.id).toBe(work.id);
+});
+
+test('a colleague’s `separate` moves the thread, and does not make the request theirs', async () => {
+  const w = await startWorld();
+  const first = await w.exchange(general, producer, 'marzipan');
+  w.model.route = () => idOf(first);
+  const second = await w.exchange(general, crew, 'the invoices are sent');
+  const asked = w.model.requests.length;
+  w.say(general, treasurer, 'separate', second);
+  expect((await w.atRest(second)).id).not.toBe(first.work.id);
+  expect([w.model.requests.length, w.replies(second)[1]]).toEqual([asked, 'From here on, this is on its own.']);
+});
+
+test('a join is told before a change is reported, and the confirmation hears nothing of a closed room', async () => {
+  const w = await startWorld();
+  const first = await w.exchange(general, treasurer, 'about the invoices');
+  const closed = await w.exchange(finance, treasurer, `see ${linkTo(first)}`);
+  for (const text of ['one', 'two']) await w.exchange(finance, treasurer, text, closed);
+  w.model.script = ({ round }) =>
+    round === 0 ? use('update_task', { task_id: 'Rec0INVOIC1', completed: true }) : use('stay_silent');
+  const { replies } = await w.exchange(general, treasurer, `they are sent, see ${linkTo(first)}`);
+  expect(replies).toEqual([expect.stringContaining('Continuing from'), expect.stringContaining('sponsor invoices')]);
+  expect(w.model.choices[0]!.question.match(/(?<=<their_earlier_message>\n).*/g)).toEqual(['@JR about the invoices']);
 });

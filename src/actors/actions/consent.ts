@@ -1,15 +1,15 @@
 import { Gate } from '../../access/gate.js';
-import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { localTime, ownWords } from '../../wording/prompts.js';
 import { WHETHER_ASKED, WHETHER_CLAIMED } from '../../wording/task-prompts.js';
 import type { Channel } from '../channel.js';
+import { askedBy, inputsWhere, isReadable } from '../inputs.js';
 import type { Provider } from '../provider.js';
 import type { Scope } from '../scope.js';
 
 /** Enough for "yes, that one" to mean something. */
 const EARLIER_MESSAGES = 3;
-const REACH = 20;
 
 export interface ConsentParts {
   store: ReadTables;
@@ -29,13 +29,18 @@ export async function wasAskedFor(
 ): Promise<boolean> {
   const gate = new Gate(scope.clearance);
   const wordsOf = async ({ text }: SpokenInput) => ownWords(await channel.plain(gate.admit(text) ?? ''));
-  const earlier = store.inputs
-    .listIntact([work], { newestFirst: true, from: [work, input.id], limit: REACH })
+  // "1", or `separate`, stands for the message that asked.
+  const asked = askedBy(store, work, input).filter(({ author }) => author === input.author);
+  const isEarlier = (other: Input) =>
+    wantsTurn(other) &&
+    other.author === input.author &&
+    isReadable(other, scope.clearance) &&
+    ![input, ...asked].some(({ id }) => id === other.id);
+  const earlier = inputsWhere(store, work, isEarlier, { from: input.id, limit: EARLIER_MESSAGES })
     .filter(wantsTurn)
-    .filter(({ id, author }) => id !== input.id && author === input.author)
-    .slice(0, EARLIER_MESSAGES)
     .toReversed();
-  const message = { text: await wordsOf(input), sent: localTime(input.at, scope.requester.timeZone) };
+  const text = (await Promise.all(asked.map(wordsOf))).join('\n');
+  const message = { text, sent: localTime(asked[0]?.at ?? input.at, scope.requester.timeZone) };
   const question = WHETHER_ASKED.question(await Promise.all(earlier.map(wordsOf)), message, changes);
   return (await provider.choose?.(question, WHETHER_ASKED.options, signal))?.choice === WHETHER_ASKED.yes;
 }

@@ -1,4 +1,4 @@
-import { changeLink, linkOf } from '../../persistence/links.js';
+import { changeLink } from '../../persistence/links.js';
 import type { SpokenInput, TurnInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { ANSWER } from '../../wording/notices.js';
@@ -43,11 +43,10 @@ export function messageErrand(parts: MessageParts, run: Run<SpokenInput & TurnIn
       const writes: Writes = (tables) => {
         watchAnswer(run, { at: now, asked, evidence: answer.cited })(tables);
         // Someone who is asked a question may answer it without a mention.
-        const isAsking = asksQuestion(answer.reply);
-        if (isAsking || linkOf(tables, input.destination).asked === input.author)
-          changeLink(tables, input.destination, { asked: isAsking ? input.author : undefined });
+        changeLink(tables, input.destination, { asked: asksQuestion(answer.reply) ? input.author : undefined });
       };
-      const note = routingNote(parts, input);
+      // Beside changes, the note has a post of its own, before theirs.
+      const note = run.notes.changes.isUsed ? undefined : routingNote(parts, input);
       const told = note ? prefaced(note.markdown, answer, note.knownUrls) : answer;
       return { answer: isLate ? prefaced(ANSWER.late, told) : told, writes };
     },

@@ -1,22 +1,23 @@
 import type { Gate } from '../../access/gate.js';
 import { conversationLabel, type Clearance } from '../../access/labels.js';
 import { conversationsOf, linkOf } from '../../persistence/links.js';
-import { NOW_OR_LATER, type ToldGoal, type Verdict } from '../../wording/goal-prompts.js';
+import { NOW_OR_LATER, type Verdict } from '../../wording/goal-prompts.js';
 import { chooseQuickly } from '../choosing.js';
 import { askedBy, isSaid } from '../inputs.js';
 import { namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
 import { Recap, type RecapParts } from '../recap.js';
+import type { Scope } from '../scope.js';
 import { OpenSession } from '../session.js';
 import type { AtDesk, DeskParts } from './desk.js';
-import { goalsAt, type KnownGoal } from './trunk.js';
+import { goalsAt, isOnePerson, type KnownGoal } from './trunk.js';
 
 const TURNS_SHOWN = 12;
 const REACH_MS = 48 * 3_600_000;
 const SAID_CHARS = 1000;
 const GOALS_TOLD = 10;
 
-export type BrokerParts = DeskParts & RecapParts & { provider: Provider };
+export type BrokerParts = Omit<DeskParts, 'router'> & RecapParts & { provider: Provider };
 
 /** Now or later? It sees what was really said, and none of a model's transcript. Doubt or an error means now. */
 export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly KnownGoal[]): Promise<Verdict> {
@@ -45,13 +46,18 @@ export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly 
   return options.find((option) => option === chosen?.choice) ?? 'pass';
 }
 
-/** The goals of a Work that may be read here, so that an ordinary turn cannot contradict them. */
-export function goalsToTell(parts: BrokerParts, work: string, gate: Gate): Promise<(ToldGoal & { request: string })[]> {
+/**
+ * The goals that may be read here, so that an ordinary turn cannot contradict them. A DM's goals in other Works come
+ * without their words, since a deletion there would not find this session.
+ */
+export async function goalsToTell(parts: BrokerParts, work: string, { room: { audience } }: Scope, gate: Gate) {
   const { store, clock } = parts;
-  const goals = readable(conversationsOf(store, work), gate.clearance).flatMap((conversation) =>
-    goalsAt(store, { work, conversation, isWhole: false }, clock.now()),
-  );
-  return told(parts, goals, gate);
+  const goals = readable(conversationsOf(store, work), gate.clearance).flatMap((conversation) => {
+    const isWhole = conversation === audience.conversation && isOnePerson(audience);
+    return goalsAt(store, { work, conversation, isWhole }, clock.now());
+  });
+  const isOwn = ({ request }: { request: string }) => store.inputs.has([work, request]);
+  return (await told(parts, goals, gate)).map((goal) => (isOwn(goal) ? goal : { ...goal, words: '' }));
 }
 
 function readable(conversations: readonly string[], clearance: Clearance): string[] {

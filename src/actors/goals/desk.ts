@@ -2,20 +2,21 @@ import { Gate } from '../../access/gate.js';
 import type { Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
 import type { GoalEvent } from '../../machines/goal-protocol.js';
-import { changeLink } from '../../persistence/links.js';
 import type { SpokenInput } from '../../persistence/records.js';
 import type { Goal } from '../../persistence/routing-records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { digest } from '../../text.js';
-import { cancellation, isCourtesy } from '../../tools/commands.js';
+import { phraseIn } from '../../tools/command-words.js';
+import { cancellation } from '../../tools/commands.js';
 import type { Verdict } from '../../wording/goal-prompts.js';
 import { GOALS, jobId } from '../../wording/goals.js';
 import type { Channel } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import { askedBy } from '../inputs.js';
-import type { Ending, Job } from '../job.js';
+import type { Ending, Job, Joint } from '../job.js';
 import type { Pace } from '../progress.js';
 import { routingNote } from '../routing/notes.js';
+import type { Router } from '../routing/router.js';
 import type { Scope } from '../scope.js';
 import { activeGoal, goalsAt, isOnePerson, mayDirect, trunkOf, type KnownGoal } from './trunk.js';
 
@@ -25,6 +26,7 @@ export interface DeskParts {
   clock: Clock;
   policy: () => Policy;
   pace: Pace;
+  router: Router;
   assistantName: string;
 }
 
@@ -60,7 +62,7 @@ export class GoalDesk {
     if (!active || !this.#mayDirect(active, input)) return undefined;
     const words = await this.#wordsOf(at);
     // Thanks would only restart the worker.
-    if (isCourtesy(words))
+    if (phraseIn(words, this.parts.assistantName).says === 'courtesy')
       return active.state === 'clarifying' ? this.#go(at, active) : this.#reply(at, GOALS.status([active]));
     return this.#amend(at, active, `${GOALS.amended(active.id)} ${GOALS.undo}`);
   }
@@ -86,6 +88,9 @@ export class GoalDesk {
       return this.#reply(at, reply, Object.fromEntries(cancel.map((id) => [id, [{ type: 'cancel' }]])));
     }
     const meant = named(this.#inWork(at));
+    // In a DM, a late follow-up may have been taken for new work. It is brokered again where its goal is.
+    const elsewhere = verdict === 'update' && meant.length === 0 ? named(all).at(-1) : undefined;
+    if (elsewhere) return this.parts.router.toGoal(at, elsewhere);
     const own = meant.filter((goal) => this.#mayDirect(goal, input));
     const goal =
       own.findLast(({ isOpen, requester }) => isOpen && requester === input.author) ??
@@ -124,11 +129,6 @@ export class GoalDesk {
     });
   }
 
-  /** The goal that this message was bound to. */
-  holderOf(at: AtDesk, message: string): KnownGoal | undefined {
-    return this.goalsFor(at).find(({ inputs, answers }) => [...inputs.slice(1), ...answers].includes(message));
-  }
-
   #go(at: AtDesk, { id }: KnownGoal): Ending {
     return this.#reply(at, GOALS.started(id), { [id]: [{ type: 'go' }] });
   }
@@ -136,15 +136,17 @@ export class GoalDesk {
   /** Anyone else's words become material for the worker, and never part of the job. */
   #amend(at: AtDesk, known: KnownGoal, reply: string): Ending {
     const { input } = at;
+    const { id } = known;
     const list = this.#mayDirect(known, input) ? 'inputs' : 'answers';
-    return this.#reply(at, reply, { [known.id]: [{ type: 'amend' }] }, (tables) => {
-      const goal = tables.goals.require([known.id]);
-      tables.goals.put([goal.id], { ...goal, [list]: [...goal[list], input.id], reports: undefined });
-      if (known.state === 'blocked') changeLink(tables, goal.thread, { asked: undefined });
+    const amended = this.#reply(at, reply, { [id]: [{ type: 'amend' }] }, (tables) => {
+      const goal = tables.goals.require([id]);
+      tables.goals.put([id], { ...goal, [list]: [...goal[list], input.id], reports: undefined });
     });
+    const isOvertaken = () => input.id < (this.parts.store.goals.require([id]).cancelledBy ?? '');
+    return { ...amended, decide: () => (isOvertaken() ? this.#reply(at, GOALS.overtaken(id)) : amended).decide() };
   }
 
-  #reply(at: AtDesk, markdown: string, others: Record<string, GoalEvent[]> = {}, writes?: Writes): Ending {
+  #reply(at: AtDesk, markdown: string, others: Record<string, GoalEvent[]> = {}, writes?: Writes): Joint {
     const { channel } = this.parts;
     const { job, input } = at;
     const note = routingNote(this.parts, input);

@@ -1,7 +1,7 @@
 // A worker never posts. Its report becomes an input of its Work, and leaves by that Work's recheck and delivery.
 import type { Clock } from '../../clock.js';
 import type { GoalResult } from '../../machines/goal-protocol.js';
-import { changeLink, linkOf } from '../../persistence/links.js';
+import { linkOf } from '../../persistence/links.js';
 import type { GoalInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { GOALS } from '../../wording/goals.js';
@@ -65,7 +65,7 @@ export function handOver(
 export async function deliverReport(parts: GoalReportParts, job: Job, input: GoalInput): Promise<Ending> {
   const { store, scopes, channel, clock } = parts;
   const { work, context } = job;
-  const { goal: id, attempt, report, destination } = input;
+  const { goal: id, attempt, report } = input;
   const isWanted = () => {
     const goal = knownGoal(store, id);
     return goal?.reports === attempt && ['done', 'blocked', 'failed'].includes(goal.state);
@@ -106,7 +106,6 @@ export async function deliverReport(parts: GoalReportParts, job: Job, input: Goa
           heard: session.inputs,
           evidence: session.evidence,
         });
-        if (report === 'question') changeLink(tables, destination, { asked: tables.goals.require([id]).asked });
       });
     },
   };

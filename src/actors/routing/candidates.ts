@@ -52,12 +52,18 @@ type Found = Topic & Listed & { authors: string[]; quotes: string[] };
  * The open Works that a new thread might continue, with summaries that no model made. Rooms that may not be read here
  * are left out before anything is ranked or counted, so they cannot push another out.
  */
-export async function candidatesFor(parts: CandidateParts, job: Job, input: SpokenInput, scope: Scope) {
+export async function candidatesFor(
+  parts: CandidateParts,
+  job: Job,
+  input: SpokenInput,
+  asked: readonly SpokenInput[],
+  scope: Scope,
+) {
   const { channel, scopes, clock } = parts;
   const here = input.destination.conversation;
   const listed = listedThreads(parts, job.work, scope);
   const topics = (await Promise.all(listed.map((one) => topicOf(parts, one, here)))).filter((one) => one !== undefined);
-  const text = new Gate(scope.clearance).admit(input.text) ?? '';
+  const text = new Gate(scope.clearance).admitAll(asked.map((one) => one.text)).join('\n');
   const message = { ...input, words: await wordsOf(parts, text), mentions: channel.mentionsIn?.(text) ?? [] };
 
   const others = new Set<string>();
@@ -140,6 +146,6 @@ async function topicOf(parts: CandidateParts, listed: Listed, here: string): Pro
   };
 }
 
-async function wordsOf({ channel, assistantName }: CandidateParts, text: string): Promise<string> {
+export async function wordsOf({ channel, assistantName }: CandidateParts, text: string): Promise<string> {
   return (await channel.plain(text)).replaceAll(`@${assistantName}`, '').trim();
 }

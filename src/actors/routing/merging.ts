@@ -1,7 +1,7 @@
 // Moving a thread from one Work to another. Both snapshots, the rows and the link change in one commit.
 import { pendingInputs } from '../../machines/work-protocol.js';
 import { changeLink, isSameThread } from '../../persistence/links.js';
-import { wantsTurn, type Input, type Link, type SpokenInput } from '../../persistence/records.js';
+import { wantsTurn, type Input, type Link, type SpokenInput, type Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables, Writes } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import type { Job, Joint } from '../job.js';
@@ -34,17 +34,24 @@ export function merge(store: ReadTables, { work }: Job, into: string, joined: Li
 }
 
 /**
- * A joined thread gets a Work of its own, in which `command` has a turn. To the Work that it leaves, its messages are
+ * Joined threads get a Work of their own, in which `command` has a turn. To the Work that they leave, their messages are
  * as good as deleted: every session that saw them is retired, and what was built on them is erased.
  */
-export function separate(store: ReadTables, { work }: Job, command: SpokenInput, now: () => number): Joint {
-  const { id, destination: thread } = command;
+export function separate(
+  store: ReadTables,
+  { work }: Job,
+  command: SpokenInput,
+  threads: readonly Thread[],
+  now: () => number,
+): Joint {
+  const { id } = command;
   const into = `w${digest(`${id} separate`)}`;
   return {
     partners: [into],
     decide() {
       const standing = standingOf(store, work, now());
-      const isOwn = (input: Input) => input.kind !== 'deleted' && isSameThread(input.destination, thread);
+      const isOwn = (input: Input) =>
+        input.kind !== 'deleted' && threads.some((thread) => isSameThread(input.destination, thread));
       // A proposal and a correction rest on rows that stay behind.
       const moving = store.inputs
         .list([work])
@@ -73,7 +80,7 @@ export function separate(store: ReadTables, { work }: Job, command: SpokenInput,
           for (const input of tables.inputs.list([work]))
             if (input.kind === 'deleted' && !tables.inputs.has([into, input.id]))
               tables.inputs.put([into, input.id], input);
-          changeLink(tables, thread, { work: into, joined: undefined });
+          for (const thread of threads) changeLink(tables, thread, { work: into, joined: undefined });
         },
       };
     },

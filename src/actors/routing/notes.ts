@@ -1,8 +1,10 @@
 import { linkOf } from '../../persistence/links.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { ROUTING } from '../../wording/routing.js';
 import type { Channel, Reply } from '../channel.js';
+import { causeOf, noticeEffect, noticeText } from '../effects.js';
+import type { Outcome } from '../job.js';
 
 /** What the reply to this message must open with, so that two jobs are never joined or parted in silence. */
 export function routingNote(
@@ -16,4 +18,26 @@ export function routingNote(
   const url =
     joined.earlier?.conversation === input.destination.conversation ? channel.linkTo?.(joined.earlier) : undefined;
   return { markdown: ROUTING.joined(url), knownUrls: new Set(url ? [url] : []) };
+}
+
+/** For a reply that the application writes, or that follows a change: the note is a post of its own, and goes first. */
+export function withRoutingNote(
+  parts: { store: ReadTables; channel: Channel },
+  work: string,
+  input: Input,
+  outcome: Outcome,
+): Outcome {
+  const { result } = outcome;
+  const note = wantsTurn(input) ? routingNote(parts, input) : undefined;
+  if (!note || !wantsTurn(input) || !('effects' in result)) return outcome;
+  const effect = noticeEffect(causeOf(input), 'routed', noticeText(parts.channel, note));
+  if (parts.store.effects.has([work, input.id, effect.key])) return outcome;
+  return {
+    ...outcome,
+    result: { ...result, effects: [effect.key, ...result.effects] },
+    writes(tables) {
+      outcome.writes?.(tables);
+      tables.effects.put([work, input.id, effect.key], effect);
+    },
+  };
 }

@@ -1,9 +1,9 @@
 import { Gate } from '../../access/gate.js';
-import { union } from '../../access/labels.js';
+import { conversationLabel, permits, union } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
 import { changeLink, linkOf } from '../../persistence/links.js';
-import type { SpokenInput, Thread } from '../../persistence/records.js';
-import type { ChoiceReceipt } from '../../persistence/routing-records.js';
+import { wantsTurn, type SpokenInput, type Thread } from '../../persistence/records.js';
+import type { ChoiceReceipt, Goal } from '../../persistence/routing-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { WHICH_WORK } from '../../wording/routing-prompts.js';
 import { ROUTING } from '../../wording/routing.js';
@@ -16,7 +16,7 @@ import type { Ending, Job } from '../job.js';
 import type { Provider } from '../provider.js';
 import type { Scope } from '../scope.js';
 import type { Supervisor } from '../supervisor.js';
-import { candidatesFor, type Candidate, type CandidateParts } from './candidates.js';
+import { candidatesFor, wordsOf, type Candidate, type CandidateParts } from './candidates.js';
 import { merge } from './merging.js';
 import { eraseQuotes, putChoice, unchosen, WHICH } from './receipts.js';
 import { referencesIn, referredTo, shortId } from './references.js';
@@ -50,10 +50,8 @@ export class Router {
 
   /** A Work merges only while it has said and done nothing, but for asking which one was meant. */
   isDue(work: string): boolean {
-    const { turns, choices, effects } = this.parts.store;
-    if (turns.keys([work], { limit: 1 }).length > 0) return false;
-    if (choices.list([work]).some(({ from, choice }) => from === work && choice !== 'unclear')) return false;
-    return effects.list([work]).every(({ key }) => key.endsWith(`#${WHICH}`));
+    const isSettled = ({ from, choice }: ChoiceReceipt) => from === work && choice !== 'unclear';
+    return this.#isUntouched(work) && !this.parts.store.choices.list([work]).some(isSettled);
   }
 
   /** The conversations that must be read in order to judge the message's references. */
@@ -78,48 +76,64 @@ export class Router {
 
   /** Nothing, if the thread stays where it is, and its turn is to go on. */
   async byChoice(newcomer: Newcomer): Promise<Ending | undefined> {
-    const { store, provider, supervisor } = this.parts;
     const { job, input } = newcomer;
-    // A thread that the assistant was tagged into has a subject of its own.
-    const mayChoose = provider.choose !== undefined && linkOf(store, input.destination).origin === 'addressed';
-    const found = mayChoose ? await candidatesFor(this.parts, job, input, newcomer.scope) : undefined;
-    const candidates = found?.candidates.filter(({ work }) => this.#isUsable(work)) ?? [];
-    const decision: Decision =
-      found && candidates.length > 0
-        ? { ...(await this.#choose(newcomer, candidates, new Gate(found.clearance))), candidates, read: found.read }
-        : { ...unchosen(), by: 'alone', choice: 'new' };
+    const question = this.#question(job.work);
+    // Only the asker's own next message settles it. Anything else that needs no answer waits, as context.
+    if (question && !this.#settles(job.work, input, question) && input.kind === 'reply')
+      return { result: { type: 'silent' } };
+    const decision = (await this.#byNumber(newcomer)) ?? (await this.#byModel(newcomer));
     job.signal.throwIfAborted();
-    const chosen = candidates.find(({ work }) => work === decision.choice);
-    if (chosen) return this.#join(newcomer, { ...decision, earlier: chosen.thread });
-    if (decision.choice === 'unclear') return this.#askWhich(newcomer, decision, candidates);
-    await supervisor.change(job.work, () => ({
-      writes: (tables) => {
-        this.#record(newcomer, decision)(tables);
-        const listed = decision.choice !== 'none';
-        for (const thread of tables.threads.list([job.work])) changeLink(tables, thread, { listed });
-      },
-    }));
+    if (decision.earlier) return this.#join(newcomer, decision);
+    if (decision.choice === 'unclear') return this.#askWhich(newcomer, decision);
+    const writes: Writes = (tables) => {
+      this.#record(newcomer, decision)(tables);
+      const listed = decision.choice !== 'none';
+      for (const thread of tables.threads.list([job.work])) changeLink(tables, thread, { listed });
+    };
+    await this.parts.supervisor.change(job.work, () => (job.signal.aborted ? undefined : { writes }));
     return undefined;
   }
 
-  async #choose({ job, input, scope }: Newcomer, candidates: Candidate[], gate: Gate) {
-    const { store, channel, assistantName } = this.parts;
-    const question = this.#question(job.work);
-    const asked = askedBy(store, job.work, { ...input, about: question && [question.input] });
-    const texts = await Promise.all(asked.map(({ text }) => channel.plain(gate.admit(text) ?? '')));
-    const [, number, isNew] =
-      /^\W*(?:(\d)|(new))\W*$/i.exec(texts.at(-1)?.replace(`@${assistantName}`, '') ?? '') ?? [];
-    const picked = isNew ? 'new' : question?.candidates.slice(0, OPTIONS_NAMED)[Number(number) - 1]?.work;
-    if (question && picked) {
-      const isStillOpen = candidates.some(({ work }) => work === picked);
-      return { by: 'number', choice: isStillOpen ? picked : 'new' } as const;
-    }
+  /** A Work that was taken for new, and has done nothing yet, follows up this goal after all. */
+  toGoal(newcomer: Newcomer, { thread }: Goal): Ending | undefined {
+    const { work } = linkOf(this.parts.store, thread);
+    if (!this.#isUntouched(newcomer.job.work) || !this.#isUsable(work)) return undefined;
+    return this.#join(newcomer, { ...unchosen(), by: 'goal', choice: work });
+  }
 
+  async #byNumber({ job, input, scope }: Newcomer): Promise<Decision | undefined> {
+    const { store, scopes } = this.parts;
+    const question = this.#question(job.work);
+    if (!question || !this.#settles(job.work, input, question)) return undefined;
+    const words = await wordsOf(this.parts, new Gate(scope.clearance).admit(input.text) ?? '');
+    const [, number, isNew] = /^\W*(?:(\d)|(new))\W*$/i.exec(words) ?? [];
+    const stays: Decision = { ...unchosen(), by: 'number', choice: 'new' };
+    const earlier = question.candidates.slice(0, OPTIONS_NAMED)[Number(number) - 1]?.thread;
+    if (!earlier) return isNew ? stays : undefined;
+    const labels = [conversationLabel(earlier.conversation)];
+    const now = permits(scope.clearance, labels)
+      ? undefined
+      : await scopes.clearanceFor(input, { labels, evidence: [] }, job);
+    const { work } = linkOf(store, earlier);
+    const isReadable = !now || (now.ok && permits(now.value, labels));
+    return isReadable && this.#isUsable(work) ? { ...stays, choice: work, earlier } : stays;
+  }
+
+  async #byModel({ job, input, scope }: Newcomer): Promise<Decision> {
+    const { store, channel, provider } = this.parts;
+    const alone: Decision = { ...unchosen(), by: 'alone', choice: 'new' };
+    // A thread that the assistant was tagged into has a subject of its own.
+    if (!provider.choose || linkOf(store, input.destination).origin !== 'addressed') return alone;
+    const question = this.#question(job.work);
+    const asked = askedBy(store, job.work, { ...input, about: this.#unanswered(job.work, input) });
+    const { clearance, read, ...found } = await candidatesFor(this.parts, job, input, asked, scope);
+    const candidates = found.candidates.filter(({ work }) => this.#isUsable(work));
+    if (candidates.length === 0) return alone;
+
+    const gate = new Gate(clearance);
+    const texts = await Promise.all(asked.map(({ text }) => channel.plain(gate.admit(text) ?? '')));
+    const messages = texts.map((text) => ({ text, from: scope.requester.name }));
     const shown = candidates.map(({ work, summary }) => ({ id: shortId(work), summary: gate.admit(summary) ?? '' }));
-    const messages = texts.map((text, index) => ({
-      text,
-      from: asked[index]?.author === input.author ? scope.requester.name : 'someone else',
-    }));
     const options = ['new', 'none', ...(question ? [] : ['unclear']), ...shown.map(({ id }) => id)];
     const chosen = await chooseQuickly(
       this.parts,
@@ -127,9 +141,10 @@ export class Router {
       options,
       job.signal,
     );
-    const [work, twin] = candidates.filter((one) => shortId(one.work) === chosen?.choice).map((one) => one.work);
-    if (!chosen || twin) return { by: 'default', choice: 'new' } as const;
-    return { by: 'choice', choice: work ?? chosen.choice, reason: gate.derive(chosen.reason) } as const;
+    const [meant, twin] = candidates.filter(({ work }) => shortId(work) === chosen?.choice);
+    if (!chosen || twin) return { by: 'default', choice: 'new', candidates, read };
+    const reason = gate.derive(chosen.reason);
+    return { by: 'choice', choice: meant?.work ?? chosen.choice, earlier: meant?.thread, reason, candidates, read };
   }
 
   #join(newcomer: Newcomer, decision: Decision): Ending {
@@ -139,9 +154,9 @@ export class Router {
     return merge(this.parts.store, newcomer.job, choice, joined, this.#record(newcomer, decision));
   }
 
-  #askWhich(newcomer: Newcomer, decision: Decision, candidates: readonly Candidate[]): Ending {
+  #askWhich(newcomer: Newcomer, decision: Decision): Ending {
     const { job, input } = newcomer;
-    const named = candidates.slice(0, OPTIONS_NAMED).map(({ opening }) => opening);
+    const named = decision.candidates.slice(0, OPTIONS_NAMED).map(({ opening }) => opening);
     const labels = union(...named.map((opening) => opening.labels));
     const reply = { markdown: ROUTING.which(new Gate(labels).admitAll(named)), fallback: ROUTING.whichUnnamed };
     const [question] = renderedPost(this.parts.channel, causeOf(input), WHICH, { labels, evidence: [] }, reply);
@@ -152,8 +167,9 @@ export class Router {
   }
 
   #record({ job: { work }, input }: Newcomer, decision: Decision): Writes {
-    const question = this.#question(work);
+    const about = this.#unanswered(work, input);
     return (tables) => {
+      const { queue } = tables.works.require([work]).context;
       // A message that was deleted while the choice was being made must not live on in its receipt.
       const isGone = ({ work: other, quotes }: Candidate) =>
         quotes.some((id) => tables.inputs.get([other, id])?.kind === 'deleted');
@@ -162,14 +178,39 @@ export class Router {
         ...decision,
         input: input.id,
         from: work,
+        added: decision.choice === 'unclear' ? queue : undefined,
         at: this.parts.clock.now(),
       });
       for (const thread of gone) eraseQuotes(tables, thread);
       const own = tables.inputs.require([work, input.id]);
       // It settles "which one?", so its turn owes the first message its answer.
-      if (question && (own.kind === 'reply' || own.kind === 'request'))
-        tables.inputs.put([work, input.id], { ...own, kind: 'request', about: [question.input] });
+      if (about && wantsTurn(own)) tables.inputs.put([work, input.id], { ...own, kind: 'request', about });
     };
+  }
+
+  #settles(work: string, { id, author, kind }: SpokenInput, { input, added = [] }: ChoiceReceipt): boolean {
+    const asked = this.parts.store.inputs.require([work, input]);
+    // A mention must have an answer, even one that crossed with the question.
+    return wantsTurn(asked) && asked.author === author && (kind === 'request' || !added.includes(id));
+  }
+
+  /** The asker's messages that got a question in place of an answer, if this one settles it. */
+  #unanswered(work: string, input: SpokenInput): string[] | undefined {
+    const question = this.#question(work);
+    if (!question || !this.#settles(work, input, question)) return undefined;
+    const earlier = [question.input, ...(question.added ?? [])].filter((id) => id < input.id);
+    return earlier.filter((id) => {
+      const one = this.parts.store.inputs.require([work, id]);
+      return wantsTurn(one) && one.author === input.author;
+    });
+  }
+
+  #isUntouched(work: string): boolean {
+    const { turns, effects } = this.parts.store;
+    return (
+      turns.keys([work], { limit: 1 }).length === 0 &&
+      effects.list([work]).every(({ key }) => key.endsWith(`#${WHICH}`))
+    );
   }
 
   #question(work: string): ChoiceReceipt | undefined {

@@ -1,0 +1,110 @@
+// What a command is told of the Works and goals around it, and what comes of its result.
+import type { Policy } from '../access/policy.js';
+import type { Clock } from '../clock.js';
+import type { ProposalRef } from '../persistence/action-records.js';
+import { isSameThread } from '../persistence/links.js';
+import { wantsTurn, type SpokenInput, type Thread } from '../persistence/records.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
+import { commandIn, type CommandContext, type CommandResult } from '../tools/commands.js';
+import { jobId } from '../wording/goals.js';
+import { lapse } from './actions/proposals.js';
+import type { Message } from './channel.js';
+import { knownGoal, type KnownGoal } from './goals/trunk.js';
+import { together, type Change } from './job.js';
+import { isPending, withdraw, type Standing } from './revisions.js';
+
+export interface CommandingParts {
+  store: ReadTables;
+  clock: Clock;
+  policy: () => Policy;
+  assistantName: string;
+}
+
+/** How far beyond its own Work a command reaches. */
+export interface Reach {
+  /** At the top of a DM: the unanswered messages in that DM's other threads. */
+  elsewhere?: readonly SpokenInput[];
+  /** The goals that are held still with this Work, so that it can cancel them. */
+  goals?: readonly string[];
+}
+
+/** A command speaks of its own thread, or of its whole DM, and never of the Work's threads in other rooms. */
+export function commandContext(
+  parts: CommandingParts,
+  standing: Standing,
+  message: Message,
+  { elsewhere = [], goals: held }: Reach,
+): CommandContext {
+  const { store, policy } = parts;
+  const { id, author, direct, thread } = message;
+  const { work, current, queue } = standing;
+  const isHere = (place: Thread) => (direct ? place.conversation === thread.conversation : isSameThread(place, thread));
+  const snapshot = store.works.get([work]);
+  const earlier = [current ?? id, ...queue].filter((other) => other < id);
+  const own = earlier.map((other) => store.inputs.require([work, other])).filter(wantsTurn);
+  const others = direct
+    ? store.links.listIntact([thread.conversation]).filter((link) => store.unfinished.has([link.work]))
+    : [];
+  const proposals = [...new Set([work, ...others.map((link) => link.work)])].flatMap((one): ProposalRef[] =>
+    store.proposals
+      .listIntact([one])
+      .filter(
+        (open) =>
+          !open.closed && !open.decision && open.requester === author && open.request.id < id && isHere(open.thread),
+      )
+      .map((open) => ({ work: one, proposal: open.id })),
+  );
+  return {
+    author,
+    direct,
+    proposals,
+    pending: [...own.filter(({ destination }) => isHere(destination)), ...elsewhere],
+    goals: openGoalsFor(parts, work, message).filter((goal) => held?.includes(goal.id) ?? true),
+    isOwner: author === policy().owner.account,
+    delayed: Boolean(snapshot?.context.waiting) || snapshot?.value === 'uncertain_delivery',
+    work: snapshot ? work : undefined,
+  };
+}
+
+/** What a command's result changes, in its Work and in the goals that it cancels. */
+export function obeying(
+  standing: Standing,
+  { id: cancelledBy }: Message,
+  { withdraw: inputs = [], cancel = [], takeBack = [] }: CommandResult,
+): Change {
+  const own = inputs.filter(({ id }) => isPending(standing, id));
+  const others = Object.fromEntries(cancel.map((goal) => [goal, [{ type: 'cancel' as const }]]));
+  const writes: Writes = (tables) => {
+    for (const goal of cancel) tables.goals.put([goal], { ...tables.goals.require([goal]), cancelledBy });
+    for (const proposal of takeBack) lapse(tables, proposal, 'rejected', standing.now);
+  };
+  return together({ others, writes }, withdraw(standing, own, 'stopped'));
+}
+
+/** The open goals that a command can mean: its Work's here, the one that it names, and in a new thread its author's own. */
+export function openGoalsFor(
+  { store, clock, assistantName }: CommandingParts,
+  work: string,
+  message: Message,
+): KnownGoal[] {
+  const {
+    thread: { conversation },
+    direct,
+    startsThread,
+    author,
+    words,
+  } = message;
+  const named = commandIn(words, assistantName)?.job;
+  return store.openGoals
+    .listIntact([])
+    .flatMap((id) => knownGoal(store, id, clock.now()) ?? [])
+    .filter(({ isOpen, thread }) => isOpen && thread.conversation === conversation)
+    .filter(
+      ({ id, thread, requester }) =>
+        direct ||
+        store.threads.has([work, conversation, thread.thread]) ||
+        jobId(id) === named ||
+        (startsThread && requester === author),
+    )
+    .toSorted((a, b) => a.at - b.at);
+}
