@@ -10,25 +10,31 @@ import { PEOPLE, PRICE } from '../support/world.js';
 
 const FORMATS = Array.from({ length: STORE_FORMAT }, (_, index) => index + 1);
 
+/** A world with that format's store, and the Slack that it was written in. */
+async function opened(format) {
+  const fixture = `test/fixtures/store-${format}`;
+  const { threads, conversations, writtenAt } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
+  const w = await startTasks({
+    start: false,
+    files: { 'data/store.mdb': gunzipSync(readFileSync(`${fixture}.mdb.gz`)) },
+  });
+  for (const conversation of conversations) w.slack.conversations.set(conversation.id, conversation);
+  // Slack's clock must not be behind the fixture's, whatever this machine's says.
+  w.slack.nextTs(
+    conversations
+      .flatMap(({ messages }) => messages.map(({ ts }) => ts))
+      .toSorted((a, b) => a.localeCompare(b))
+      .at(-1),
+  );
+  return { w, threads, writtenAt };
+}
+
 test.each(FORMATS)(
   'a store of format %i opens whole, and its Work in every state goes on, with nothing posted twice',
   async (format) => {
-    const fixture = `test/fixtures/store-${format}`;
-    const { threads, conversations, writtenAt } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
-    const w = await startTasks({
-      start: false,
-      files: { 'data/store.mdb': gunzipSync(readFileSync(`${fixture}.mdb.gz`)) },
-    });
-    for (const conversation of conversations) w.slack.conversations.set(conversation.id, conversation);
-    // Slack's clock must not be behind the fixture's, whatever this machine's says.
-    w.slack.nextTs(
-      conversations
-        .flatMap(({ messages }) => messages.map(({ ts }) => ts))
-        .toSorted((a, b) => a.localeCompare(b))
-        .at(-1),
-    );
+    const { w, threads, writtenAt } = await opened(format);
     await (await openStore(join(w.dir, 'data'))).close();
-    const states = WORK_STATES.filter((state) => format >= 3 || state !== 'awaiting_review');
+    const states = WORK_STATES.filter((state) => state !== 'merged' && (format >= 3 || state !== 'awaiting_review'));
     for (const state of states) expect(await w.work(threads[state])).toMatchObject({ state });
     await w.closeView();
 
@@ -48,8 +54,28 @@ test.each(FORMATS)(
     expect(work.inputs.map(({ kind }) => kind)).toEqual(['request', 'handled', 'deleted', 'request', 'request']);
     expect(w.model.requests.at(-1)!.prompt).toMatch(/sound check\?.*16:00.*fireworks.*again/s);
 
+    // Every thread can be continued from another, whether or not its format knew of routing.
+    const earlier = `https://sample.slack.com/archives/${threads.idle.conversation}/p${threads.idle.thread.replace('.', '')}`;
+    expect((await w.exchange(threads.idle.conversation, PEOPLE.crew, `see <${earlier}>`)).work.id).toBe(work.id);
+    expect(w.model.routings).toEqual([]);
+
     const [card] = w.cards(threads.idle.conversation);
     if (card) await w.press(threads.awaiting_review, card, PEOPLE.producer);
     expect(w.list.read(TASKS.runSheet).todo_completed).toBe(format >= 3 || undefined);
   },
 );
+
+test('in a store of format 3, a goal goes on to its result, and a merged thread stays with its Work', async () => {
+  const { w, threads, writtenAt } = await opened(3);
+  await w.restartLater(writtenAt - Date.now() + 120_000);
+  await expect
+    .poll(() => w.replies(threads.job))
+    .toEqual([expect.stringContaining('background'), expect.stringContaining(PRICE.team)]);
+  const { id, goals, choices } = await w.atRest(threads.joined);
+  expect([id, goals, choices.map(({ by }) => by)]).toEqual([
+    (await w.atRest(threads.job)).id,
+    [],
+    ['alone', 'reference'],
+  ]);
+  expect(w.replies(threads.joined)).toHaveLength(1);
+});
