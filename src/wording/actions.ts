@@ -70,7 +70,7 @@ function cellsRead(action: Exclude<Action, { type: 'call' }>, readBack: typeof N
 }
 
 export const WRITES = {
-  approvedBy: (name: string) => `${literal(name)} approved.`,
+  approvedBy: (name: string) => `Your request was approved by ${literal(name)}.`,
   refused: (code: string) =>
     `Slack refused the write (\`${code}\`). Whoever runs me should check that I have lists:write and may edit that List.`,
   /** For a room that may no longer read the List. */
@@ -97,7 +97,8 @@ const CLOSINGS: Record<Closing, (by: string) => string> = {
 };
 
 export const CARDS = {
-  review: (requester: string) => `${literal(requester)} asks for this. Nothing changes unless you approve.`,
+  review: (requester: string) =>
+    `Please review: ${literal(requester)} asks for this. Nothing changes unless you approve.`,
   unsure: "I'm not sure that you asked for this, so nothing changes unless you approve.",
   late: 'I only got to your request over an hour after you sent it, so nothing changes unless you approve.',
   expiry: '_This expires in 3 days._',
@@ -110,7 +111,7 @@ export const CARDS = {
   noDecider: (action: Action) =>
     `I haven't proposed the change to ${subjectOf(action)}: nobody who could approve it may read it, or can be reached.`,
   closing: (as: Closing, by = 'someone') => CLOSINGS[as](literal(by)),
-  outcome: ({ actions }: Proposal, closing: string) => `About ${actions.map(subjectOf).join(', ')}: ${closing}`,
+  outcome: ({ actions }: Proposal, closing: string) => `About ${actions.map(subjectOf).join(', ')}. ${closing}`,
 };
 
 /** Shown to the presser alone. */

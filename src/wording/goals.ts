@@ -39,8 +39,10 @@ const ago = (minutes: number) =>
 const line = ({ id, state, minutesAgo }: Job) => `${Job(id)}, asked ${ago(minutesAgo)}, ${GOAL_STATUS[state]}.`;
 
 export const GOALS = {
-  queued: (goal: string, seconds: number) =>
-    `That will take a while, so I'll do it in the background as ${job(goal)}, and post the result here. I start in ${seconds} seconds: add to it before then, or say \`cancel\`.`,
+  queued(goal: string, seconds: number, mayAmend: boolean) {
+    const wait = ` I start in ${seconds === 1 ? 'a second' : `${seconds} seconds`}: ${mayAmend ? 'add to it before then, or say `cancel`' : "say `cancel` if you don't want it"}.`;
+    return `That will take a while, so I'll do it in the background as ${job(goal)}, and post the result here.${seconds > 0 ? wait : ''}`;
+  },
   stopped: (goal: string) =>
     `That was taking too long, so I have moved it to the background as ${job(goal)}, and will post the result here. Part of it may be done already.`,
   started: (goal: string) => `Starting ${job(goal)} now.`,

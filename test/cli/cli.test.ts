@@ -68,7 +68,7 @@ test('the tour shows its five scenes, and the finance figure in a room only in t
   expect(scenes[2]).toContain('Held and never sent');
   expect(scenes[3]).toMatch(/Replies in the thread: 1\. .*not sent again: 1\..*Turn 2, in session 1/s);
   expect(scenes[4]).toMatch(
-    /badges" is ticked.*\[Approve\] \[Reject\].*Tess Treasurer alone.*sheet" is not ticked.*Pat Producer approved.*sheet" is ticked/s,
+    /badges" is ticked.*\[Approve\] \[Reject\].*Tess Treasurer alone.*sheet" is not ticked.*approved by Pat Producer.*sheet" is ticked/s,
   );
 });
 

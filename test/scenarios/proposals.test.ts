@@ -25,7 +25,7 @@ test('A8: the same request for someone else’s task goes to review, and nothing
   w.play(update(badges, DONE));
   const thread = await w.exchange(general, treasurer, 'the badges are printed');
   expect(thread.replies).toEqual([
-    `<@${crew}> Tess Treasurer asks for this. Nothing changes unless you approve.\n\n*Print the name badges* in Gala tasks (List)\n\n• Completed: no → yes\n\n_This expires in 3 days._`,
+    `<@${crew}> Please review: Tess Treasurer asks for this. Nothing changes unless you approve.\n\n*Print the name badges* in Gala tasks (List)\n\n• Completed: no → yes\n\n_This expires in 3 days._`,
   ]);
   expect(thread.work).toMatchObject({
     state: 'awaiting_review',
@@ -37,7 +37,7 @@ test('A8: the same request for someone else’s task goes to review, and nothing
   expect(w.list.read(badges)).toEqual({ ...before, todo_completed: true });
   expect(w.replies(thread)).toEqual([
     expect.stringMatching(/no → yes\n\nApproved by Casey Crew\.$/),
-    `<@${treasurer}> Casey Crew approved.\nUpdated *Print the name badges*. Completed: yes.`,
+    `<@${treasurer}> Your request was approved by Casey Crew.\nUpdated *Print the name badges*. Completed: yes.`,
   ]);
   expect([work.state, w.cards(general)]).toEqual(['idle', []]);
   expect(work.effects.find(({ write }) => write)!.write!.approval).toEqual({
@@ -180,7 +180,7 @@ test('a proposal expires after three days, even if they pass while the runtime i
 
 test('a decider who is not in the room gets the card by DM, with nothing of the room in it', async () => {
   const { w, thread, card } = await proposed(finance);
-  expect(card.text).toMatch(new RegExp(`^<@${crew}> Tess Treasurer asks`));
+  expect(card.text).toMatch(new RegExp(`^<@${crew}> Please review: Tess Treasurer asks`));
   expect(JSON.stringify(card)).not.toMatch(/finance/i);
   expect([w.cards(finance), thread.replies]).toEqual([
     [],

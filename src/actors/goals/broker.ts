@@ -5,7 +5,6 @@ import { NOW_OR_LATER, type Verdict } from '../../wording/goal-prompts.js';
 import { chooseQuickly } from '../choosing.js';
 import { askedBy, isSaid } from '../inputs.js';
 import { namesOf } from '../names.js';
-import type { Provider } from '../provider.js';
 import { Recap, type RecapParts } from '../recap.js';
 import type { Scope } from '../scope.js';
 import { OpenSession } from '../session.js';
@@ -17,7 +16,7 @@ const REACH_MS = 48 * 3_600_000;
 const SAID_CHARS = 1000;
 const GOALS_TOLD = 10;
 
-export type BrokerParts = Omit<DeskParts, 'router'> & RecapParts & { provider: Provider };
+export type BrokerParts = Omit<DeskParts, 'router'> & RecapParts;
 
 /** Now or later? It sees what was really said, and none of a model's transcript. Doubt or an error means now. */
 export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly KnownGoal[]): Promise<Verdict> {

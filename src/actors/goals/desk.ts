@@ -15,6 +15,7 @@ import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import { askedBy } from '../inputs.js';
 import type { Ending, Job, Joint } from '../job.js';
 import type { Pace } from '../progress.js';
+import type { Provider } from '../provider.js';
 import { routingNote } from '../routing/notes.js';
 import type { Router } from '../routing/router.js';
 import type { Scope } from '../scope.js';
@@ -26,6 +27,7 @@ export interface DeskParts {
   clock: Clock;
   policy: () => Policy;
   pace: Pace;
+  provider: Provider;
   router: Router;
   assistantName: string;
 }
@@ -105,7 +107,7 @@ export class GoalDesk {
 
   /** A goal is never split: it takes the whole message. */
   open(at: AtDesk, origin: Goal['origin']): Ending {
-    const { store, clock, pace } = this.parts;
+    const { store, clock, pace, provider } = this.parts;
     const { job, input, scope } = at;
     const { author: requester, destination: thread } = input;
     const id = `g${digest(input.id)}`;
@@ -122,7 +124,9 @@ export class GoalDesk {
       trunk: trunkOf(scope.room.audience, thread),
     };
     const waitMs = origin === 'stopped' ? 0 : pace.amendMs;
-    const reply = origin === 'stopped' ? GOALS.stopped(id) : GOALS.queued(id, Math.ceil(waitMs / 1000));
+    // In a group it takes the broker to tell an amendment from other talk.
+    const mayAmend = provider.choose !== undefined || goal.trunk === '';
+    const reply = origin === 'stopped' ? GOALS.stopped(id) : GOALS.queued(id, Math.ceil(waitMs / 1000), mayAmend);
     return this.#reply(at, reply, { [id]: [{ type: 'open', waitMs }] }, (tables) => {
       tables.goals.put([id], goal);
       tables.threadGoals.put([thread.conversation, thread.thread, id], id);
