@@ -35,5 +35,8 @@ export function askedBy(store: ReadTables, work: string, input: SpokenInput): Sp
 
 /** For an input that no message brings. It sorts after all that is there, and before any message to come. */
 export function nextInputId({ inputs }: ReadTables, work: string): string {
-  return `${inputs.last([work])?.id}~`;
+  const last = `${inputs.last([work])?.id}`;
+  // After `separate`, two Works can end in the same row, and an effect's key must still be its own.
+  const own = `~${work.slice(1, 9)}~`;
+  return last.includes(own) ? `${last}~` : last + own;
 }
