@@ -14,6 +14,7 @@ import { buttonsOf, lapse } from './actions/proposals.js';
 import { isWrite, type WriteRunner } from './actions/write-runner.js';
 import type { Channel, Post, Read } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
+import { isReportWanted } from './goals/trunk.js';
 import type { Job, Outcome } from './job.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { retireSession } from './session.js';
@@ -134,7 +135,10 @@ export class EffectRunner {
     if (number === undefined || conversation === undefined) return { ok: true, value: [PUBLIC] };
     const isWanted = () => {
       const input = store.inputs.require([work, effect.input]);
-      return !store.turns.require([work, number]).stale && (needsTurn(input) || input.kind === 'goal');
+      return (
+        !store.turns.require([work, number]).stale &&
+        (input.kind === 'goal' ? isReportWanted(store, input) : needsTurn(input))
+      );
     };
     if (!isWanted()) return { ok: true, value: [] };
     const { clearance, evidence } = store.sessions.require([work, store.turns.require([work, number]).session]);

@@ -87,7 +87,10 @@ export class GoalDesk {
         isOwner,
         goals: named(all.filter(({ isOpen }) => isOpen)),
       });
-      return this.#reply(at, reply, Object.fromEntries(cancel.map((id) => [id, [{ type: 'cancel' }]])));
+      return this.#reply(at, reply, Object.fromEntries(cancel.map((id) => [id, [{ type: 'cancel' }]])), (tables) => {
+        // One that has finished since it was read takes no `cancel`, and must still not report.
+        for (const id of cancel) tables.goals.put([id], { ...tables.goals.require([id]), reports: undefined });
+      });
     }
     const meant = named(this.#inWork(at));
     // In a DM, a late follow-up may have been taken for new work. It is brokered again where its goal is.

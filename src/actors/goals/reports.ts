@@ -12,7 +12,7 @@ import type { Ending, Job, Joint } from '../job.js';
 import { waitAfter, type Scopes } from '../scope.js';
 import type { Supervisor } from '../supervisor.js';
 import type { GoalJob } from './goal-actor.js';
-import { knownGoal } from './trunk.js';
+import { isReportWanted } from './trunk.js';
 
 export interface GoalReportParts {
   store: ReadTables;
@@ -66,10 +66,7 @@ export async function deliverReport(parts: GoalReportParts, job: Job, input: Goa
   const { store, scopes, channel, clock } = parts;
   const { work, context } = job;
   const { goal: id, attempt, report } = input;
-  const isWanted = () => {
-    const goal = knownGoal(store, id);
-    return goal?.reports === attempt && ['done', 'blocked', 'failed'].includes(goal.state);
-  };
+  const isWanted = () => isReportWanted(store, input);
   if (!isWanted()) return { result: { type: 'silent' } };
   if (report !== 'result' && report !== 'question') {
     const notice = noticeText(channel, { mention: [input.author], markdown: GOALS.failed(id, report) });

@@ -3,7 +3,7 @@ import type { Audience } from '../../access/audience.js';
 import { unlessDamaged } from '../../errors.js';
 import { isClosed, type GoalState } from '../../machines/goal-protocol.js';
 import { linkOf } from '../../persistence/links.js';
-import type { Thread } from '../../persistence/records.js';
+import type { GoalInput, Thread } from '../../persistence/records.js';
 import type { Goal } from '../../persistence/routing-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 
@@ -34,6 +34,12 @@ export function knownGoal(store: ReadTables, id: string, now = 0): KnownGoal | u
     const minutesAgo = Math.max(0, Math.floor((now - goal.at) / 60_000));
     return { ...goal, state, minutesAgo, isOpen: !isClosed(state) && state !== 'cancelling' };
   });
+}
+
+/** A report is void once its goal has been amended or cancelled. */
+export function isReportWanted(store: ReadTables, { goal: id, attempt }: GoalInput): boolean {
+  const goal = knownGoal(store, id);
+  return goal?.reports === attempt && ['done', 'blocked', 'failed'].includes(goal.state);
 }
 
 export function activeGoal(store: ReadTables, conversation: string, trunk: string): KnownGoal | undefined {
