@@ -12,6 +12,8 @@ export async function chooseQuickly(
   options: readonly string[],
   signal: AbortSignal,
 ): Promise<Choice | undefined> {
+  // The question may hold a message whose edit or deletion is what ended the turn.
+  signal.throwIfAborted();
   const late = following(signal);
   const asked = provider.choose?.(question, options, late.signal).catch(() => undefined);
   const chosen = await Promise.race([asked, pause(clock, DEADLINE_MS, late.signal)]);

@@ -42,7 +42,9 @@ export function edit(standing: Standing, known: Written, next: Written): Change 
       // Even with the same text the revision moves on, or an older edit that is still on its way would win.
       tables.inputs.put([standing.work, known.id], next);
       withdrawProposals(tables, standing.work, known.id, standing.now);
-      if (isChanged) invalidate(tables, standing.work, known.id);
+      if (!isChanged) return;
+      invalidate(tables, standing.work, known.id);
+      if ('thread' in known.destination) eraseQuotes(tables, known.destination);
     },
   };
 }

@@ -4,7 +4,7 @@ import { conversationLabel, type Clearance } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
-import { isSameThread } from '../../persistence/links.js';
+import { isSameThread, linkOf } from '../../persistence/links.js';
 import type { Link, SpokenInput, Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { summaryOf } from '../../wording/routing-prompts.js';
@@ -38,15 +38,17 @@ export interface Candidate {
   /** How it began. */
   opening: Labelled<string>;
   /** The messages in its summary. */
-  quotes: string[];
+  quotes: Quote[];
 }
+
+type Quote = Pick<SpokenInput, 'id' | 'revision'>;
 
 interface Listed {
   room: string;
   conversation: string;
   link: Link;
 }
-type Found = Topic & Listed & { authors: string[]; quotes: string[] };
+type Found = Topic & Listed & { authors: string[]; quotes: Quote[] };
 
 /**
  * The open Works that a new thread might continue, with summaries that no model made. Rooms that may not be read here
@@ -91,6 +93,15 @@ export async function candidatesFor(
   }
   const records = topics.reduce((sum, { words }) => sum + words.length, 0);
   return { candidates, clearance, read: { records, conversations: others.size } };
+}
+
+/** Whether a message in its summary has been edited or deleted since. Nothing in its own Work would tell the router. */
+export function isOutdated(store: ReadTables, { thread, quotes }: Candidate): boolean {
+  const isIntact = ({ id, revision }: Quote) => {
+    const input = store.inputs.get([linkOf(store, thread).work, id]);
+    return input && isSaid(input) && input.revision === revision;
+  };
+  return !unlessDamaged(() => quotes.every(isIntact));
 }
 
 /** Keeps just enough of a room to guess who may read it. One person's DM is of use in no other room. */
@@ -141,7 +152,7 @@ async function topicOf(parts: CandidateParts, listed: Listed, here: string): Pro
     people: [...new Set(authors)],
     words: cut,
     authors,
-    quotes: said.map(({ id }) => id),
+    quotes: said.map(({ id, revision }) => ({ id, revision })),
     isHere: conversation === here,
   };
 }

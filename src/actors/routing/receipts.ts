@@ -1,4 +1,4 @@
-// A choice receipt quotes other threads, so a deletion there has to find it.
+// A choice receipt quotes other threads, so an edit or a deletion there has to find it.
 import { Labelled } from '../../access/gate.js';
 import { isSameThread, linkOf } from '../../persistence/links.js';
 import type { Thread } from '../../persistence/records.js';
@@ -18,7 +18,7 @@ export function putChoice(tables: Tables, work: string, thread: Thread, receipt:
     tables.quoted.put([quoted.conversation, quoted.thread, receipt.input], { ...thread, input: receipt.input });
 }
 
-/** A message of this thread is gone. Its summaries go, with the reasons and the questions that may repeat them. */
+/** A message of this thread is gone or replaced. Its summaries go, with the reasons and the questions that may repeat them. */
 export function eraseQuotes(tables: Tables, source: Thread): void {
   const blank = ({ labels }: Labelled<string>) => new Labelled('', labels);
   for (const { input, ...thread } of tables.quoted.listIntact([source.conversation, source.thread])) {

@@ -16,7 +16,7 @@ import type { Ending, Job } from '../job.js';
 import type { Provider } from '../provider.js';
 import type { Scope } from '../scope.js';
 import type { Supervisor } from '../supervisor.js';
-import { candidatesFor, wordsOf, type Candidate, type CandidateParts } from './candidates.js';
+import { candidatesFor, isOutdated, wordsOf, type Candidate, type CandidateParts } from './candidates.js';
 import { merge } from './merging.js';
 import { eraseQuotes, putChoice, unchosen, WHICH } from './receipts.js';
 import { referencesIn, referredTo, shortId } from './references.js';
@@ -133,7 +133,9 @@ export class Router {
     const gate = new Gate(clearance);
     const texts = await Promise.all(asked.map(({ text }) => channel.plain(gate.admit(text) ?? '')));
     const messages = texts.map((text) => ({ text, from: scope.requester.name }));
-    const shown = candidates.map(({ work, summary }) => ({ id: shortId(work), summary: gate.admit(summary) ?? '' }));
+    const shown = candidates
+      .filter((one) => !isOutdated(store, one))
+      .map(({ work, summary }) => ({ id: shortId(work), summary: gate.admit(summary) ?? '' }));
     const options = ['new', 'none', ...(question ? [] : ['unclear']), ...shown.map(({ id }) => id)];
     const chosen = await chooseQuickly(
       this.parts,
@@ -161,6 +163,8 @@ export class Router {
     const reply = { markdown: ROUTING.which(new Gate(labels).admitAll(named)), fallback: ROUTING.whichUnnamed };
     const [question] = renderedPost(this.parts.channel, causeOf(input), WHICH, { labels, evidence: [] }, reply);
     return deliver('drafted', job.work, question ? [question] : [], (tables) => {
+      // First, so that it is erased with the receipt if what it quotes has changed.
+      if (question) tables.effects.put([job.work, input.id, question.key], question);
       this.#record(newcomer, decision)(tables);
       changeLink(tables, input.destination, { asked: input.author });
     });
@@ -170,10 +174,8 @@ export class Router {
     const about = this.#unanswered(work, input);
     return (tables) => {
       const { queue } = tables.works.require([work]).context;
-      // A message that was deleted while the choice was being made must not live on in its receipt.
-      const isGone = ({ work: other, quotes }: Candidate) =>
-        quotes.some((id) => tables.inputs.get([other, id])?.kind === 'deleted');
-      const gone = decision.candidates.filter(isGone).map(({ thread }) => thread);
+      // A message that was changed while the choice was being made must not live on in its receipt.
+      const gone = decision.candidates.filter((one) => isOutdated(tables, one)).map(({ thread }) => thread);
       putChoice(tables, work, input.destination, {
         ...decision,
         input: input.id,
