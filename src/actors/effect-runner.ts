@@ -16,6 +16,7 @@ import type { Channel, Post, Read } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
 import { isReportWanted } from './goals/trunk.js';
 import type { Job, Outcome } from './job.js';
+import { noteSent } from './routing/notes.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { retireSession } from './session.js';
 
@@ -206,11 +207,13 @@ export class EffectRunner {
     return { effect, post: { key, destination, notBefore, ...(card && { buttons: buttonsOf(work, card) }) } };
   }
 
-  #receipt({ work }: Job, { key, input, destination, turn }: Effect, ending: Ending): Writes {
+  #receipt({ work }: Job, effect: Effect, ending: Ending): Writes {
+    const { key, input, destination, turn } = effect;
     return (tables) => {
       const { receipts, links } = tables;
       const at = this.parts.clock.now();
       receipts.put([work, input, key], { key, input, at, ...ending });
+      if (ending.outcome === 'sent') noteSent(tables, effect);
       // An answer by DM starts a thread, and a reply there goes on with this Work.
       const [{ conversation }, thread] = [destination, ending.message];
       if (turn !== undefined && 'person' in destination && conversation && thread && !links.has([conversation, thread]))

@@ -33,7 +33,7 @@ export const Link = z.object({
   activeAt: z.number(),
   /** A new thread may be routed to it. */
   listed: z.boolean().optional(),
-  /** It was routed to a Work that began elsewhere. The reply to `input`, if that is set, says so. */
+  /** It was routed to a Work that began elsewhere. `input` brought it there, and is set until a reply has said so. */
   joined: z.object({ input: z.string().optional(), earlier: Thread.optional() }).optional(),
 });
 export type Link = z.infer<typeof Link>;

@@ -1,10 +1,13 @@
-import { linkOf } from '../../persistence/links.js';
-import { wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
-import type { ReadTables } from '../../persistence/store.js';
+import { changeLink, linkOf } from '../../persistence/links.js';
+import { wantsTurn, type Effect, type Input, type SpokenInput } from '../../persistence/records.js';
+import type { ReadTables, Tables } from '../../persistence/store.js';
 import { ROUTING } from '../../wording/routing.js';
 import type { Channel, Reply } from '../channel.js';
 import { causeOf, noticeEffect, noticeText } from '../effects.js';
 import type { Outcome } from '../job.js';
+
+/** The effects that open with the note: an answer's first part, a word about a job, or the note by itself. */
+const CARRIES_NOTE = /#(?:001|job|routed)$/;
 
 /** What the reply to this message must open with, so that two jobs are never joined or parted in silence. */
 export function routingNote(
@@ -13,7 +16,7 @@ export function routingNote(
 ): Pick<Reply, 'markdown' | 'knownUrls'> | undefined {
   if (input.separated) return { markdown: ROUTING.separated };
   const { joined } = linkOf(store, input.destination);
-  if (joined?.input !== input.id) return undefined;
+  if (joined?.input === undefined) return undefined;
   // The room may have changed since, and even where a thread is may then not be told.
   const url =
     joined.earlier?.conversation === input.destination.conversation ? channel.linkTo?.(joined.earlier) : undefined;
@@ -40,4 +43,11 @@ export function withRoutingNote(
       tables.effects.put([work, input.id, effect.key], effect);
     },
   };
+}
+
+/** A join is told until that has been posted, since the first reply may be stopped, refused or only a notice. */
+export function noteSent(tables: Tables, { key, destination }: Effect): void {
+  if (!('thread' in destination) || !CARRIES_NOTE.test(key)) return;
+  const joined = tables.links.get([destination.conversation, destination.thread])?.joined;
+  if (joined?.input !== undefined) changeLink(tables, destination, { joined: { earlier: joined.earlier } });
 }
