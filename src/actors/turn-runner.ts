@@ -33,6 +33,9 @@ interface TurnParts extends HistoryParts, BriefingParts, MessageParts, ClosingPa
   policy: () => Policy;
 }
 
+/** If routing takes longer, the audience is read again before the model sees anything. */
+const ROUTING_MS = 500;
+
 /** A turn that is ready for its model. */
 type Start = Omit<Run, 'session' | 'notes'> & { mayBeStale: () => boolean };
 
@@ -62,10 +65,12 @@ export class TurnRunner {
     const start = { job, input, destination: place.value, scope: read.value, hasHistory, mayBeStale };
     if (!wantsTurn(input)) return this.#paced(start);
 
+    const began = this.parts.clock.now();
     const early = await triage(this.parts, { job, input, scope: read.value }, isNew);
     if (early) return early;
     const at = { job, input: reread(store, job.work, input), scope: read.value };
-    return this.#brokered({ ...start, ...at }, at);
+    const wasSlow = this.parts.clock.now() - began > ROUTING_MS;
+    return this.#brokered({ ...start, ...at, mayBeStale: () => wasSlow || mayBeStale() }, at);
   }
 
   /** Marks the latest draft as held, retires its session, and withdraws the parts that were not posted. */
