@@ -55,7 +55,8 @@ export async function goalsToTell(parts: BrokerParts, work: string, { room: { au
     const isWhole = conversation === audience.conversation && isOnePerson(audience);
     return goalsAt(store, { work, conversation, isWhole }, clock.now());
   });
-  const isOwn = ({ request }: { request: string }) => store.inputs.has([work, request]);
+  const isOwn = ({ request }: { request: string }) =>
+    (store.inputs.get([work, request])?.kind ?? 'deleted') !== 'deleted';
   return (await told(parts, goals, gate)).map((goal) => (isOwn(goal) ? goal : { ...goal, words: '' }));
 }
 
