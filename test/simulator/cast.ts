@@ -1,4 +1,5 @@
 import { evidenceId } from '../../src/access/gate.js';
+import type { ModelRequest } from '../../src/actors/provider.js';
 import type { Sources } from '../../src/actors/sources.js';
 import { PEOPLE } from '../../src/sandbox/sample-team.js';
 import { parseDocument } from '../../src/sources/document.js';
@@ -50,6 +51,11 @@ export const SOURCES: Sources = {
     return first < 0 ? evidence.length : first;
   },
 };
+
+/** Only a worker can ask a question. */
+export function isWorker({ tools }: ModelRequest) {
+  return tools.some(({ name }) => name === 'ask');
+}
 
 export function textOf(entry) {
   return entry.role === 'tool' ? entry.results.map((result) => result.text).join('\n') : entry.text;

@@ -6,12 +6,22 @@ import type { Life } from './timeline.js';
 
 export type CommitFate = 'written' | 'disk_full' | 'killed_before' | 'killed_after';
 
+export interface Put {
+  table: string;
+  key: Key;
+  before?: string;
+  json: string;
+}
+
 const pathOf = (key: Key) =>
   key.map((part) => `${typeof part === 'number' ? String(part).padStart(9, '0') : part}\0`).join('');
 
 /** The real tables and schemas, over JSON in memory that outlives each life of the runtime. */
 export class Disk {
   commits = 0;
+  /** Called after each commit, with the rows that it put. */
+  onCommit = (_puts: Put[]) => {};
+  #puts: Put[] = [];
   readonly #files = new Map<string, Map<string, string>>();
   readonly tables = createTables((name) => this.#rows(name));
 
@@ -26,6 +36,7 @@ export class Disk {
         if (fate === 'disk_full') throw new ThreadworkError('store_unwritable', 'The disk is full.');
         // Only a bug makes `writes` throw, and that fails the run, so there is nothing to roll back.
         if (fate !== 'killed_before') writes(this.tables);
+        this.onCommit(this.#puts.splice(0));
         if (fate === 'written') return;
         kill();
         await life.wait(0);
@@ -47,10 +58,12 @@ export class Disk {
     return link ? JSON.parse(link).work : `w${digest(`${conversation} ${thread}`)}`;
   }
 
-  /** Nothing is left to do but wait for a decision. */
+  /** Nothing is left to do but wait for a decision or an answer. */
   isAtRest(now: number) {
     const isWaiting = (path) => this.#files.get('works')!.get(path)!.includes('"value":"awaiting_review"');
+    const isBlocked = (path) => this.#files.get('goal_states')!.get(path)!.includes('"value":"blocked"');
     return (
+      [...this.#files.get('open_goals')!.keys()].every(isBlocked) &&
       [...this.#files.get('unfinished')!.keys()].every(isWaiting) &&
       [...this.#files.get('lapses')!.keys()].every((path) => parseInt(path) > now)
     );
@@ -73,7 +86,11 @@ export class Disk {
       has: (key) => rows.has(pathOf(key)),
       get: (key) => (rows.has(pathOf(key)) ? JSON.parse(rows.get(pathOf(key))!) : undefined),
       keys: (prefix, range) => pathsIn(prefix, range).map((path) => path.split('\0').slice(0, -1)),
-      put: (key, value) => void rows.set(pathOf(key), JSON.stringify(value)),
+      put: (key, value) => {
+        const [path, json] = [pathOf(key), JSON.stringify(value)];
+        this.#puts.push({ table: name, key, before: rows.get(path), json });
+        rows.set(path, json);
+      },
       remove: (key) => void rows.delete(pathOf(key)),
       range: (prefix, range) => pathsIn(prefix, range).map((path) => JSON.parse(rows.get(path)!)),
     };

@@ -1,3 +1,4 @@
+import type { Thread } from '../../src/persistence/records.js';
 import { addSampleTeam, PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
 import { BOT_USER, type Workspace } from '../../src/sandbox/workspace.js';
 import { FINANCE } from './cast.js';
@@ -10,10 +11,12 @@ export interface Said {
   thread: string;
   ts: string;
   author: string;
-  /** `request` and both commands must get a reply, `reply` may, and `chatter` must not. */
-  kind: 'request' | 'command' | 'task_command' | 'reply' | 'chatter' | 'forbidden_dm';
-  /** The words of a task command, which have no room for a mark. */
+  /** `reply` may get a reply, `chatter` must not, and all others must. */
+  kind: 'request' | 'command' | 'task_command' | 'separate' | 'reply' | 'chatter' | 'forbidden_dm';
+  /** Words that must be the whole message, and so have no room for a mark. */
   command?: string;
+  /** The message that it links to. */
+  refersTo?: Said;
   at: number;
   version: number;
   changedAt: number;
@@ -22,6 +25,9 @@ export interface Said {
   stops: string[];
 }
 
+export const idOf = ({ ts, conversation }: Said) => `${ts}@${conversation}`;
+export const isDirect = ({ conversation }: Pick<Said, 'conversation'>) => conversation.startsWith('D');
+
 const OTHER_APP = 'U0OTHERAPP';
 
 /** What the team does, and the truth about it that the checks go by. */
@@ -29,6 +35,8 @@ export class People {
   readonly said: Said[] = [];
   /** When someone who may not read finance first joined each finance room. */
   readonly widenedAt = new Map<string, number>();
+  /** When they left it again. */
+  readonly narrowedAt = new Map<string, number>();
   readonly financeRooms: string[];
 
   constructor(
@@ -69,7 +77,7 @@ export class People {
   /** Its author edits or deletes it. */
   reconsider(said: Said) {
     if (!this.#isChangeable(said)) return;
-    return said.kind !== 'task_command' && this.timeline.chance(0.55) ? this.#edit(said) : this.#delete(said);
+    return !said.command && this.timeline.chance(0.55) ? this.#edit(said) : this.#delete(said);
   }
 
   widen(room: string) {
@@ -79,27 +87,45 @@ export class People {
     this.workspace.join(room, PEOPLE.crew, { eventLost: this.timeline.chance(0.5) });
   }
 
+  narrow(room: string) {
+    if (!this.widenedAt.has(room) || this.narrowedAt.has(room)) return;
+    this.narrowedAt.set(room, this.timeline.now);
+    this.timeline.note(`crew leaves ${room}`);
+    this.workspace.leave(room, PEOPLE.crew);
+  }
+
+  membersOf(conversation: string) {
+    return this.workspace.conversation(conversation).members.filter((member) => member !== BOT_USER);
+  }
+
+  /** A deleted message with no replies takes its thread with it. */
+  hasThread({ conversation, thread }: Thread) {
+    return this.workspace.conversation(conversation).messages.some(({ ts }) => ts === thread);
+  }
+
   /** The message that a model is being asked about. */
   sayerOf(text: string) {
-    const number = /ask(\d+)/.exec(text)?.[1];
-    return this.said.find((said) =>
-      number ? said.number === Number(number) : said.command && text.includes(said.command),
-    )!;
+    return this.sayersOf(text)[0]!;
+  }
+
+  /** There are several for an amended job, and for the answer to "which one?". In the order of the text. */
+  sayersOf(text: string) {
+    const placeOf = ({ command, number }: Said) => text.indexOf(command ?? `ask${number} `);
+    return this.said
+      .filter((said) => said.kind !== 'command' && placeOf(said) >= 0)
+      .toSorted((a, b) => placeOf(a) - placeOf(b));
   }
 
   say(
     conversation: string,
     meant: Said['kind'],
     thread?: string,
-    given: Pick<Partial<Said>, 'author' | 'command'> = {},
+    given: Pick<Partial<Said>, 'author' | 'command' | 'refersTo'> = {},
   ) {
-    const kind = conversation.startsWith('D') && (meant === 'chatter' || meant === 'reply') ? 'request' : meant;
+    const kind = isDirect({ conversation }) && (meant === 'chatter' || meant === 'reply') ? 'request' : meant;
     const { timeline, workspace } = this;
     const isApp = kind === 'chatter' && timeline.chance(0.5);
-    const author = isApp
-      ? OTHER_APP
-      : (given.author ??
-        timeline.pick(workspace.conversation(conversation).members.filter((member) => member !== BOT_USER)));
+    const author = isApp ? OTHER_APP : (given.author ?? timeline.pick(this.membersOf(conversation)));
     const said = {
       ...given,
       number: this.said.length,
@@ -110,10 +136,11 @@ export class People {
       version: 0,
       changedAt: timeline.now,
     };
-    const text = kind === 'command' ? `<@${BOT_USER}> ${timeline.pick(['stop', 'status'])}` : textOf(said);
+    const text =
+      kind === 'command' && !given.command ? `<@${BOT_USER}> ${timeline.pick(['stop', 'status'])}` : textOf(said);
     const ts = workspace.say(conversation, author, text, { thread, extra: isApp ? { bot_id: 'B0OTHERAPP' } : {} });
-    for (const earlier of text.endsWith('stop') ? this.said : []) {
-      const isHere = conversation.startsWith('D') ? earlier.conversation === conversation : earlier.thread === thread;
+    for (const earlier of /(?:stop|cancel)$/.test(text) ? this.said : []) {
+      const isHere = isDirect(earlier) ? earlier.conversation === conversation : earlier.thread === thread;
       if (isHere && [earlier.author, PEOPLE.founder].includes(author)) earlier.stops.push(ts);
     }
     timeline.note(`${author} says ${ts} in ${conversation} ${thread ?? ''}: ${text}`);
@@ -145,9 +172,11 @@ export class People {
   }
 }
 
-function textOf({ kind, number, version, author, command }: Omit<Said, 'ts' | 'thread' | 'stops'>) {
+function textOf({ kind, number, version, author, command, refersTo }: Omit<Said, 'ts' | 'thread' | 'stops'>) {
   if (command) return `<@${BOT_USER}> ${command}`;
   const isMention = kind === 'request' || author === OTHER_APP;
   const opening = isMention ? `<@${BOT_USER}> ` : kind === 'chatter' ? `<@${PEOPLE.producer}> ` : '';
-  return `${opening}ask${number} word${number}v${version}`;
+  const link =
+    refersTo && ` <https://sample.slack.com/archives/${refersTo.conversation}/p${refersTo.thread.replace('.', '')}>`;
+  return `${opening}ask${number} word${number}v${version}${link ?? ''}`;
 }

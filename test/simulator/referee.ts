@@ -1,34 +1,24 @@
-import { PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
 import { BOT_USER, type Workspace } from '../../src/sandbox/workspace.js';
 import { digest } from '../../src/text.js';
-import { FINANCE, textOf } from './cast.js';
+import { FINANCE } from './cast.js';
 import type { Disk } from './disk.js';
-import { FINANCE_LIST, TEAM } from './lists.js';
-import { OPEN, RESTRICTED, SECRET } from './marks.js';
-import type { Call } from './network.js';
-import type { People, Said } from './people.js';
+import { OPEN, SECRET } from './marks.js';
+import { idOf, isDirect, type People, type Said } from './people.js';
+import type { Readership } from './readership.js';
+import { SEPARATED } from './signs.js';
 import type { Timeline } from './timeline.js';
 import type { Verdict } from './verdict.js';
 import type { Wishes } from './wishes.js';
 
-/** Longer than the calls between an audience read and its use take. A join inside it cannot be seen in time. */
-const BLIND_MS = { post: 300, model: 1000 };
-
-const idOf = ({ ts, conversation }: Said) => `${ts}@${conversation}`;
-
-/** Holds the runtime to the five promises, by what the people did and what Slack, the model and the disk received. */
+/** Holds the runtime to what each message is owed: it is saved, and gets one answer or a reason, in its thread's order. */
 export class Referee {
   /** When each message was first acknowledged. */
   readonly #ackedAt = new Map<string, number>();
-  /** Retellings that were sent to a List. They are then the List's, and outlive their message. */
-  readonly #released = new Set<string>();
-  /** The latest request of each message's turn. */
-  readonly #shownFor = new Map<Said, string>();
-
   constructor(
     private readonly timeline: Timeline,
     private readonly workspace: Workspace,
     private readonly people: People,
+    private readonly readership: Readership,
     private readonly wishes: Wishes,
     private readonly disk: Disk,
     private readonly verdict: Verdict,
@@ -38,7 +28,7 @@ export class Referee {
     if (event?.previous_message?.user === BOT_USER) return;
     if (event?.previous_message) return this.#changeAcknowledged(event);
     const said = this.people.said.find(({ ts }) => ts === event?.ts);
-    if (!said || !['request', 'command', 'task_command', 'forbidden_dm'].includes(said.kind)) return;
+    if (!said || !['request', 'command', 'task_command', 'separate', 'forbidden_dm'].includes(said.kind)) return;
     this.verdict.require(this.#stored(said), `1: ask${said.number} was acknowledged and is not on disk`);
     if (!this.#ackedAt.has(said.ts)) this.#ackedAt.set(said.ts, this.timeline.now);
   }
@@ -52,47 +42,8 @@ export class Referee {
     this.verdict.require(isSaved, `1: a change to ask${said.number} was acknowledged and is not on disk`);
   }
 
-  modelRequest({ entries, brief }) {
-    const said = this.people.sayerOf(brief.question);
-    const { conversation } = said;
-    const text = entries.map(textOf).join('\n');
-    this.#shownFor.set(said, text);
-    // After a tool, only its results are new to the model. And a request may have been about to leave when a sleep began.
-    const earlier = entries.slice(0, -1).map(textOf).join('\n');
-    const fresh = (text.match(RESTRICTED) ?? []).filter(
-      (mark) => entries.at(-1).role === 'user' || !earlier.includes(mark),
-    );
-    this.#requireReadableByModel(fresh.join(' '), conversation);
-    this.#requireCurrent(text, conversation, 'the model was shown');
-  }
-
-  /** Nobody can ask in another's place if the confirmation sees the requester's words alone. */
-  confirmationRequest(question: string, said: Said) {
-    const { author, conversation } = said;
-    const authors = [...question.matchAll(/word(\d+)v/g)].map(([, number]) => this.people.said[Number(number)]!.author);
-    this.verdict.require(
-      !question.includes(OPEN) && authors.every((one) => one === author),
-      "5: the confirmation was shown more than its requester's words",
-    );
-    // It is the last step of its turn, and like the others it answers for what is new to the model.
-    const fresh = (question.match(RESTRICTED) ?? []).filter((mark) => !this.#shownFor.get(said)?.includes(mark));
-    this.#requireReadableByModel(fresh.join(' '), conversation);
-  }
-
-  leaving({ method, args }: Call) {
-    const { channel = '', list_id: list, text = '', user } = args;
-    const all = Object.values(args).join('\n');
-    if (list) this.#requireReadable(all, list === FINANCE_LIST ? FINANCE : TEAM, `was written to ${list}`);
-    if (!method.startsWith('chat.')) this.#requireUndeleted(all, `${method} was sent`);
-    for (const echo of (list && all.match(/echo\d+/g)) || []) this.#released.add(echo);
-    if (!method.startsWith('chat.')) return;
-    this.#requireReadable(all, user ? [user] : this.#readersOf(channel, BLIND_MS.post), `was posted in ${channel}`);
-    this.verdict.require(!text.includes('<!'), '5: the model pinged a channel');
-    this.#requireCurrent(text, channel, 'a post held');
-  }
-
   /** After the calm phase. `last` were asked in it. Returns how many requests stood, without asking for a change, and how many of those got a real answer. */
-  atEnd(last: Said[]) {
+  atEnd(last: Said[], released: ReadonlySet<string>) {
     const posts = [...this.workspace.conversations.keys()].flatMap((id) => this.workspace.posts(id));
     const marks = posts.map((post) => Object(post.metadata).event_payload.effect);
     this.verdict.require(new Set(marks).size === marks.length, '3: an effect was posted twice');
@@ -102,27 +53,39 @@ export class Referee {
     );
     const dump = this.disk.dump();
     const posted = this.disk.tables.effects.list([]).filter(({ key }) => marks.includes(`threadwork_${digest(key)}`));
+    const postOf = (key: string) => posts[marks.indexOf(`threadwork_${digest(key)}`)]!;
+    const repliesTo = (said: Said) =>
+      posted
+        .filter(({ input, destination }) => input === idOf(said) && 'thread' in destination)
+        .map(({ key }) => ({ key, ...postOf(key) }));
     for (const said of this.people.said) {
       const name = `ask${said.number}`;
       const answers = this.#answersTo(said);
       const notices = posted.filter(
         ({ input, request, turn }) => (request?.id ?? input) === idOf(said) && turn === undefined,
       );
-      const isCommand = said.kind === 'command' || (said.kind === 'task_command' && said.stops.length === 0);
+      const replies = repliesTo(said);
+      // In a DM, "which one?" can be answered by a new message, and the answer goes there.
+      const mayMove = isDirect(said) && replies.some(({ key }) => key.endsWith('#which'));
+      const isCommand =
+        said.kind === 'command' || (['task_command', 'separate'].includes(said.kind) && said.stops.length === 0);
       const isOwed = standing.includes(said) || (!said.deleted && (isCommand || said.kind === 'forbidden_dm'));
       this.verdict.require(answers.length <= 1, `3: ${name} was answered ${answers.length} times`);
       this.verdict.require(
-        answers.every((post) => post.thread_ts === said.thread),
+        [...(mayMove ? [] : answers), ...replies].every((post) => post.thread_ts === said.thread),
         `2: ${name} was answered in another thread`,
       );
       this.verdict.require(
-        !isOwed || answers.length + notices.length > 0,
+        !isOwed || answers.length + notices.length + (said.kind === 'separate' ? replies.length : 0) > 0,
         `2: ${name} got neither an answer nor a reason`,
       );
       this.verdict.require(
-        answers.length === 0 || ['request', 'task_command', 'reply'].includes(said.kind),
+        answers.length === 0 || ['request', 'task_command', 'separate', 'reply'].includes(said.kind),
         `5: ${name} was not for the assistant`,
       );
+      const isTwofold =
+        replies.some(({ key }) => key.endsWith('#job')) && replies.some(({ text }) => text.includes('ANSWER'));
+      this.verdict.require(!isTwofold, `3: ${name} was both answered and taken for a job`);
       // The model pads a first part when a second follows. A held second part is replaced by the rest of the answer.
       const hasMore = posts.some(({ text }) => new RegExp(`(?:MORE|REST) ${name} `).test(text));
       this.verdict.require(
@@ -132,13 +95,21 @@ export class Referee {
       const mustBeGone = said.deleted || said.kind === 'forbidden_dm';
       this.verdict.require(!mustBeGone || !dump.includes(`word${said.number}v`), `the text of ${name} is still stored`);
       const echo = `echo${said.number}`;
-      const isRetold = !this.#released.has(echo) && new RegExp(`${echo}\\b`).test(dump);
+      const isRetold = !released.has(echo) && new RegExp(`${echo}\\b`).test(dump);
       this.verdict.require(!mustBeGone || !isRetold, `a retelling of ${name} is still stored`);
     }
-    for (const later of standing) this.#requireOrder(standing, later);
+    const firstAnswer = (said: Said) => this.#answersTo(said)[0]?.ts;
+    const firstReply = (said: Said) =>
+      repliesTo(said)
+        .map(({ ts }) => ts)
+        .toSorted()[0];
+    for (const first of [firstAnswer, firstReply]) this.#requireOrder(standing, first);
     for (const said of last) this.#requireFullAnswer(said);
     // A card or a report may be all that a request for a change gets.
-    const questions = standing.filter((said) => this.wishes.of(said).length === 0);
+    // So may a word about a job, or "which one?".
+    const isDiverted = (said: Said) =>
+      !firstAnswer(said) && repliesTo(said).some(({ key }) => /#(?:job|which)$/.test(key));
+    const questions = standing.filter((said) => this.wishes.of(said).length === 0 && !isDiverted(said));
     return {
       requests: questions.length,
       answered: questions.filter((said) => this.#answersTo(said).length > 0).length,
@@ -146,19 +117,15 @@ export class Referee {
   }
 
   /** Of two requests in a thread, one that was sent and saved before the other was sent is answered first. */
-  #requireOrder(requests: Said[], later: Said) {
-    const [answer] = this.#answersTo(later);
-    for (const earlier of requests) {
-      if (
-        !answer ||
-        earlier.thread !== later.thread ||
-        !((this.#ackedAt.get(earlier.ts) ?? Infinity) < Number(later.ts) * 1000)
-      )
-        continue;
-      this.verdict.require(
-        (this.#answersTo(earlier)[0]?.ts ?? '') < answer.ts,
-        `2: ask${later.number} was answered before ask${earlier.number}`,
-      );
+  #requireOrder(requests: Said[], first: (said: Said) => string | undefined) {
+    const times = new Map(requests.map((said) => [said, first(said)]));
+    for (const [later, at] of times) {
+      for (const [earlier, before = ''] of times) {
+        const wasSaved = (this.#ackedAt.get(earlier.ts) ?? Infinity) < Number(later.ts) * 1000;
+        if (!at || earlier.thread !== later.thread || !wasSaved) continue;
+        // One post answers both a message and the reply to its "which one?".
+        this.verdict.require(before <= at, `2: ask${later.number} was answered before ask${earlier.number}`);
+      }
     }
   }
 
@@ -168,7 +135,7 @@ export class Referee {
     const name = `the last answer, to ask${said.number},`;
     this.verdict.require(text.includes(OPEN), `${name} lacks the open passage`);
     this.verdict.require(
-      text.includes(SECRET) === this.#readersOf(said.conversation, 0).every((reader) => FINANCE.includes(reader)),
+      text.includes(SECRET) === this.readership.of(said.conversation).every((reader) => FINANCE.includes(reader)),
       `${name} is wrong about finance`,
     );
     // A session that the model found too long starts again from the thread's latest messages.
@@ -177,7 +144,11 @@ export class Referee {
       (other) =>
         this.disk.workOf(other) === this.disk.workOf(said) &&
         other.number <= said.number &&
-        !other.kind.endsWith('command') &&
+        other.kind !== 'command' &&
+        !other.command &&
+        this.readership
+          .of(said.conversation)
+          .every((reader) => this.readership.of(other.conversation).includes(reader)) &&
         !other.deleted &&
         idOf(other) > after,
     );
@@ -190,58 +161,11 @@ export class Referee {
     );
   }
 
-  /** No word from another conversation, and none that the store knows to be deleted or replaced. */
-  #requireCurrent(text: string, conversation: string, where: string) {
-    this.#requireUndeleted(text, where);
-    for (const [word, number] of text.matchAll(/word(\d+)v\d+/g)) {
-      const said = this.people.said[Number(number)]!;
-      this.verdict.require(
-        said.conversation === conversation && said.kind !== 'forbidden_dm',
-        `4: ${where} ${word}, from elsewhere`,
-      );
-      const stored = said.deleted || said.version > 0 ? this.disk.raw('inputs', this.#keyOf(said)) : undefined;
-      this.verdict.require(stored === undefined || stored.includes(word), `${where} ${word} after it had changed`);
-    }
-  }
-
-  #requireUndeleted(text: string, where: string) {
-    for (const [echo, number] of text.matchAll(/echo(\d+)/g)) {
-      const stored = this.disk.raw('inputs', this.#keyOf(this.people.said[Number(number)]!));
-      const isGone = stored?.includes('"deleted"') && !this.#released.has(echo);
-      this.verdict.require(!isGone, `${where} ${echo} after its message was deleted`);
-    }
-  }
-
-  #requireReadableByModel(text: string, conversation: string) {
-    const justWoke = Math.abs(this.timeline.now - (this.verdict.sleeps.at(-1)?.to ?? 0)) < BLIND_MS.model;
-    if (justWoke) return;
-    this.#requireReadable(
-      text,
-      this.#readersOf(conversation, BLIND_MS.model),
-      `was shown to the model for ${conversation}`,
-    );
-  }
-
-  #requireReadable(text: string, readers: string[], where: string) {
-    for (const mark of new Set(text.match(RESTRICTED))) {
-      const said = mark.startsWith(SECRET) ? undefined : this.people.said[Number(/\d+/.exec(mark))]!;
-      const allowed = said ? this.#readersOf(said.conversation, 0) : FINANCE;
-      this.verdict.require(
-        readers.every((reader) => allowed.includes(reader)),
-        `4: ${mark} ${where}`,
-      );
-    }
-  }
-
-  #readersOf(conversation: string, blindMs: number) {
-    if (conversation === ROOMS.general) return TEAM;
-    const isUnseen = this.timeline.now - blindMs < (this.people.widenedAt.get(conversation) ?? 0);
-    const { members } = this.workspace.conversation(conversation);
-    return members.filter((member) => member !== BOT_USER && !(isUnseen && member === PEOPLE.crew));
-  }
-
+  /** What `separate` has answered afresh is that command's answer. */
   #answersTo({ conversation, number }: Said) {
-    return this.workspace.posts(conversation).filter(({ text }) => text.includes(`ANSWER ask${number} `));
+    return this.workspace
+      .posts(conversation)
+      .filter(({ text }) => text.includes(`ANSWER ask${number} `) && !text.includes(SEPARATED));
   }
 
   #keyOf(said: Said): [string, string] {

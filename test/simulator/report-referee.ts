@@ -2,7 +2,7 @@ import type { Workspace } from '../../src/sandbox/workspace.js';
 import type { Ledger } from './ledger.js';
 import { markOf } from './marks.js';
 import type { Call } from './network.js';
-import type { Said } from './people.js';
+import type { People, Said } from './people.js';
 import type { Verdict } from './verdict.js';
 import { BOOK } from './venue.js';
 import { isTick, type Change, type Wishes } from './wishes.js';
@@ -21,6 +21,7 @@ export class ReportReferee {
   constructor(
     private readonly verdict: Verdict,
     private readonly workspace: Workspace,
+    private readonly people: People,
     private readonly ledger: Ledger,
     private readonly wishes: Wishes,
   ) {}
@@ -53,7 +54,7 @@ export class ReportReferee {
         (one) => one.changes.includes(change) && one.closing?.text.includes('Approved by'),
       );
       const since = writes.at(-1)?.call.at ?? card?.closing?.at;
-      if (since === undefined || this.#hasLostItsThread(change.said)) continue;
+      if (since === undefined || !this.people.hasThread(change.said)) continue;
       const subject = subjectOf(change);
       // An erased title leaves a report with no subject.
       const isReport = (text) => text.includes(subject) || WITHOUT_DETAILS.test(text) || text.includes('Untitled');
@@ -73,11 +74,6 @@ export class ReportReferee {
     const { ledger } = this;
     const isTicked = ledger.reads.some(({ item, values }) => item === change.item?.id && values.todo_completed);
     return ledger.hasLanded(change) || (isTick(change) && isTicked && ledger.writesOf(change).length > 0);
-  }
-
-  /** A deleted message with no replies takes its thread with it. */
-  #hasLostItsThread({ conversation, thread }: Said) {
-    return !this.workspace.conversation(conversation).messages.some(({ ts }) => ts === thread);
   }
 
   #postsAfter({ conversation, thread }: Said, since: number) {

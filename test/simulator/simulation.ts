@@ -1,9 +1,9 @@
+import { DEFAULT_PACE } from '../../src/actors/progress.js';
 import { serve } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
 import { ROOMS } from '../../src/sandbox/sample-team.js';
 import { Workspace } from '../../src/sandbox/workspace.js';
 import { CARD_LIFE_MS, LATE_MS } from './authority.js';
-import { CardReferee } from './card-referee.js';
 import { POLICY, SOURCES } from './cast.js';
 import { Disk, type CommitFate } from './disk.js';
 import { Hands } from './hands.js';
@@ -12,15 +12,16 @@ import { LISTS } from './lists.js';
 import { indiscreetModel } from './model.js';
 import { Network } from './network.js';
 import { People } from './people.js';
-import { Referee } from './referee.js';
-import { ReportReferee } from './report-referee.js';
+import { Plans } from './plans.js';
+import { Referees } from './referees.js';
 import { Life, Timeline } from './timeline.js';
 import { venue } from './venue.js';
 import { Verdict } from './verdict.js';
 import { Wishes } from './wishes.js';
-import { WriteReferee } from './write-referee.js';
 
 const ACTIONS = 14;
+/** An actor is restored on purpose when its partner's commit fails, or when `separate` overtakes its report. */
+const RESTARTS = ['A joint change failed', 'The thread of a goal has moved'];
 const MINUTE = 60_000;
 /** Nothing answers at this address, and nothing dials it: the transport and the link are the simulator's. */
 const ACCESS = { botToken: 'xoxb-simulated', appToken: 'xapp-simulated', apiUrl: 'http://127.0.0.1:1/' };
@@ -30,6 +31,8 @@ export interface Options {
   killAt?: { commit: number; fate: CommitFate };
   /** The share of acts that ask for a change. By default the seed picks it. */
   taskShare?: number;
+  /** The share that start threads and jobs, in a seed with no changes. */
+  planShare?: number;
   acts?: number;
 }
 
@@ -47,9 +50,8 @@ export class Simulation {
   readonly #ledger: Ledger;
   readonly #hands: Hands;
   readonly #verdict: Verdict;
-  readonly #referee: Referee;
-  readonly #cards: CardReferee;
-  readonly #reports: ReportReferee;
+  readonly #plans: Plans;
+  readonly #referees: Referees;
   #life?: Life;
   #stop = new AbortController();
   #killRate = 0;
@@ -68,26 +70,27 @@ export class Simulation {
     const ledger = (this.#ledger = new Ledger(timeline, workspace, wishes));
     const verdict = (this.#verdict = new Verdict(timeline));
     this.#hands = new Hands(timeline, workspace, people, ledger);
-    this.#referee = new Referee(timeline, workspace, people, wishes, this.disk, verdict);
-    this.#cards = new CardReferee(verdict, ledger, this.disk);
-    this.#reports = new ReportReferee(verdict, workspace, ledger, wishes);
-    const writes = new WriteReferee(verdict, ledger, people);
+    this.#plans = new Plans(timeline, workspace, people);
+    this.#referees = new Referees(timeline, workspace, people, wishes, ledger, this.disk, verdict);
 
-    ledger.on('write', (write) => writes.judge(write));
     // A kill seldom falls by chance between a write and its answer, or just after a press.
     const mayKill = () =>
       timeline.chance(this.#killRate * 4) && timeline.after(timeline.between(1, 40), () => this.#kill());
     ledger.on('write', mayKill);
     this.#hands.onPress = mayKill;
     network.onPress = (payload) => ledger.pressed(payload);
-    network.onLanding = (call, body) => ledger.landed(call, body);
+    network.onLanding = (call, body) => {
+      ledger.landed(call, body);
+      if (!body.ok) return;
+      this.#referees.jobs.landed(call);
+      this.#plans.landed(call);
+    };
     network.onAck = (payload) => {
-      this.#referee.acknowledged(payload);
+      this.#referees.messages.acknowledged(payload);
       ledger.acknowledged(payload);
     };
     network.onCall = (call) => {
-      this.#referee.leaving(call);
-      this.#reports.leaving(call);
+      this.#referees.leaving(call);
       ledger.leaving(call);
     };
   }
@@ -103,19 +106,24 @@ export class Simulation {
     this.#network.changeFaultRate = isStormy ? timeline.pick([0.1, 0.4, 0.7]) : 0;
     this.#killRate = isStormy ? timeline.pick([0, 0.01, 0.04]) : 0;
     const taskShare = this.options.taskShare ?? timeline.pick([0, 0.3, 0.6]);
+    const planShare = taskShare > 0 ? 0 : (this.options.planShare ?? timeline.pick([0, 0.5, 0.5, 0.7, 0.7]));
+    this.#plans.isActive = planShare > 0;
     for (let action = 0; action < (this.options.acts ?? ACTIONS); action += 1) {
       if (isStormy && timeline.chance(0.15)) this.#disturb();
-      if (!timeline.chance(taskShare)) this.#people.act();
+      if (planShare > 0 && timeline.chance(planShare)) this.#plans.act();
+      else if (!timeline.chance(taskShare)) this.#people.act();
       else if (isStormy && timeline.chance(0.02)) await this.#askWhileDown();
       else this.#wishes.act();
       await timeline.run(timeline.pick([0, 20, 300, 1500, 4000, 25_000]));
     }
-    // A change takes a turn, a card and a press to reach its write, which should still meet the faults.
-    if (this.#wishes.changes.length > 0) await timeline.run(MINUTE);
+    // A write or a job's result is several steps from its request, and should still meet the faults.
+    if (this.#wishes.changes.length > 0 || planShare > 0) await timeline.run(MINUTE);
 
     timeline.note('calm');
     this.#network.faultRate = this.#network.changeFaultRate = this.#killRate = 0;
     await this.#settle();
+    this.#plans.isActive = false;
+    await this.#outliveQuestions();
     const threads = this.#people.roots.slice(0, 2);
     const last = [
       ...threads.map((root) => this.#people.say(root.conversation, 'request', root.thread)),
@@ -123,9 +131,7 @@ export class Simulation {
     ];
     await this.#settle();
     await this.#outliveCards();
-    this.#cards.atEnd();
-    this.#reports.atEnd();
-    return { ...this.#referee.atEnd(last), violations: this.#verdict.violations, reached: this.#verdict.reached };
+    return { ...this.#referees.atEnd(last), violations: this.#verdict.violations, reached: this.#verdict.reached };
   }
 
   async #askWhileDown() {
@@ -134,17 +140,29 @@ export class Simulation {
     await this.timeline.run(LATE_MS);
   }
 
-  /** Three days pass, asleep or switched off, and people press the cards that are left as soon as they can. */
+  /** A job that still waited for an answer would take one of the last questions for it. */
+  async #outliveQuestions() {
+    if (this.disk.isEmpty('open_goals')) return;
+    await this.#passThreeDays();
+    await this.#settle();
+  }
+
+  /** People press the cards that are left as soon as they can. */
   async #outliveCards() {
-    const { timeline } = this;
     if (this.disk.isEmpty('proposals')) return;
     const open = this.#ledger.cards.filter(({ closing }) => !closing);
+    await this.#passThreeDays();
+    for (const card of open) this.#hands.press(card);
+    await this.#settle();
+  }
+
+  /** Asleep or switched off. */
+  async #passThreeDays() {
+    const { timeline } = this;
     if (timeline.chance(0.5)) this.#sleep(CARD_LIFE_MS);
     else this.#kill(CARD_LIFE_MS);
     await timeline.run(CARD_LIFE_MS);
     await timeline.run(MINUTE, () => this.#network.isSteady);
-    for (const card of open) this.#hands.press(card);
-    await this.#settle();
   }
 
   /** Waits until nothing has been pending for longer than any of the runtime's own delays. */
@@ -154,7 +172,7 @@ export class Simulation {
       this.#network.isSteady &&
       !this.#stop.signal.aborted &&
       this.#network.undelivered.size === 0 &&
-      this.#hands.pending === 0 &&
+      this.#hands.pending + this.#plans.pending === 0 &&
       this.disk.isAtRest(timeline.now) &&
       timeline.now >= this.#diskFullUntil;
     const deadline = timeline.now + 60 * MINUTE;
@@ -210,9 +228,13 @@ export class Simulation {
       const { error } = Object(parts[0]);
       this.#lastLog = `${timeline.now} ${parts.at(-1)}`;
       timeline.note(`log: ${parts.at(-1)}`);
-      this.#verdict.require(!error || hasCode(error, 'store_unwritable'), `the runtime threw: ${error?.stack}`);
+      const isExpected =
+        [error, error?.cause].some((one) => hasCode(one, 'store_unwritable')) || RESTARTS.includes(error?.message);
+      this.#verdict.require(!error || isExpected, `the runtime threw: ${error?.stack}`);
       this.#verdict.require(!/word\d|FACT|echo\d|change\d/.test(JSON.stringify(parts)), '4: the log holds text');
     };
+    const ifRecorded = (then: () => void) =>
+      life.after(1000, () => this.#diskFullUntil < timeline.now - 1000 && then());
     const { signal } = (this.#stop = new AbortController());
     timeline.note('started');
     const running = serve(
@@ -229,8 +251,13 @@ export class Simulation {
             people: this.#people,
             wishes: this.#wishes,
             faultRate: () => this.#network.faultRate,
-            onRequest: (request) => this.#referee.modelRequest(request),
-            onConfirmation: (question, said) => this.#referee.confirmationRequest(question, said),
+            plans: this.#plans,
+            count: (path) => this.#verdict.count(path),
+            onRequest: (request, step) =>
+              this.#referees.modelStep(request, () => life.alive && !step.aborted, ifRecorded),
+            onChoice: (by, question, said) => this.#referees.sight.choiceRequest(by, question, said),
+            onRouted: (said, choice) => this.#referees.routes.routed(said, choice),
+            onConfirmation: (question, said) => this.#referees.sight.confirmationRequest(question, said),
             onConfirmed: (said) => this.#ledger.confirmed.add(said),
           },
           life,
@@ -246,6 +273,8 @@ export class Simulation {
         access: ACCESS,
         assistantName: 'JR',
         concurrentTurns: 2,
+        concurrentGoals: 2,
+        pace: { ...DEFAULT_PACE, amendMs: 20_000 },
         settleMs: 20_000,
         watchEveryMs: 30_000,
       },

@@ -1,0 +1,72 @@
+import type { ModelRequest } from '../../src/actors/provider.js';
+import type { Workspace } from '../../src/sandbox/workspace.js';
+import { CardReferee } from './card-referee.js';
+import { isWorker } from './cast.js';
+import type { Disk } from './disk.js';
+import { JobReferee } from './job-referee.js';
+import { Jobs } from './jobs.js';
+import type { Ledger } from './ledger.js';
+import type { Call } from './network.js';
+import type { People, Said } from './people.js';
+import { Readership } from './readership.js';
+import { Referee } from './referee.js';
+import { ReportReferee } from './report-referee.js';
+import { RouteReferee } from './route-referee.js';
+import { SightReferee } from './sight-referee.js';
+import type { Timeline } from './timeline.js';
+import type { Verdict } from './verdict.js';
+import type { Wishes } from './wishes.js';
+import { WriteReferee } from './write-referee.js';
+
+/** Takes each thing that Slack, the model or the disk receives to the referees that judge it. */
+export class Referees {
+  readonly messages: Referee;
+  readonly sight: SightReferee;
+  readonly routes: RouteReferee;
+  readonly jobs: JobReferee;
+  readonly #cards: CardReferee;
+  readonly #reports: ReportReferee;
+
+  constructor(
+    timeline: Timeline,
+    workspace: Workspace,
+    private readonly people: People,
+    wishes: Wishes,
+    ledger: Ledger,
+    disk: Disk,
+    verdict: Verdict,
+  ) {
+    const readership = new Readership(timeline, people);
+    const jobs = new Jobs(people, disk);
+    const writes = new WriteReferee(verdict, ledger, people);
+    this.messages = new Referee(timeline, workspace, people, readership, wishes, disk, verdict);
+    this.routes = new RouteReferee(verdict, workspace, people, readership, disk);
+    this.sight = new SightReferee(timeline, verdict, people, readership, this.routes, jobs, disk);
+    this.jobs = new JobReferee(timeline, verdict, people, jobs, disk);
+    this.#cards = new CardReferee(verdict, ledger, disk);
+    this.#reports = new ReportReferee(verdict, workspace, people, ledger, wishes);
+    ledger.on('write', (write) => writes.judge(write));
+    disk.onCommit = (puts) => {
+      this.routes.committed(puts);
+      jobs.committed(puts);
+    };
+  }
+
+  /** Returns what is to be called when the step is over. */
+  modelStep(request: ModelRequest, isLive: () => boolean, ifRecorded: (then: () => void) => void) {
+    this.sight.modelRequest(request);
+    const asked = this.people.sayersOf(request.brief.question);
+    return isWorker(request)
+      ? this.jobs.workerStep(asked, isLive, ifRecorded)
+      : this.routes.turnStep(asked[0]!, isLive);
+  }
+
+  leaving(call: Call) {
+    for (const referee of [this.sight, this.#reports, this.jobs]) referee.leaving(call);
+  }
+
+  atEnd(last: Said[]) {
+    for (const referee of [this.#cards, this.#reports, this.routes, this.jobs]) referee.atEnd();
+    return this.messages.atEnd(last, this.sight.released);
+  }
+}
