@@ -106,7 +106,8 @@ export class Reviews {
       const waitMs = failures > 0 ? backoffMs(failures) : (next?.at ?? Infinity) - clock.now();
       if (waitMs > 0) {
         const sleep = (this.#sleep = following(signal));
-        await pause(clock, Math.min(waitMs, LONGEST_SLEEP_MS), failures > 0 ? signal : sleep.signal);
+        if (waitMs === Infinity) await new Promise((woken) => sleep.signal.addEventListener('abort', woken));
+        else await pause(clock, Math.min(waitMs, LONGEST_SLEEP_MS), failures > 0 ? signal : sleep.signal);
         sleep.abort();
       }
       const isDue = next && next.at <= clock.now() && !signal.aborted;
