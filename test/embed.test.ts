@@ -33,8 +33,14 @@ async function sampleSandbox() {
 }
 
 test('the package exports only this much', () => {
-  expect(Object.keys(library).toSorted()).toEqual(['Labelled', 'createRuntime', 'defineTool', 'workMachine']);
-  expect(Object.keys(testing).toSorted()).toEqual(['Sandbox', 'walk', 'workPaths']);
+  expect(Object.keys(library).toSorted()).toEqual([
+    'Labelled',
+    'createRuntime',
+    'defineTool',
+    'goalMachine',
+    'workMachine',
+  ]);
+  expect(Object.keys(testing).toSorted()).toEqual(['Sandbox', 'goalPaths', 'walk', 'workPaths']);
 });
 
 test('an embedded runtime answers on Slack from the folders and from a source of one’s own', async () => {

@@ -33,6 +33,7 @@ async function answered() {
     },
     sources: { conversations: () => [], search: passages, read: passages, countIntact },
     policy: () => config.policy,
+    lists: () => [],
     watchEveryMs: LOOK_MS,
   });
   onTestFinished(() => runtime.stop().then(() => store.close()));

@@ -41,6 +41,7 @@ const TO = {
   delivering: [input('a'), 'claim', drafted('e1')],
   uncertain_delivery: [input('a'), 'claim', drafted('e1'), 'unknown'],
   awaiting_review: [input('a'), 'claim', proposed(['p1'], 'card'), 'sent'],
+  merged: [input('a'), 'claim', { type: 'merged', into: 'w2' }],
 };
 
 test('an input is claimed, drafted and sent, and is pending until its last receipt', () => {
