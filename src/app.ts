@@ -1,7 +1,12 @@
 import { once } from 'node:events';
 import { dirname, resolve } from 'node:path';
 import type { Channel } from './actors/channel.js';
+import { Digests } from './actors/digest/digests.js';
+import type { FeatureParts } from './actors/feature.js';
+import { Handoffs } from './actors/handoffs/handoffs.js';
+import { Meter } from './actors/meter.js';
 import type { Provider } from './actors/provider.js';
+import { Repairs } from './actors/repairs/repairs.js';
 import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
 import { screenedSources, screenedTool } from './actors/screening.js';
 import type { Sources } from './actors/sources.js';
@@ -87,6 +92,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   for (const warning of mcpWarnings(config().mcp, config().policy, env)) log.warn(warning);
 
   const store = await openStore(resolve(options.dataDir ?? dataDir));
+  const meter = new Meter({ store, clock, log, model: () => config().model });
   let served: ConsoleServer | undefined;
   try {
     if (options.console) {
@@ -110,15 +116,20 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
     const services = {
       sources,
       documents: library,
-      provider,
+      provider: meter.around(provider),
       tools,
       toolset,
       toolWrites: toolset,
       lists: () => config().lists,
     };
-    await run({ ...settings, ...services, store, clock, log, onStarted });
+    const features = (parts: FeatureParts) => [
+      new Digests({ ...parts, settings: () => config().digest }),
+      new Handoffs(parts),
+      new Repairs({ ...parts, settings: () => config().repairs, mayRemember: () => config().memory.write }),
+    ];
+    await run({ ...settings, ...services, features, store, clock, log, onStarted });
   } finally {
-    await Promise.all([served?.close(), toolset.close()]);
+    await Promise.all([served?.close(), toolset.close(), meter.close()]);
     library.close();
     await store.close();
   }

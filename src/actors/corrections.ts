@@ -1,5 +1,4 @@
-import { evidenceId, Gate } from '../access/gate.js';
-import type { Clearance } from '../access/labels.js';
+import { evidenceId } from '../access/gate.js';
 import { pause, type Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { pendingInputs } from '../machines/work-protocol.js';
@@ -8,7 +7,7 @@ import type { CorrectionInput, WatchedAnswer } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { postedParts } from './effects.js';
 import type { Run } from './errands/errand.js';
-import type { Sources } from './sources.js';
+import type { Look } from './source-watch.js';
 import { nextInputId } from './inputs.js';
 import type { Change } from './job.js';
 import type { Supervisor } from './supervisor.js';
@@ -23,10 +22,8 @@ const EXPIRED_PER_WRITE = 2;
 interface CorrectionParts {
   store: ReadTables;
   supervisor: Supervisor;
-  sources: Sources;
   clock: Clock;
   log: Log;
-  watchEveryMs: number;
 }
 
 /** Puts a turn's answer under watch, in the commit that drafts it. */
@@ -45,48 +42,21 @@ export function watchAnswer(
 
 /** Looks over the passages that recent answers cited, and gives a Work one input when some have been corrected. */
 export class Corrections {
-  readonly #stopping = new AbortController();
-  #running = Promise.resolve();
-  /** Each source as the last look found it. One that is still being edited is left until it has been still for a look. */
-  #before = new Map<string, string>();
-
   constructor(private readonly parts: CorrectionParts) {}
 
-  start(): void {
-    const { clock, log, watchEveryMs } = this.parts;
-    const { signal } = this.#stopping;
-    this.#running = (async () => {
-      for (;;) {
-        await pause(clock, watchEveryMs, signal);
-        if (signal.aborted) return;
-        await this.#look().catch((error: unknown) => log.error({ error }, 'Recent answers could not be checked'));
-      }
-    })();
-  }
-
-  stop(): Promise<void> {
-    this.#stopping.abort();
-    return this.#running;
-  }
-
-  async #look(): Promise<void> {
+  async look(look: Look): Promise<void> {
     const { supervisor, log } = this.parts;
-    const now = new Map<string, string>();
     const outdated = new Map<string, WatchedAnswer[]>();
-    for await (const answer of this.#watched()) {
+    for await (const answer of this.#watched(look.signal)) {
       const changes = await Promise.all(
         answer.evidence.map(async (item) => {
-          const key = `${answer.clearance.join()} ${item.source}`;
-          const present = now.get(key) ?? (await this.#revisions(answer.clearance, item.source));
-          now.set(key, present);
-          // A source that is missing or unreadable may only have been moved, and has corrected nothing.
-          return present !== '' && present === this.#before.get(key) && !present.includes(evidenceId(item));
+          const present = await look.settled(answer.clearance, item.source);
+          return present !== undefined && !present.includes(evidenceId(item));
         }),
       );
       if (changes.includes(true) && (answer.retry?.at ?? 0) <= this.parts.clock.now())
         outdated.set(answer.work, [...(outdated.get(answer.work) ?? []), answer]);
     }
-    this.#before = now;
     for (const [work, answers] of outdated) {
       await supervisor
         .change(work, () => this.#correct(work, answers))
@@ -94,9 +64,8 @@ export class Corrections {
     }
   }
 
-  async *#watched(): AsyncGenerator<WatchedAnswer> {
+  async *#watched(signal: AbortSignal): AsyncGenerator<WatchedAnswer> {
     const { store, clock } = this.parts;
-    const { signal } = this.#stopping;
     for (let from: (string | number)[] = [clock.now() - WATCH_MS]; !signal.aborted;) {
       const page = store.watched.listIntact([], { from, limit: PAGE + 1 });
       yield* page.slice(0, PAGE);
@@ -105,12 +74,6 @@ export class Corrections {
       from = [next.at, next.work, next.input];
       await pause(clock, 0, signal);
     }
-  }
-
-  async #revisions(clearance: Clearance, source: string): Promise<string> {
-    const gate = new Gate(clearance);
-    const passages = gate.admitAll(await this.parts.sources.read(clearance, source));
-    return passages.every(({ unreadable }) => unreadable) ? '' : gate.evidence.map(evidenceId).join('\n');
   }
 
   /** The rows go in the commit that queues the input, so each change is taken up once. */

@@ -6,14 +6,16 @@ import type { Log } from '../log.js';
 import type { GiveUpReason } from '../machines/work-protocol.js';
 import type { Proposal } from '../persistence/action-records.js';
 import { putLink } from '../persistence/links.js';
-import { isUnasked, needsTurn, wantsTurn, type Effect, type Receipt } from '../persistence/records.js';
+import { isAwaited, isUnasked, needsTurn, type Effect, type Receipt } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
+import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { NOTICES } from '../wording/notices.js';
 import { stillStands } from './actions/action.js';
 import { buttonsOf, lapse } from './actions/proposals.js';
 import { isWrite, type WriteRunner } from './actions/write-runner.js';
 import type { Channel, Post, Read } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
+import { isStillWanted } from './follow-ups/standing.js';
 import { isReportWanted } from './goals/trunk.js';
 import type { Job, Outcome } from './job.js';
 import { noteSent } from './routing/notes.js';
@@ -71,9 +73,9 @@ export class EffectRunner {
       case 'refused': {
         this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
         // If the DM that says so is refused too, only the log tells of it.
-        const isAwaited = !isUnasked(this.parts.store.inputs.require([job.work, job.input]));
+        const wasAsked = !isUnasked(this.parts.store.inputs.require([job.work, job.input]));
         const notices =
-          'thread' in effect.destination && isAwaited
+          'thread' in effect.destination && wasAsked
             ? [this.#notice(effect, 'refused', NOTICES.refused(sent.code), effect.requester)]
             : [];
         return this.#end('refused', job, { outcome: 'refused', reason: sent.code }, notices);
@@ -107,11 +109,9 @@ export class EffectRunner {
     log.error({ work: job.work, reason }, 'Gave up on a request');
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
-    // Nobody is waiting for what they never asked for, or have deleted or stopped.
-    const isAwaited = input.kind === 'handled' || input.kind === 'review' || input.kind === 'goal' || wantsTurn(input);
     const owner = input.kind === 'reply' ? undefined : policy().owner.account;
     const toOwner =
-      isAwaited && owner
+      isAwaited(input) && owner
         ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)]
         : [];
     const current = job.context.effects.length > 0 ? this.#load(job).effect : undefined;
@@ -122,7 +122,8 @@ export class EffectRunner {
       const [as, at] = [isApproval ? 'abandoned' : input.as, clock.now() + (isApproval ? 0 : CLOSE_AGAIN_MS)] as const;
       return deliver('gave_up', job.work, toOwner, (tables) => lapse(tables, { ...job, ...input }, as, at));
     }
-    const toAsker = isAwaited ? [this.#notice(causeOf(input), 'gave-up', NOTICES.gaveUp[reason])] : [];
+    const why = input.kind === 'follow_up' ? FOLLOW_UPS.gaveUp(reason) : NOTICES.gaveUp[reason];
+    const toAsker = isAwaited(input) ? [this.#notice(causeOf(input), 'gave-up', why)] : [];
     return this.#end('gave_up', job, ending, [...toAsker, ...toOwner]);
   }
 
@@ -136,10 +137,9 @@ export class EffectRunner {
     if (number === undefined || conversation === undefined) return { ok: true, value: [PUBLIC] };
     const isWanted = () => {
       const input = store.inputs.require([work, effect.input]);
-      return (
-        !store.turns.require([work, number]).stale &&
-        (input.kind === 'goal' ? isReportWanted(store, input) : needsTurn(input))
-      );
+      if (store.turns.require([work, number]).stale) return false;
+      if (input.kind === 'follow_up') return isStillWanted(store, input);
+      return input.kind === 'goal' ? isReportWanted(store, input) : needsTurn(input);
     };
     if (!isWanted()) return { ok: true, value: [] };
     const { clearance, evidence } = store.sessions.require([work, store.turns.require([work, number]).session]);

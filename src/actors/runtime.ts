@@ -16,6 +16,7 @@ import type { Channel, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
+import type { Feature, FeatureParts } from './feature.js';
 import { GoalDesk } from './goals/desk.js';
 import { goals, type GoalRunner } from './goals/goal-actor.js';
 import { Worker } from './goals/worker.js';
@@ -31,6 +32,7 @@ import type { Provider } from './provider.js';
 import { Readers } from './readers.js';
 import { Router } from './routing/router.js';
 import { Scopes } from './scope.js';
+import { SourceWatch } from './source-watch.js';
 import type { Documents, Sources } from './sources.js';
 import { Supervisor } from './supervisor.js';
 import type { ToolWrites } from './tool-writes.js';
@@ -64,6 +66,8 @@ export interface RuntimeParts {
   settleMs: number;
   /** How often the sources of recent answers are looked over. */
   watchEveryMs: number;
+  /** Capabilities beside the conversation itself. */
+  features?: (parts: FeatureParts) => Feature[];
 }
 
 export interface Runtime {
@@ -125,9 +129,10 @@ export function joinActors(given: RuntimeParts): Runtime {
   const hostedWorks = works({
     concurrentTurns: parts.concurrentTurns,
     runner,
-    onSnapshot(work, { context }) {
-      presence.observe(work, pendingInputs(context));
-      reviews.wake();
+    onSnapshot(work, snapshot) {
+      presence.observe(work, pendingInputs(snapshot.context));
+      reviews.alarm.wake();
+      for (const feature of features) feature.committed?.(work, snapshot);
     },
     onSetAside(work) {
       presence.observe(work, []);
@@ -138,17 +143,22 @@ export function joinActors(given: RuntimeParts): Runtime {
   const asides: Asides = new Asides({ ...parts, supervisor });
   const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
   const privateParts = new PrivateParts({ ...parts, supervisor });
-  const corrections = new Corrections({ ...parts, supervisor });
+  const features = given.features?.({ ...parts, supervisor, scopes }) ?? [];
+  const sourceWatch = new SourceWatch(parts, [new Corrections({ ...parts, supervisor }), ...features]);
   const reviews = new Reviews({ ...parts, supervisor });
   const homes = new Homes(parts);
   const intake = new Intake({ ...parts, supervisor, asides, explainer, privateParts });
   const attachments = new Attachments(parts);
   const always = toolbox([readChannel(parts.channel), readAttachment(attachments), ...(parts.tools ?? [])]);
+  const ofFeatures = features.flatMap(({ tools = [] }) => tools);
   const toolsets = [new TaskTools(parts), ...(parts.toolset ? [parts.toolset] : [])];
   const offeredTo: Toolset['offeredTo'] = async (clearance) => {
     const offered = (await Promise.all(toolsets.map((toolset) => toolset.offeredTo(clearance)))).flat();
     // A program's own tool keeps its name.
-    return [...always, ...offered.filter(({ spec }) => !always.some((tool) => tool.spec.name === spec.name))];
+    return [
+      ...always,
+      ...[...ofFeatures, ...offered].filter(({ spec }) => !always.some((tool) => tool.spec.name === spec.name)),
+    ];
   };
   const shared = { ...parts, supervisor, scopes, attachments, tools: { offeredTo } };
   const worker: Worker = new Worker(shared);
@@ -156,21 +166,26 @@ export function joinActors(given: RuntimeParts): Runtime {
   const turns: TurnRunner = new TurnRunner({
     ...shared,
     router,
+    features,
     desk: new GoalDesk({ ...parts, router }),
     explainer,
     privateParts,
     planner: new Planner({ ...parts, scopes }),
     save: (work, writes) => supervisor.change(work, () => ({ writes })),
   });
+  const timed = [sourceWatch, reviews.alarm, ...features];
   return {
     async start() {
       const { store, clock } = parts;
       if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
       await supervisor.start();
-      corrections.start();
-      reviews.start();
+      for (const part of timed) part.start?.();
     },
-    accept: (incoming) => intake.accept(incoming).finally(() => reviews.wake()),
+    async accept(incoming) {
+      const changed = await intake.accept(incoming).finally(() => reviews.alarm.wake());
+      if (incoming.type !== 'posted') for (const feature of features) await feature.revised?.(incoming);
+      return changed;
+    },
     press: (press) => reviews.press(press),
     audienceChanged: (conversation) => scopes.changed(conversation),
     homeOpened: (account) => homes.opened(account),
@@ -181,7 +196,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     },
     async stop() {
       homes.stop();
-      await Promise.all([corrections.stop(), reviews.stop(), supervisor.stop(DRAIN_MS)]);
+      await Promise.all([...timed.map(async (part) => part.stop?.()), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },
   };

@@ -1,6 +1,6 @@
 import type { Log } from '../log.js';
 import { changeLink } from '../persistence/links.js';
-import { isUnasked, type TurnInput } from '../persistence/records.js';
+import { wantsTurn, type TurnInput } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { inputOf } from './addressing.js';
 import type { Channel } from './channel.js';
@@ -24,7 +24,7 @@ export async function storeThreadHistory(
   { work, signal }: Job,
   input: TurnInput,
 ): Promise<boolean> {
-  if (isUnasked(input)) return true;
+  if (!wantsTurn(input)) return true;
   const { conversation, thread } = input.destination;
   if (!store.links.require([conversation, thread]).unread) return true;
   const read = await channel.history(input.destination, signal);

@@ -5,13 +5,15 @@ import type { ReadTables } from '../persistence/store.js';
 import { isSeparate } from '../tools/command-words.js';
 import { ROUTING } from '../wording/routing.js';
 import { runTaskCommand, type CommandParts } from './actions/command-turn.js';
+import type { Feature } from './feature.js';
 import type { AtDesk, DeskParts, GoalDesk } from './goals/desk.js';
-import type { Ending } from './job.js';
+import type { Ending, Outcome } from './job.js';
 import { withRoutingNote } from './routing/notes.js';
 import { notice, undo } from './routing/undoing.js';
 
 export interface TriageParts extends CommandParts, DeskParts {
   desk: GoalDesk;
+  features: readonly Feature[];
 }
 
 /** All that can become of a message before a model is given it. Nothing, if it is to have its turn. */
@@ -29,9 +31,17 @@ export async function triage(parts: TriageParts, at: AtDesk, isNew: boolean): Pr
   if (isSeparate(words, assistantName)) return undo(parts, at);
   // Like any command, it is meant for the assistant if it mentions it, or if nobody else is in the thread.
   const isOurs = input.kind === 'request' || linkOf(store, input.destination).soleSpeaker === input.author;
-  const commanded = isOurs && (await runTaskCommand(parts, job, input, scope, words));
+  const commanded = isOurs && (await runCommand(parts, at, words));
   if (commanded) return withRoutingNote(parts, job.work, input, commanded);
   return (isNew ? await router.byChoice(at) : undefined) ?? desk.bind({ ...at, input: reread(store, job.work, input) });
+}
+
+async function runCommand(parts: TriageParts, at: AtDesk, words: string): Promise<Outcome | undefined> {
+  for (const feature of parts.features) {
+    const outcome = await feature.command?.(at, words);
+    if (outcome) return outcome;
+  }
+  return runTaskCommand(parts, at.job, at.input, at.scope, words);
 }
 
 /** Routing may have noted on a message what it stands for. */

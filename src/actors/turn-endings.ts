@@ -5,7 +5,7 @@ import type { ReadTables, Writes } from '../persistence/store.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
 import type { Plan } from './actions/planner.js';
 import { answerOf, type Answer } from './answer.js';
-import type { Channel, Reply } from './channel.js';
+import type { Channel } from './channel.js';
 import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
 import type { Errand, Run } from './errands/errand.js';
 import type { Outcome } from './job.js';
@@ -31,7 +31,7 @@ export class TurnEndings {
     if (this.parts.channel.compose(drafted.reply).length === 0)
       return this.unanswered(run, errand, { type: 'passing_error', code: 'empty_answer' });
     const { answer, writes } = await errand.finish(drafted);
-    if (answer) return this.#draft(run, answer.reply, writes);
+    if (answer) return this.#draft(run, answer, writes);
     return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
   }
 
@@ -43,7 +43,7 @@ export class TurnEndings {
       return deliverPlan(work, plan, [], this.#record(run, held, 'answer_not_posted'));
     }
     const { answer, writes } = end.type === 'answer' ? await errand.finish(answerIn(run, end)) : {};
-    if (answer) return this.#draft(run, answer.reply, writes, plan);
+    if (answer) return this.#draft(run, plan.amend?.(answer) ?? answer, writes, plan);
     return deliverPlan(work, plan, [], this.#record(run, { outcome: 'silent' }));
   }
 
@@ -78,7 +78,7 @@ export class TurnEndings {
     return withRoutingNote(this.parts, job.work, input, deliver('failed', job.work, [notice], writes));
   }
 
-  #draft(run: Run, reply: Reply, writes?: Writes, plan?: Plan): Outcome {
+  #draft(run: Run, { reply }: Answer, writes?: Writes, plan?: Plan): Outcome {
     const { job, input, destination, session } = run;
     const first = postedParts(this.parts.store, job.work, input.id).length + 1;
     const effects = this.parts.channel.compose(reply).map((text, index) => ({
@@ -89,11 +89,12 @@ export class TurnEndings {
       turn: job.context.attempt,
     }));
     const draft = session.gate.derive(reply.markdown);
-    const rows = both(this.#record(run, { outcome: 'drafted', draft }), writes);
+    const cited = reply.footer?.sources.map(({ name }) => name);
+    const rows = both(this.#record(run, { outcome: 'drafted', draft, cited }), writes);
     return plan ? deliverPlan(job.work, plan, effects, rows) : deliver('drafted', job.work, effects, rows);
   }
 
-  #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft'>, retired?: Retirement): Writes {
+  #record(run: Run, ending: Pick<Turn, 'outcome' | 'draft' | 'cited'>, retired?: Retirement): Writes {
     return recordTurn(this.parts, run.job.work, run, ending, retired);
   }
 }
@@ -103,7 +104,7 @@ export function recordTurn(
   { clock }: { clock: Clock },
   owner: string,
   { job, input, destination: { conversation }, scope: { room, requester }, hasHistory, session, notes }: Run,
-  ending: Pick<Turn, 'outcome' | 'draft' | 'parts'>,
+  ending: Pick<Turn, 'outcome' | 'draft' | 'parts' | 'cited'>,
   retired?: Retirement,
 ): Writes {
   const number = job.context.attempt;

@@ -1,6 +1,6 @@
 import type { Policy } from '../access/policy.js';
 import { conversationsOf } from '../persistence/links.js';
-import { needsTurn, wantsTurn, type TurnInput } from '../persistence/records.js';
+import { needsTurn, wantsTurn, type ChoreInput, type TurnInput } from '../persistence/records.js';
 import type { Writes } from '../persistence/store.js';
 import { following } from '../signals.js';
 import { digest } from '../text.js';
@@ -22,6 +22,7 @@ import { STALLED, untilStalled } from './progress.js';
 import { withRoutingNote } from './routing/notes.js';
 import { ScopeWatch } from './scope-watch.js';
 import { waitAfter } from './scope.js';
+import { withSequels } from './sequels.js';
 import { OpenSession, retireSession } from './session.js';
 import { storeThreadHistory, type HistoryParts } from './thread-history.js';
 import { runToolLoop } from './tool-loop.js';
@@ -52,6 +53,7 @@ export class TurnRunner {
     const input = store.inputs.require([job.work, job.input]);
     if (input.kind === 'review') return closeProposal(this.parts, job, input);
     if (input.kind === 'goal') return deliverReport(this.parts, job, input);
+    if (input.kind === 'chore') return this.#chore(job, input);
     if (!needsTurn(input)) return { result: SILENT };
 
     const hasHistory = await storeThreadHistory(this.parts, job, input);
@@ -169,12 +171,14 @@ export class TurnRunner {
       if (other) return other;
       if (at && notes.deferred) return desk.open(at, 'deferred');
       if (changes.isUsed && wantsTurn(input) && (end.type === 'answer' || end.type === 'silent')) {
-        const by = { draft: end.type === 'answer' ? [end.text, ...notes.gaps].join('\n\n') : undefined };
+        const draft = end.type === 'answer' ? [end.text, ...notes.gaps].join('\n\n') : undefined;
         await beforeResults();
-        const plan = await planner.plan({ job, input, scope, changes, gate: session.gate, signal, by });
+        const asks = { job, input, scope, changes, gate: session.gate, signal, by: { draft } };
+        const planned = changes.needsPlan ? await planner.plan(asks) : undefined;
+        if (planned?.ok === false) return this.#unreadable(job, planned);
+        const plan = await withSequels({ ...run, input }, planned?.value, draft, signal);
         signal.throwIfAborted();
-        if (!plan.ok) return this.#unreadable(job, plan);
-        return withRoutingNote(this.parts, job.work, input, await this.#endings.acted(run, errand, end, plan.value));
+        return withRoutingNote(this.parts, job.work, input, await this.#endings.acted(run, errand, end, plan));
       }
       return end.type === 'answer'
         ? await this.#endings.answered(run, errand, end)
@@ -188,10 +192,19 @@ export class TurnRunner {
     }
   }
 
+  #chore(job: Job, input: ChoreInput): Promise<Ending> | Ending {
+    for (const feature of this.parts.features) {
+      const ending = feature.chore?.(job, input);
+      if (ending) return ending;
+    }
+    return { result: SILENT };
+  }
+
   #errandFor(run: Run): Errand {
     const { input } = run;
     if (input.kind === 'private') return privatePartErrand(this.parts, { ...run, input });
     if (input.kind === 'correction') return correctionErrand(this.parts, { ...run, input });
+    if (input.kind === 'follow_up') throw new Error('Nothing sets a follow-up yet');
     return messageErrand(this.parts, { ...run, input });
   }
 

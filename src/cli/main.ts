@@ -3,13 +3,15 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { ThreadworkError } from '../errors.js';
 import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
+import { addHandoffCommands } from './handoff-commands.js';
 import type { LookOptions } from './looking.js';
+import { addMemoryCommands } from './memory-commands.js';
+import { config, showText } from './options.js';
+import { addRepairCommands } from './repair-commands.js';
 import type { SearchOptions } from './search.js';
 import type { StartOptions } from './start.js';
 import type { WorksOptions } from './works.js';
 
-const config = () => new Option('--config <file>', 'the configuration').default('threadwork.yaml');
-const showText = () => new Option('--show-text', 'show messages, drafts and passages, whatever their labels');
 const port = () =>
   new Option('--port <number>', "the console's port (default: a free one)").argParser((written) => {
     if (/^[1-9]\d*$/.test(written) && Number(written) < 2 ** 16) return Number(written);
@@ -62,6 +64,10 @@ program
   .option('--json', 'print JSON')
   .addHelpText('after', '\nExample:\n  threadwork show https://example.slack.com/archives/C012AB3CD/p1798761600000100')
   .action(async (work: string, options: LookOptions) => (await import('./show.js')).show(work, options));
+
+addHandoffCommands(program);
+addRepairCommands(program);
+addMemoryCommands(program);
 
 program
   .command('chart')

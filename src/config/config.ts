@@ -20,6 +20,9 @@ export interface Config {
   lists: ListEntry[];
   mcp: ConfigFile['mcp'];
   model: ConfigFile['model'];
+  digest: ConfigFile['digest'];
+  repairs: ConfigFile['repairs'];
+  memory: ConfigFile['memory'];
   concurrentTurns: number;
   concurrentGoals: number;
   pace: Pace;
@@ -79,6 +82,9 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     lists: values.lists.map(listOf),
     mcp: values.mcp,
     model: values.model,
+    digest: values.digest,
+    repairs: values.repairs,
+    memory: values.memory,
     concurrentTurns: values.limits.concurrent_turns,
     concurrentGoals: values.limits.concurrent_goals,
     pace: {

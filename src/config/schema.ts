@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
 import { DEFAULT_PACE } from '../actors/progress.js';
+import { DigestEntry } from './digest-entry.js';
 import { Account, Conversation, Name, named, optional } from './fields.js';
 import { ListFields } from './list-entry.js';
 import { ANY, labelsNamedIn, McpServers } from './mcp-entry.js';
+import { MemoryEntry } from './memory-entry.js';
 import { ModelEntry } from './model-entry.js';
+import { RepairsEntry } from './repairs-entry.js';
 import { SourceEntry } from './source-entry.js';
 
 const seconds = (defaultMs: number) =>
@@ -43,6 +46,9 @@ const Fields = z.strictObject({
   lists: optional(z.array(ListFields, 'must be a list, such as [{ id: F012AB3CD, audience: team }]'), []),
   mcp: McpServers,
   model: ModelEntry,
+  digest: DigestEntry,
+  repairs: RepairsEntry,
+  memory: MemoryEntry,
   limits: optional(
     z.strictObject({
       concurrent_turns: z.int().min(1).max(1000).default(16),

@@ -28,14 +28,8 @@ export function roomsOf({ rooms, conversation, people }: Summary): NonNullable<S
 
 /** The summary of a Work that has been given this input. */
 export function withInput(summary: Summary, input: Input | undefined): Summary {
-  if (
-    !input ||
-    input.kind === 'deleted' ||
-    input.kind === 'correction' ||
-    input.kind === 'review' ||
-    input.kind === 'goal'
-  )
-    return summary;
+  // Only what a person said counts as asking.
+  if (!input || !('revision' in input)) return summary;
   const { author, at, destination } = input;
   const asking = (people: Summary['people'] = {}) => ({ ...people, [author]: Math.max(people[author] ?? 0, at) });
   const known = roomsOf(summary);

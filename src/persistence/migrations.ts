@@ -28,6 +28,8 @@ export const MIGRATIONS: readonly Writes[] = [
       }
     }
   },
+  // 3 to 4 adds follow-ups, the digest, handoffs, repairs and memory, whose tables start empty.
+  () => {},
 ];
 
 function troubleOf({ turns, receipts }: ReadTables, work: string): Summary['trouble'] {

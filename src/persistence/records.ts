@@ -132,6 +132,26 @@ export const GoalInput = z.object({
 });
 export type GoalInput = z.infer<typeof GoalInput>;
 
+/** A follow-up has fallen due. Its author is whoever asked for it. */
+export const FollowUpInput = z.object({
+  ...Said,
+  kind: z.literal('follow_up'),
+  destination: Thread,
+  followUp: z.string(),
+  dueAt: z.number(),
+});
+export type FollowUpInput = z.infer<typeof FollowUpInput>;
+
+/** A job of the application's own, in a Work of its own, with no model. `about` is its feature's to read. */
+export const ChoreInput = z.object({
+  ...Said,
+  kind: z.literal('chore'),
+  destination: Destination,
+  chore: z.enum(['digest', 'repair']),
+  about: z.string(),
+});
+export type ChoreInput = z.infer<typeof ChoreInput>;
+
 /** Stands in the place of a message that was deleted, or moved to another Work, so that a late event cannot bring it back. */
 const DeletedInput = z.object({ id: z.string(), kind: z.literal('deleted'), moved: z.boolean().optional() });
 
@@ -143,6 +163,8 @@ export const Input = z.discriminatedUnion('kind', [
   CorrectionInput,
   ReviewInput,
   GoalInput,
+  FollowUpInput,
+  ChoreInput,
   DeletedInput,
 ]);
 export type Input = z.infer<typeof Input>;
@@ -157,10 +179,15 @@ export function isUnasked(input: Input): input is PrivateInput | CorrectionInput
   return input.kind === 'private' || input.kind === 'correction';
 }
 
-export type TurnInput = (SpokenInput & { kind: 'request' | 'reply' }) | PrivateInput | CorrectionInput;
+/** Someone is waiting for it, and is told if it fails. Nobody is for what they never asked for, or have deleted or stopped. */
+export function isAwaited(input: Input): input is Exclude<Input, { kind: 'deleted' }> {
+  return wantsTurn(input) || ['handled', 'review', 'goal', 'follow_up'].includes(input.kind);
+}
+
+export type TurnInput = (SpokenInput & { kind: 'request' | 'reply' }) | PrivateInput | CorrectionInput | FollowUpInput;
 
 export function needsTurn(input: Input): input is TurnInput {
-  return wantsTurn(input) || isUnasked(input);
+  return wantsTurn(input) || isUnasked(input) || input.kind === 'follow_up';
 }
 
 export const ToolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
@@ -248,6 +275,8 @@ export const Turn = z.object({
   draft: Text.optional(),
   /** A goal's draft, ready for its Work to post. */
   parts: z.array(Text).optional(),
+  /** The sources that its answer named. */
+  cited: z.array(z.string()).optional(),
   /** What the sources did not settle. */
   gaps: z.array(Text),
 });

@@ -3,12 +3,17 @@ import { hasCode, ThreadworkError } from '../errors.js';
 import { GoalSnapshot } from '../machines/goal-protocol.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
 import { Claim, Draft, Lapse, Proposal } from './action-records.js';
+import { digestTables } from './digest-records.js';
+import { followUpTables } from './follow-up-records.js';
+import { handoffTables } from './handoff-records.js';
+import { memoryTables } from './memory-records.js';
+import { repairTables } from './repair-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
 import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
-export const STORE_FORMAT = 3;
+export const STORE_FORMAT = 4;
 
 export type Key = (string | number)[];
 
@@ -31,7 +36,7 @@ export interface Rows {
 }
 
 /** Checks every row against its schema, going in and coming out. */
-class Table<K extends Key, V> {
+export class Table<K extends Key, V> {
   constructor(
     private readonly name: string,
     private readonly schema: z.ZodType<V>,
@@ -99,6 +104,8 @@ class Table<K extends Key, V> {
   }
 }
 
+export type TableMaker = <K extends Key, V>(name: string, schema: z.ZodType<V>) => Table<K, V>;
+
 const Quoting = Thread.extend({ input: z.string() });
 
 export function createTables(open: (name: string) => Rows) {
@@ -149,6 +156,11 @@ export function createTables(open: (name: string) => Rows) {
     summaries: table<[work: string], Summary>('summaries', Summary),
     shelves: table<[shelf: string, at: number, work: string], Shelved>('shelves', Shelved),
     names: table<[of: 'conversation' | 'person', id: string], Name>('names', Name),
+    ...followUpTables(table),
+    ...digestTables(table),
+    ...handoffTables(table),
+    ...repairTables(table),
+    ...memoryTables(table),
   };
 }
 

@@ -11,7 +11,8 @@ export const defer = defineTool({
   input: z.object({}),
   run(_, { notes }) {
     // Only a message's own turn can change anything, and what it has prepared would be lost.
-    if (notes.changes.bar === 'not_asked' || notes.changes.isReported) return GOAL_RESULTS.cannotDefer;
+    if (notes.changes.bar === 'not_asked' || notes.changes.isReported || notes.changes.sequels.size > 0)
+      return GOAL_RESULTS.cannotDefer;
     notes.deferred = notes.silent = true;
     return GOAL_RESULTS.deferred;
   },

@@ -1,4 +1,8 @@
+import type { Answer } from '../actors/answer.js';
+import type { Run } from '../actors/errands/errand.js';
 import type { Action } from '../persistence/action-records.js';
+import type { Effect, SpokenInput, TurnInput } from '../persistence/records.js';
+import type { Writes } from '../persistence/store.js';
 
 /** They must all fit on one card, and Slack allows about ten checked writes a minute. */
 export const MAX_ACTIONS = 10;
@@ -9,10 +13,29 @@ export type Bar = 'not_asked' | 'acted_already' | 'too_many_open' | 'too_many';
 /** The subject of a failure that does not show which change was meant, such as a wrong ID. */
 const UNKNOWN = '';
 
+/** Something besides a change that a tool has the application keep, if the turn ends with an answer or in silence. */
+export interface Sequel {
+  /** The application tells the thread of it, so the model need not. */
+  isReported: boolean;
+  /** `draft` is the model's answer, if it gave one. Throws only when aborted. */
+  settle(run: Run<SpokenInput & TurnInput>, draft: string | undefined, signal: AbortSignal): Promise<Settled>;
+}
+
+export interface Settled {
+  /** Posted before the model's answer. */
+  effects?: Effect[];
+  /** Written with the draft. A draft can be held and its turn run again, so these may be written twice. */
+  writes?: Writes;
+  withholdsDraft?: boolean;
+  amend?: (answer: Answer) => Answer;
+}
+
 /** The changes that one turn has prepared. None is made, or shown to anyone, until the turn has ended. */
 export class Preparation {
   /** What was asked for and cannot be done, in sentences for the thread. */
   readonly refusals = new Set<string>();
+  /** By subject. A later one takes the earlier one's place. */
+  readonly sequels = new Map<string, Sequel>();
   readonly #actions = new Map<string, Action>();
   /** Failures that only the model was told of, by subject, each with its round. */
   readonly #unmended = new Map<string, number>();
@@ -40,13 +63,18 @@ export class Preparation {
   }
 
   /** Whether the turn has had anything to do with changes. */
-  get isUsed(): boolean {
+  get needsPlan(): boolean {
     return this.hasFailure || this.#actions.size > 0;
+  }
+
+  get isUsed(): boolean {
+    return this.needsPlan || this.sequels.size > 0;
   }
 
   /** Whether the application tells the thread something, so that the model need not. */
   get isReported(): boolean {
-    return this.bar === 'acted_already' || this.#actions.size > 0 || this.refusals.size > 0;
+    const isTold = [...this.sequels.values()].some(({ isReported }) => isReported);
+    return isTold || this.bar === 'acted_already' || this.#actions.size > 0 || this.refusals.size > 0;
   }
 
   /** `target` names what it changes. A later action for the same target takes the earlier one's place. */

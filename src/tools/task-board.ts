@@ -3,13 +3,12 @@ import { Labelled, type Evidence, type Gate } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
 import { isDone, versionOf } from '../actors/actions/action.js';
-import type { Channel } from '../actors/channel.js';
 import { listEvidence } from '../actors/list-evidence.js';
+import { listsOf, type SightingParts } from '../actors/list-sightings.js';
 import type { Layout, ListEntry, Task } from '../actors/lists.js';
 import { TASKS } from '../wording/tasks.js';
 
-export interface BoardParts {
-  channel: Channel;
+export interface BoardParts extends SightingParts {
   lists: () => readonly ListEntry[];
   policy: () => Policy;
 }
@@ -46,7 +45,7 @@ export function listsFor({ channel, lists }: BoardParts, clearance: Clearance): 
 export async function readBoard(parts: BoardParts, gate: Gate, signal: AbortSignal): Promise<Board> {
   const board: Board = { lists: [], tasks: [], problems: [] };
   for (const entry of listsFor(parts, gate.clearance)) {
-    const result = await parts.channel.lists?.read(entry, signal);
+    const result = await listsOf(parts)?.read(entry, signal);
     // With no origin, so that each new read has the audience checked before a model sees it.
     const read = gate.admit(new Labelled(result, [entry.label]));
     if (!read?.ok) {

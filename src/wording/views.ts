@@ -97,6 +97,9 @@ export const HISTORY = {
     if (input.kind === 'deleted') return input.moved ? ROUTING_HISTORY.moved : 'A message, since deleted';
     if (input.kind === 'correction') return 'A source behind an earlier answer has changed';
     if (input.kind === 'goal') return GOAL_HISTORY.report(input);
+    if (input.kind === 'follow_up') return `A follow-up that ${author} asked for fell due`;
+    if (input.kind === 'chore')
+      return input.chore === 'digest' ? 'The digest fell due' : 'A repair item is to be filed';
     if (input.kind === 'handled') return `${author} ${HANDLED[input.reason]}`;
     const did = wasQueued && input.kind === 'context' ? 'asked, and it was later stopped' : SPOKEN[input.kind];
     const isEdited = input.revision >= (input.at + 1) * 1000;

@@ -5,7 +5,7 @@ import type { Clock } from '../../clock.js';
 import type { Action, Proposal, Request } from '../../persistence/action-records.js';
 import { wantsTurn, type Effect, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { Writes } from '../../persistence/store.js';
-import { Preparation } from '../../tools/preparation.js';
+import { Preparation, type Settled } from '../../tools/preparation.js';
 import { CARDS, changeOf, WRITES } from '../../wording/actions.js';
 import { TASKS } from '../../wording/tasks.js';
 import type { Read } from '../channel.js';
@@ -45,6 +45,7 @@ export interface Plan {
   proposals: string[];
   writes: Writes;
   withholdsDraft: boolean;
+  amend?: Settled['amend'];
 }
 
 interface Group extends Pick<Proposal, 'kind' | 'actions' | 'deciders'> {

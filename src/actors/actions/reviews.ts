@@ -1,23 +1,20 @@
 import { barToDeciding } from '../../access/authority.js';
 import type { Policy } from '../../access/policy.js';
-import { backoffMs, pause, type Clock } from '../../clock.js';
+import type { Clock } from '../../clock.js';
 import { hasCode } from '../../errors.js';
 import type { Log } from '../../log.js';
 import type { Closing, Lapse, Proposal } from '../../persistence/action-records.js';
 import type { ReviewInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
-import { following } from '../../signals.js';
 import { PRESSES } from '../../wording/actions.js';
 import { NOTICES } from '../../wording/notices.js';
+import { Alarm } from '../alarm.js';
 import type { Channel, Press } from '../channel.js';
 import { nextInputId } from '../inputs.js';
 import type { Change } from '../job.js';
 import type { Supervisor } from '../supervisor.js';
 import { stakeOf } from './action.js';
 import { parseButtons } from './proposals.js';
-
-/** A timer does not run while a laptop sleeps, so the clock is read again this often. */
-const LONGEST_SLEEP_MS = 10 * 60_000;
 
 interface ReviewParts {
   store: ReadTables;
@@ -30,26 +27,15 @@ interface ReviewParts {
 
 /** Turns a press, or a proposal's lapse, into an input of its Work. */
 export class Reviews {
-  readonly #stopping = new AbortController();
   /** Works that are set aside. Their lapses are left as they are. */
   readonly #damaged = new Set<string>();
-  #sleep?: AbortController;
-  #running = Promise.resolve();
+  readonly alarm: Alarm;
 
-  constructor(private readonly parts: ReviewParts) {}
-
-  start(): void {
-    this.#running = this.#watch();
-  }
-
-  stop(): Promise<void> {
-    this.#stopping.abort();
-    return this.#running;
-  }
-
-  /** A commit may have left an earlier lapse. */
-  wake(): void {
-    this.#sleep?.abort();
+  constructor(private readonly parts: ReviewParts) {
+    this.alarm = new Alarm(parts.clock, () => {
+      const next = this.#next(parts.store);
+      return next && { at: next.at, ring: () => this.#lapse(next) };
+    });
   }
 
   /** Resolves once it is on disk. One that does not count is answered to the presser alone. */
@@ -96,23 +82,6 @@ export class Reviews {
     if (bar) return { answer: PRESSES[bar], change: { writes: save({ refused: { ...proposal.refused, [by]: at } }) } };
     const decision = { approved: approves, by, at, message };
     return { change: this.#input(work, proposal, approves ? 'approved' : 'rejected', by, save({ decision })) };
-  }
-
-  async #watch(): Promise<void> {
-    const { store, clock } = this.parts;
-    const { signal } = this.#stopping;
-    for (let failures = 0; !signal.aborted;) {
-      const next = this.#next(store);
-      const waitMs = failures > 0 ? backoffMs(failures) : (next?.at ?? Infinity) - clock.now();
-      if (waitMs > 0) {
-        const sleep = (this.#sleep = following(signal));
-        if (waitMs === Infinity) await new Promise((woken) => sleep.signal.addEventListener('abort', woken));
-        else await pause(clock, Math.min(waitMs, LONGEST_SLEEP_MS), failures > 0 ? signal : sleep.signal);
-        sleep.abort();
-      }
-      const isDue = next && next.at <= clock.now() && !signal.aborted;
-      failures = isDue && !(await this.#lapse(next)) ? failures + 1 : 0;
-    }
   }
 
   #next({ lapses }: ReadTables): Lapse | undefined {

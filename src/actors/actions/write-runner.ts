@@ -10,6 +10,7 @@ import type { Store } from '../../persistence/store.js';
 import type { Read } from '../channel.js';
 import type { Job, Outcome } from '../job.js';
 import { entryFor } from '../list-evidence.js';
+import { listsOf, type SightingParts } from '../list-sightings.js';
 import type { ListEntry } from '../lists.js';
 import { Mailboxes } from '../mailboxes.js';
 import type { Readers } from '../readers.js';
@@ -19,7 +20,7 @@ import { freeTextOf, stillStands } from './action.js';
 import { TaskWrite, type Progress, type Sighting } from './task-writes.js';
 import { endWrite, type ReportParts, type WriteEffect } from './write-report.js';
 
-interface WriteParts extends ReportParts {
+interface WriteParts extends ReportParts, SightingParts {
   store: Store;
   readers: Readers;
   lists: () => readonly ListEntry[];
@@ -139,9 +140,9 @@ export class WriteRunner {
   }
 
   #taskWrite({ signal }: Job, action: Action): TaskWrite | undefined {
-    const { channel, lists } = this.parts;
-    if (action.type === 'call' || !channel.lists) return undefined;
-    const entry = lists().find(({ id }) => id === action.list);
-    return entry && new TaskWrite(channel.lists, entry, action, signal);
+    const service = listsOf(this.parts);
+    if (action.type === 'call' || !service) return undefined;
+    const entry = this.parts.lists().find(({ id }) => id === action.list);
+    return entry && new TaskWrite(service, entry, action, signal);
   }
 }

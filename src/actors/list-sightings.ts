@@ -1,0 +1,28 @@
+import type { Channel } from './channel.js';
+import type { Layout, ListEntry, Lists, Task } from './lists.js';
+
+export interface SightingParts {
+  channel: Channel;
+  /** Told of the tasks in every read, whoever made it and why. It may not throw. */
+  onTasksRead?: (list: ListEntry, layout: Layout, tasks: readonly Task[]) => void;
+}
+
+/** The channel's Lists. Nothing polls them, so whatever waits for a task learns of it from someone else's read. */
+export function listsOf({ channel: { lists }, onTasksRead }: SightingParts): Lists | undefined {
+  return (
+    lists && {
+      update: (...write) => lists.update(...write),
+      create: (...write) => lists.create(...write),
+      async read(list, signal) {
+        const read = await lists.read(list, signal);
+        if (read.ok) onTasksRead?.(list, read.value.layout, read.value.tasks);
+        return read;
+      },
+      async item(list, id) {
+        const read = await lists.item(list, id);
+        if (read.ok && read.value) onTasksRead?.(list, read.value.layout, [read.value.task]);
+        return read;
+      },
+    }
+  );
+}
