@@ -7,6 +7,7 @@ import { buttonsBlock, sectionsOf } from './cards.js';
 import type { Identity } from './identity.js';
 import { isOwn } from './messages.js';
 
+const LATEST_DIRECT = 100;
 const MARK = 'threadwork';
 
 /** Errors that mean that nothing was posted, and nothing will be. After any error not listed, it may have been. */
@@ -67,23 +68,26 @@ export async function findPost(api: SlackApi, self: Identity, post: Post): Promi
   const place = await placeOf(api, post.destination);
   if (!place.ok) return { type: 'cannot_tell', cause: place };
   const { channel, thread } = place.value;
-  const args = {
-    channel,
-    ts: thread,
-    oldest: String(Math.floor(post.notBefore / 1000) - 1),
-    include_all_metadata: true,
-  };
-  const method = thread ? 'conversations.replies' : 'conversations.history';
-  const read = await api.pages(method, args, z.object({ messages: z.array(Posted) }));
-  if (!read.ok) return { type: 'cannot_tell', cause: read };
+  const oldest = Math.floor(post.notBefore / 1000) - 1;
+  const args = { channel, include_all_metadata: true };
+  const Page = z.object({ messages: z.array(Posted) }).transform(({ messages }) => messages);
+  // `notBefore` may be by our own clock, which may be ahead of Slack's. So it cuts short only a DM, and never its latest.
+  const reads = thread
+    ? [await api.pages('conversations.replies', { ...args, ts: thread }, Page)]
+    : [
+        await api.pages('conversations.history', { ...args, oldest: String(oldest) }, Page),
+        await api.pages('conversations.history', args, Page, undefined, LATEST_DIRECT),
+      ];
+  const failed = reads.find((read) => !read.ok);
+  if (failed) return { type: 'cannot_tell', cause: failed };
 
-  const own = read.value
-    .flatMap((page) => page.messages)
+  const own = reads
+    .flatMap((read) => (read.ok ? read.value.flat() : []))
     .filter((message) => isOwn(message, self) && message.ts !== thread);
   const found = own.find((message) => marksOn(message).includes(markOf(post)));
   if (found) return { type: 'found', message: found.ts };
   // A post of ours with both marks stripped could be this one.
-  if (own.every((message) => marksOn(message).length > 0)) return { type: 'absent' };
+  if (own.every((message) => marksOn(message).length > 0 || Number(message.ts) < oldest)) return { type: 'absent' };
   return { type: 'cannot_tell', cause: { ok: false, why: 'failing', code: 'unmarked_post' } };
 }
 

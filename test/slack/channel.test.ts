@@ -146,6 +146,15 @@ describe('looking for a post', () => {
     expect(await channel.find(post)).toEqual({ type: 'absent' });
   });
 
+  test('works when our clock is ahead of Slack’s', async () => {
+    const { channel, post } = await connect();
+    for (const destination of [post.destination, { person: founder }]) {
+      const early = { ...post, destination, notBefore: Date.now() + 7 * 86_400_000 };
+      await channel.send(early, 'a');
+      expect(await channel.find(early)).toMatchObject({ type: 'found' });
+    }
+  });
+
   test('works in a direct message', async () => {
     const { channel, post } = await connect();
     const direct = { ...post, destination: { person: founder } };
