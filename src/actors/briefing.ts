@@ -38,7 +38,8 @@ export async function brief(parts: BriefingParts, run: Run, task: Task): Promise
     if (!said) return undefined;
     const profile = input.author === scope.requester.account ? scope.requester : said.by;
     messages.push({ ...said, by: profile, at: input.at, room: scope.room.name });
-    const { query, topic } = await questionOf(parts, job.work, input, gate);
+    const { query: own, topic } = await questionOf(parts, job.work, input, gate);
+    const query = task.about ? `${task.about} ${own}` : own;
     queries.push(query);
     for (const passage of await parts.sources.search(scope.clearance, query, FIRST_PASSAGES, topic))
       if (task.only?.(passage) ?? true) found.set(passage.origin ? evidenceId(passage.origin) : passage, passage);

@@ -67,6 +67,12 @@ export interface Press {
   thread?: string;
 }
 
+/** Someone has pressed a button on their Home. `value` is the button's, as the service gave it back. */
+export interface HomePress {
+  by: string;
+  value: string;
+}
+
 export interface Reply {
   /** Accounts to notify, before the text. Nothing in the text can. */
   mention?: readonly string[];
@@ -83,7 +89,7 @@ export interface Reply {
 export interface Post {
   key: string;
   destination: Destination;
-  /** It was not posted before this time. */
+  /** It was not posted before this time, which may be by this machine's clock and not the service's. */
   notBefore: number;
   /** Makes it a card, with Approve and Reject. Its text may then be several parts, joined by line breaks. */
   buttons?: string;

@@ -9,6 +9,8 @@ import { commandIn, type CommandContext, type CommandResult } from '../tools/com
 import { jobId } from '../wording/goals.js';
 import { lapse } from './actions/proposals.js';
 import type { Message } from './channel.js';
+import { closeFollowUp } from './follow-ups/rows.js';
+import { followUpsIn, isOpen as isAhead } from './follow-ups/standing.js';
 import { knownGoal, type KnownGoal } from './goals/trunk.js';
 import { together, type Change } from './job.js';
 import { isPending, withdraw, type Standing } from './revisions.js';
@@ -58,6 +60,10 @@ export function commandContext(
     author,
     direct,
     proposals,
+    // In a DM too, only this thread's: a bare "stop" must not end one that was set last week.
+    followUps: followUpsIn(store, thread)
+      .filter((one) => one.requester === author && one.request < id && isAhead(store, one))
+      .map((one) => one.id),
     pending: [...own.filter(({ destination }) => isHere(destination)), ...elsewhere],
     goals: openGoalsFor(parts, work, message).filter((goal) => held?.includes(goal.id) ?? true),
     isOwner: author === policy().owner.account,
@@ -70,12 +76,13 @@ export function commandContext(
 export function obeying(
   standing: Standing,
   { id: cancelledBy }: Message,
-  { withdraw: inputs = [], cancel = [], takeBack = [] }: CommandResult,
+  { withdraw: inputs = [], cancel = [], takeBack = [], callOff = [] }: CommandResult,
 ): Change {
   const own = inputs.filter(({ id }) => isPending(standing, id));
   const others = Object.fromEntries(cancel.map((goal) => [goal, [{ type: 'cancel' as const }]]));
   const writes: Writes = (tables) => {
     for (const goal of cancel) tables.goals.put([goal], { ...tables.goals.require([goal]), cancelledBy });
+    for (const followUp of callOff) closeFollowUp(tables, followUp, 'cancelled', standing.now);
     for (const proposal of takeBack) lapse(tables, proposal, 'rejected', standing.now);
   };
   return together({ others, writes }, withdraw(standing, own, 'stopped'));

@@ -2,7 +2,9 @@ import { labelsHeldBy } from '../access/policy.js';
 import { pause } from '../clock.js';
 import type { Log } from '../log.js';
 import type { BoardParts } from '../tools/task-board.js';
+import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { HOME } from '../wording/home.js';
+import { followUpEntries, followUpsAhead, type Ahead } from './home/follow-ups.js';
 import { ListReads } from './home/list-reads.js';
 import { openCards, reviewEntries, type OpenCard, type ReviewParts } from './home/reviews.js';
 import { Sight } from './home/sight.js';
@@ -19,6 +21,11 @@ const RETRIES = 5;
 const PEOPLE_KEPT = 500;
 
 type HomeParts = BoardParts & ReviewParts & WorkParts & { log: Log };
+
+interface Waiting {
+  cards: OpenCard[];
+  ahead: Ahead[];
+}
 
 /** Someone who has opened their Home in this run. */
 interface Visitor {
@@ -78,10 +85,10 @@ export class Homes {
       await pause(clock, LOOK_MS, signal);
       if (signal.aborted) return;
       try {
-        const cards = openCards(this.parts);
+        const waiting = this.#waiting();
         for (const visitor of this.#visitors.values()) {
           const isDue = (visitor.againAt ?? Infinity) <= clock.now();
-          if (!visitor.isBusy && (isDue || this.#isOutdated(visitor, cards))) void this.#refresh(visitor);
+          if (!visitor.isBusy && (isDue || this.#isOutdated(visitor, waiting))) void this.#refresh(visitor);
         }
       } catch (error) {
         log.warn({ error }, 'The Homes could not be looked over');
@@ -120,16 +127,18 @@ export class Homes {
     const fetched = await fetchLists(parts, this.#reads, new Sight(parts, account));
     if (signal.aborted) return 'overtaken';
 
-    const [sight, cards, { changes }] = [new Sight(parts, account), openCards(parts), visitor];
-    visitor.basis = this.#basisOf(account, cards);
-    const [tasks, reviews, works] = await Promise.all([
+    const [sight, waiting, { changes }] = [new Sight(parts, account), this.#waiting(), visitor];
+    visitor.basis = this.#basisOf(account, waiting);
+    const { cards, ahead } = awaiting(account, waiting);
+    const [tasks, reviews, followUps, works] = await Promise.all([
       taskEntries(parts, fetched, sight),
-      reviewEntries(parts, awaiting(account, cards), sight),
+      reviewEntries(parts, cards, sight),
+      followUpEntries(parts, ahead, sight),
       workEntries(parts, sight),
     ]);
     if (signal.aborted) return 'overtaken';
     visitor.works = works.shown;
-    if (visitor.changes !== changes || this.#isOutdated(visitor, openCards(parts))) {
+    if (visitor.changes !== changes || this.#isOutdated(visitor, this.#waiting())) {
       visitor.isWanted = true;
       return 'overtaken';
     }
@@ -138,6 +147,7 @@ export class Homes {
     const sections = [
       { title: HOME.tasks.title, entries: tasks },
       { title: HOME.reviews.title, entries: reviews },
+      ...(followUps.length > 0 ? [{ title: FOLLOW_UPS.home.title, entries: followUps }] : []),
       { title: HOME.works.title, entries: works.entries },
     ];
     const shown = await parts.channel.showHome?.(account, { sections, footer: HOME.footer });
@@ -145,21 +155,29 @@ export class Homes {
     return shown?.ok ? 'shown' : 'failed';
   }
 
-  #isOutdated({ account, basis, works }: Visitor, cards: readonly OpenCard[]): boolean {
+  #isOutdated({ account, basis, works }: Visitor, waiting: Waiting): boolean {
     if (basis === undefined) return false;
-    return basis !== this.#basisOf(account, cards) || !works.every((work) => isAsShown(this.parts.store, work));
+    return basis !== this.#basisOf(account, waiting) || !works.every((work) => isAsShown(this.parts.store, work));
   }
 
-  /** The cards that wait for them, and all that the configuration says about what they may read. */
-  #basisOf(account: string, cards: readonly OpenCard[]): string {
+  #waiting(): Waiting {
+    return { cards: openCards(this.parts), ahead: followUpsAhead(this.parts.store) };
+  }
+
+  /** What waits for them, and all that the configuration says about what they may read. */
+  #basisOf(account: string, waiting: Waiting): string {
     const policy = this.parts.policy();
     // A guest holds nothing but what the configuration grants.
     const granted = labelsHeldBy(policy, { account, standing: 'guest' });
-    const links = awaiting(account, cards).map(({ link }) => link);
-    return JSON.stringify([links, granted, policy.bankDetails, this.parts.lists()]);
+    const { cards, ahead } = awaiting(account, waiting);
+    const followUps = ahead.map(({ followUp, request }) => [followUp.id, followUp.dueAt, request.revision]);
+    return JSON.stringify([cards.map(({ link }) => link), followUps, granted, policy.bankDetails, this.parts.lists()]);
   }
 }
 
-function awaiting(account: string, cards: readonly OpenCard[]): OpenCard[] {
-  return cards.filter(({ awaits }) => awaits.includes(account));
+function awaiting(account: string, { cards, ahead }: Waiting): Waiting {
+  return {
+    cards: cards.filter(({ awaits }) => awaits.includes(account)),
+    ahead: ahead.filter(({ followUp }) => followUp.requester === account),
+  };
 }

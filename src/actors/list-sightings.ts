@@ -1,10 +1,18 @@
 import type { Channel } from './channel.js';
 import type { Layout, ListEntry, Lists, Task } from './lists.js';
 
+export interface TasksRead {
+  list: ListEntry;
+  layout: Layout;
+  tasks: readonly Task[];
+  /** A task that is not among them is gone. */
+  isWhole: boolean;
+}
+
 export interface SightingParts {
   channel: Channel;
   /** Told of the tasks in every read, whoever made it and why. It may not throw. */
-  onTasksRead?: (list: ListEntry, layout: Layout, tasks: readonly Task[]) => void;
+  onTasksRead?: (read: TasksRead) => void;
 }
 
 /** The channel's Lists. Nothing polls them, so whatever waits for a task learns of it from someone else's read. */
@@ -15,12 +23,13 @@ export function listsOf({ channel: { lists }, onTasksRead }: SightingParts): Lis
       create: (...write) => lists.create(...write),
       async read(list, signal) {
         const read = await lists.read(list, signal);
-        if (read.ok) onTasksRead?.(list, read.value.layout, read.value.tasks);
+        if (read.ok) onTasksRead?.({ list, ...read.value, isWhole: true });
         return read;
       },
       async item(list, id) {
         const read = await lists.item(list, id);
-        if (read.ok && read.value) onTasksRead?.(list, read.value.layout, [read.value.task]);
+        if (read.ok && read.value)
+          onTasksRead?.({ list, layout: read.value.layout, tasks: [read.value.task], isWhole: false });
         return read;
       },
     }

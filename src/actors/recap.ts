@@ -147,7 +147,7 @@ export class Recap {
         ? (!pending.includes(id) || goal.answers.includes(id)) && !goal.disowned.includes(id)
         : id !== job.input && !pending.includes(id) && (id < job.input || kind !== 'context');
     const isTold = (input: Input) =>
-      (isSaid(input) || input.kind === 'correction' || input.kind === 'goal') &&
+      (isSaid(input) || input.kind === 'correction' || input.kind === 'goal' || input.kind === 'follow_up') &&
       isReadable(input, session.gate.clearance) &&
       isSettled(input);
     return inputsWhere(store, job.work, isTold, { limit: limit + 1 }).filter(({ id }) => !session.isPast(id));

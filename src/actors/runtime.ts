@@ -12,11 +12,12 @@ import { Reviews } from './actions/reviews.js';
 import { WriteRunner } from './actions/write-runner.js';
 import { Asides } from './asides.js';
 import { Attachments } from './attachments.js';
-import type { Channel, Incoming, Press } from './channel.js';
+import type { Channel, HomePress, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
 import { EffectRunner } from './effect-runner.js';
 import { Explainer } from './explainer.js';
 import type { Feature, FeatureParts } from './feature.js';
+import { FollowUps } from './follow-ups/follow-ups.js';
 import { GoalDesk } from './goals/desk.js';
 import { goals, type GoalRunner } from './goals/goal-actor.js';
 import { Worker } from './goals/worker.js';
@@ -24,6 +25,7 @@ import { Homes } from './home.js';
 import { Intake } from './intake.js';
 import type { Runner } from './job.js';
 import { withLists } from './list-evidence.js';
+import type { TasksRead } from './list-sightings.js';
 import type { ListEntry } from './lists.js';
 import { Presence } from './presence.js';
 import { PrivateParts } from './private-parts.js';
@@ -76,6 +78,7 @@ export interface Runtime {
   accept(incoming: Incoming): Promise<boolean>;
   /** Resolves once it may be acknowledged. */
   press(press: Press): Promise<void>;
+  pressHome(press: HomePress): Promise<void>;
   /** With no conversation: any audience may have changed. */
   audienceChanged(conversation?: string): void;
   /** Someone is looking at their Home. Best effort. */
@@ -96,6 +99,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     pace,
     sources: withLists(given.sources, lists, given.policy),
     readers: new Readers(given),
+    onTasksRead: (read: TasksRead) => followUps.sawTasks(read),
   };
   const scopes = new Scopes(parts);
   const effects = new EffectRunner({ ...parts, scopes, writes: new WriteRunner(parts) });
@@ -143,7 +147,8 @@ export function joinActors(given: RuntimeParts): Runtime {
   const asides: Asides = new Asides({ ...parts, supervisor });
   const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
   const privateParts = new PrivateParts({ ...parts, supervisor });
-  const features = given.features?.({ ...parts, supervisor, scopes }) ?? [];
+  const followUps: FollowUps = new FollowUps({ ...parts, supervisor, scopes });
+  const features: Feature[] = [followUps, ...(given.features?.({ ...parts, supervisor, scopes }) ?? [])];
   const sourceWatch = new SourceWatch(parts, [new Corrections({ ...parts, supervisor }), ...features]);
   const reviews = new Reviews({ ...parts, supervisor });
   const homes = new Homes(parts);
@@ -187,6 +192,7 @@ export function joinActors(given: RuntimeParts): Runtime {
       return changed;
     },
     press: (press) => reviews.press(press),
+    pressHome: (press) => followUps.cancelFromHome(press).then(() => homes.opened(press.by)),
     audienceChanged: (conversation) => scopes.changed(conversation),
     homeOpened: (account) => homes.opened(account),
     accessChanged: (account) => homes.accessChanged(account),

@@ -2,6 +2,7 @@ import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { isUnasked, type Retirement, type Turn } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
+import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
 import type { Plan } from './actions/planner.js';
 import { answerOf, type Answer } from './answer.js';
@@ -70,11 +71,11 @@ export class TurnEndings {
     const previous = this.parts.store.turns.last([job.work]);
     const isAgain = previous?.outcome === 'failed' && previous.audience.conversation === run.destination.conversation;
     if (input.kind === 'reply' && isAgain && previous.input !== input.id) return { result: SILENT, writes };
-    const notice = noticeEffect(
-      causeOf(input),
-      'failed',
-      noticeText(this.parts.channel, { markdown: NOTICES.noAnswer[end.type] }),
-    );
+    const said =
+      input.kind === 'follow_up'
+        ? { mention: [input.author], markdown: FOLLOW_UPS.gaveUp() }
+        : { markdown: NOTICES.noAnswer[end.type] };
+    const notice = noticeEffect(causeOf(input), 'failed', noticeText(this.parts.channel, said));
     return withRoutingNote(this.parts, job.work, input, deliver('failed', job.work, [notice], writes));
   }
 

@@ -12,6 +12,7 @@ import { brief, type BriefingParts } from './briefing.js';
 import type { Read, Unreadable } from './channel.js';
 import { correctionErrand } from './errands/correction.js';
 import type { Errand, Run } from './errands/errand.js';
+import { followUpErrand } from './errands/follow-up.js';
 import { messageErrand, type MessageParts } from './errands/message.js';
 import { privatePartErrand } from './errands/private-part.js';
 import { verdictOn } from './goals/broker.js';
@@ -143,7 +144,8 @@ export class TurnRunner {
     const notes: Run['notes'] = { gaps: [], silent: false, forget: false, changes };
     const run: Run = { ...start, session, notes };
     const errand = this.#errandFor(run);
-    const task = errand.task();
+    const task = await errand.task();
+    if (task && 'result' in task) return task;
     const briefed = task && (await brief(this.parts, run, task))?.brief;
     if (!briefed) return { result: SILENT };
 
@@ -204,7 +206,7 @@ export class TurnRunner {
     const { input } = run;
     if (input.kind === 'private') return privatePartErrand(this.parts, { ...run, input });
     if (input.kind === 'correction') return correctionErrand(this.parts, { ...run, input });
-    if (input.kind === 'follow_up') throw new Error('Nothing sets a follow-up yet');
+    if (input.kind === 'follow_up') return followUpErrand(this.parts, { ...run, input });
     return messageErrand(this.parts, { ...run, input });
   }
 

@@ -13,6 +13,7 @@ export const Act = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['add', 'remove']), ...inRoom }),
   z.object({ type: z.literal('press'), ...inRoom, message: z.string(), button: z.string() }),
   z.object({ type: z.literal('open_home'), person: z.string() }),
+  z.object({ type: z.literal('press_home'), person: z.string(), value: z.string() }),
   z.object({ type: z.literal('tick'), task: z.string(), done: z.boolean() }),
   z.object({ type: z.literal('assign'), task: z.string(), people: z.array(z.string()).max(10) }),
   z.object({ type: z.literal('scene'), scene: z.string() }),

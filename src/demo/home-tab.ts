@@ -7,13 +7,19 @@ export interface HomeBlock {
   style: 'header' | 'section' | 'context';
   text: string;
   link?: Thread & { label: string };
+  button?: { label: string; value: string };
 }
 
 /** What the runtime published, with each link turned into the thread that it opens. */
 export function homeTabOf({ blocks }: HomeView): HomeBlock[] {
   return blocks.flatMap((block): HomeBlock[] => {
     if (block.type === 'divider') return [];
-    if (block.type !== 'context') return [{ style: block.type, text: block.text.text }];
+    if (block.type === 'header') return [{ style: 'header', text: block.text.text }];
+    if (block.type === 'section') {
+      const { accessory } = block;
+      const button = accessory?.value ? { label: accessory.text.text, value: accessory.value } : undefined;
+      return [{ style: 'section', text: block.text.text, button }];
+    }
     const textOf = (type: string) => block.elements.find((element) => element.type === type)?.text ?? '';
     const [, url = '', label = ''] = /^<(.+)\|(.+)>$/.exec(textOf('mrkdwn')) ?? [];
     const thread = threadOfLink(url);

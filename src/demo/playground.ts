@@ -6,6 +6,7 @@ import { MEMBERS, PEOPLE, TASK_LIST } from '../sandbox/sample-team.js';
 import { BOT_USER, type Workspace } from '../sandbox/workspace.js';
 import { escape } from '../slack/mrkdwn.js';
 import { refuse, type Act } from './act.js';
+import { homeTabOf } from './home-tab.js';
 import { joinAfterDraft, takePostInSilence } from './mishaps.js';
 import { SCENES, type Scene } from './scenes.js';
 import type { Stage } from './stage.js';
@@ -58,6 +59,7 @@ export class Playground {
       return this.#play(new Map(Object.entries(SCENES)).get(act.scene) ?? refuse('There is no such scene.'));
     if (act.type === 'press') return this.#press(act.room, act.person, act.message, act.button);
     if ('room' in act) this.#move(act.type, act.room, act.person);
+    else if (act.type === 'press_home') this.#pressHome(known(act.person), act.value);
     else if (act.type === 'open_home') this.#workspace.openHome(known(act.person));
     else if ('task' in act) this.#changeByHand(act);
     else if ('armed' in act) this.#armDrop(act.armed);
@@ -78,6 +80,12 @@ export class Playground {
     const text = escape(typed).replace(/(?<![\w.])@JR\b/gi, `<@${BOT_USER}>`);
     const ts = this.#workspace.say(conversation, person, text, { thread });
     return { conversation, thread: thread ?? ts };
+  }
+
+  #pressHome(person: string, value: string): void {
+    const home = this.#workspace.homes.get(person);
+    if (!home || !homeTabOf(home).some(({ button }) => button?.value === value)) refuse('That button is gone.');
+    this.#workspace.pressHome(person, value);
   }
 
   #press(conversation: string, person: string, ts: string, button: string): Thread {

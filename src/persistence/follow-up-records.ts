@@ -33,7 +33,10 @@ export const FollowUp = z.object({
   fired: z.object({ input: z.string(), at: z.number() }).optional(),
   /** It was ended with nothing more to be posted. `orphaned`: its requester can no longer ask for anything there. */
   closed: z
-    .object({ as: z.enum(['cancelled', 'task_done', 'task_gone', 'withdrawn', 'orphaned']), at: z.number() })
+    .object({
+      as: z.enum(['cancelled', 'task_done', 'task_gone', 'source_gone', 'withdrawn', 'orphaned']),
+      at: z.number(),
+    })
     .optional(),
 });
 export type FollowUp = z.infer<typeof FollowUp>;

@@ -51,7 +51,7 @@ export const HomeView = z.object({
           type: z.literal('header'),
           text: z.looseObject({ type: z.literal('plain_text'), text: z.string().min(1).max(150) }),
         }),
-        z.object({ type: z.literal('section'), text: Text }),
+        z.object({ type: z.literal('section'), text: Text, accessory: Button.optional() }),
         z.object({ type: z.literal('context'), elements: z.array(Text).min(1).max(10) }),
         z.object({ type: z.literal('divider') }),
       ]),

@@ -162,6 +162,23 @@ export class Workspace extends EventEmitter<{ event: [event: Json]; interaction:
     return payload;
   }
 
+  /** Presses the button with that value on someone's Home. With `view`, it is a screen that has not caught up. */
+  pressHome(user: string, value: string, view = this.homes.get(user)): void {
+    const button = view?.blocks
+      .map((block) => (block.type === 'section' ? block.accessory : undefined))
+      .find((one) => one?.value === value);
+    if (!button) throw new Error(`The Home of ${user} has no button ${value}`);
+    this.emit('interaction', {
+      type: 'block_actions',
+      api_app_id: APP_ID,
+      team: { id: TEAM_ID },
+      user: { id: user, team_id: this.users.get(user)?.team_id },
+      container: { type: 'view', view_id: `V${user}` },
+      view,
+      actions: [{ ...button, block_id: 'home', action_ts: this.nextTs() }],
+    });
+  }
+
   /** Someone opens the app, at one of its two tabs. */
   openHome(user: string, tab: 'home' | 'messages' = 'home'): void {
     this.emit('event', { type: 'app_home_opened', user, channel: this.directWith(user), tab, event_ts: this.nextTs() });

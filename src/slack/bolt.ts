@@ -29,6 +29,7 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
       if (await runtime.accept(incoming)) catchUp.afterEvent(incoming);
     },
     press: (press) => runtime.press(press),
+    pressHome: (press) => runtime.pressHome(press),
     onGap: () => catchUp.gap(),
     onRateLimited: () => catchUp.rateLimited(),
   });

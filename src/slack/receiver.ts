@@ -1,9 +1,10 @@
 import type { App, Receiver } from '@slack/bolt';
 import { z } from 'zod';
-import type { Incoming, Press } from '../actors/channel.js';
+import type { HomePress, Incoming, Press } from '../actors/channel.js';
 import type { Log } from '../log.js';
 import { pressOf } from './cards.js';
 import { incomingOf } from './events.js';
+import { homePressOf } from './home.js';
 import type { Identity } from './identity.js';
 import type { Connect, Envelope } from './socket.js';
 
@@ -15,6 +16,7 @@ interface ReceiverParts {
   save: (incoming: Incoming) => Promise<void>;
   /** Resolves once it is on disk. */
   press: (press: Press) => Promise<void>;
+  pressHome: (press: HomePress) => Promise<void>;
   /** Events may have been missed, up to now. */
   onGap: () => void;
   /** Slack is dropping events. Resolves once that is on disk. */
@@ -53,7 +55,9 @@ export class SavingReceiver implements Receiver {
     const { log, save, onGap, onRateLimited } = this.parts;
     if (this.#stopped.signal.aborted) return;
     const press = this.#parse(() => pressOf(body));
-    if (press) return this.#receivePress(press, ack);
+    if (press) return this.#receivePress(this.parts.press(press), ack);
+    const onHome = homePressOf(body);
+    if (onHome) return this.#receivePress(this.parts.pressHome(onHome), ack);
     const incoming = this.#parse(() => incomingOf(body, this.parts.self));
     try {
       if (incoming) await save(incoming);
@@ -72,10 +76,10 @@ export class SavingReceiver implements Receiver {
   }
 
   /** Slack never sends a press again. Without an acknowledgement it shows the presser a warning, and they can repeat it. */
-  async #receivePress(press: Press, ack: Envelope['ack']): Promise<void> {
+  async #receivePress(saving: Promise<void>, ack: Envelope['ack']): Promise<void> {
     const { log } = this.parts;
     try {
-      await this.parts.press(press);
+      await saving;
     } catch (error) {
       log.error({ error }, 'A press of a button could not be saved, so it was not acknowledged');
       return;

@@ -2,6 +2,7 @@ import type { KnownGoal } from '../actors/goals/trunk.js';
 import { shortId } from '../actors/routing/references.js';
 import type { ProposalRef } from '../persistence/action-records.js';
 import type { SpokenInput } from '../persistence/records.js';
+import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GOALS, jobId } from '../wording/goals.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
 import { ROUTING } from '../wording/routing.js';
@@ -20,6 +21,8 @@ export interface CommandContext {
   /** The open goals there, and the author's own open proposals. */
   goals: readonly KnownGoal[];
   proposals: readonly ProposalRef[];
+  /** The author's own open follow-ups there. */
+  followUps: readonly string[];
   /** The thread's Work, if it has had a request. */
   work?: string;
 }
@@ -30,6 +33,7 @@ export interface CommandResult {
   withdraw?: readonly SpokenInput[];
   cancel?: readonly string[];
   takeBack?: readonly ProposalRef[];
+  callOff?: readonly string[];
   muted?: boolean;
   /** The real answer is for the asker alone, and `reply` is posted only if that fails. */
   explains?: boolean;
@@ -48,14 +52,16 @@ const inChannels = ({ direct }: CommandContext) => (direct ? SAY.notInDirect : u
 const stoppable = ({ pending, author, isOwner }: CommandContext) =>
   pending.filter((input) => isOwner || input.author === author);
 
-/** The nearest thing first: unanswered messages, else proposals, else a goal. */
+/** The nearest thing first: unanswered messages, else proposals, else a goal, else a follow-up. */
 function stop(context: CommandContext): CommandResult {
-  const { pending, proposals, goals } = context;
+  const { pending, proposals, goals, followUps } = context;
   const withdraw = stoppable(context);
   const more = goals.length > 0 ? ` ${GOALS.stillOpen}` : '';
   if (withdraw.length > 0) return { reply: SAY.stopped(withdraw.length) + more, withdraw };
   if (proposals.length > 0) return { reply: SAY.withdrew(proposals.length) + more, takeBack: proposals };
   if (goals.length > 0) return cancellation(context);
+  if (followUps.length > 1) return { reply: FOLLOW_UPS.which };
+  if (followUps.length > 0) return { reply: FOLLOW_UPS.cancelled(followUps), callOff: followUps };
   return { reply: pending.length > 0 ? SAY.notYours : SAY.stopped(0) };
 }
 
@@ -70,13 +76,14 @@ export function cancellation(
   return { reply: GOALS.cancelled(cancel), cancel };
 }
 
-function status({ pending: { length }, delayed, goals, proposals, work }: CommandContext): CommandResult {
+function status({ pending: { length }, delayed, goals, proposals, followUps, work }: CommandContext): CommandResult {
   const messages = length > 0 ? [(delayed ? SAY.delayed : SAY.working)(length)] : [];
   const now =
     [
       ...messages,
       ...(proposals.length > 0 ? [SAY.proposed(proposals.length)] : []),
       ...(goals.length > 0 ? [GOALS.status(goals)] : []),
+      ...(followUps.length > 0 ? [FOLLOW_UPS.open(followUps.length)] : []),
     ].join('\n') || SAY.idle;
   return { reply: work ? `${now}\n${ROUTING.workId(shortId(work))}` : now };
 }

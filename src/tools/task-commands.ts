@@ -53,7 +53,7 @@ function isDate(words: string, { at, timeZone }: Moment): boolean {
 }
 
 /** A whole title beats part of one. Among equals, open tasks come first, and then the asker's own. */
-function tasksCalled(phrase: string, tasks: readonly SeenTask[], author: string): Match {
+export function tasksCalled(phrase: string, tasks: readonly SeenTask[], author: string): Match {
   const wanted = TURN_OF_PHRASE.test(phrase) ? [] : wordsOf(phrase).filter((word) => !FILLER.has(word));
   const named = (name: string) => tasks.filter(({ id, title }) => id === name || isSame(title, name));
   const whole = named(phrase);

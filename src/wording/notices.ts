@@ -50,7 +50,7 @@ export const COMMANDS = {
   help: (lines: readonly string[]) =>
     `Mention me with a question, and I'll answer from what everyone here may read. As a whole message, I also take:\n\n${lines.join('\n')}`,
   about: {
-    stop: 'drop your messages here that I have not answered yet, or else your proposal or background job',
+    stop: 'drop your messages here that I have not answered yet, or else your proposal, background job or follow-up',
     status: 'what I am doing in this thread',
     separate: 'take this thread, or your last message, out of the work that I joined it to',
     mute: 'answer here only when mentioned',
@@ -62,6 +62,7 @@ export const COMMANDS = {
     "- `tasks`: your open tasks, or everyone's with `tasks all`",
     '- `done <task>`: mark a task as done',
     '- `due <task> <date>`: set when a task is due',
+    '- `follow up <task> <when>`: come back to this later. `follow-ups` lists yours, and `cancel follow-up` ends one',
   ],
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
   withdrew: (n: number) => `Withdrawn. ${n === 1 ? 'Your proposal' : `Your ${n} proposals`} can no longer be approved.`,
@@ -89,6 +90,7 @@ export const ANSWER = {
   privatePart: 'Only you have this part, since not everyone there may read it. You asked in',
   gap: (gap: string) => `**Not settled by the sources:** ${gap}`,
   late: '_Sorry that this answer is late._',
+  lateFollowUp: '_Sorry that this is later than was asked._',
   cutShort: '_That is as much as fits in one answer. Ask me to go on._',
 };
 

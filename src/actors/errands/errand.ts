@@ -4,7 +4,7 @@ import type { Goal } from '../../persistence/routing-records.js';
 import type { Writes } from '../../persistence/store.js';
 import type { ToolContext } from '../../tools/tool.js';
 import type { Answer } from '../answer.js';
-import type { Job } from '../job.js';
+import type { Job, Outcome } from '../job.js';
 import type { Scope } from '../scope.js';
 import type { OpenSession } from '../session.js';
 import type { Passage } from '../sources.js';
@@ -28,6 +28,8 @@ export interface Task {
   asked: readonly (SpokenInput | PrivateInput)[];
   mayStaySilent: boolean;
   instruction?: string;
+  /** Words to search for, besides those of the messages. */
+  about?: string;
   /** Set if it is a worker's. */
   goal?: Goal;
   /** The task is about these passages alone, among the best matches, and is dropped if there are none. */
@@ -36,8 +38,8 @@ export interface Task {
 
 /** What one kind of input makes of a turn. The audience, the session and the model are the same for all. */
 export interface Errand {
-  /** Nothing, if no turn is needed after all. */
-  task(): Task | undefined;
+  /** Nothing, or another ending, if no model is needed after all. */
+  task(): Task | undefined | Promise<Task | Outcome>;
   /** The last word on the model's answer. With no `answer`, nothing is posted. */
   finish(answer: Answer): Promise<{ answer?: Answer; writes?: Writes }>;
   /** If the model fails, these rows bring the input back later, and its turn ends without holding up the thread. */

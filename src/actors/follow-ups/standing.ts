@@ -1,8 +1,9 @@
 // Where follow-ups stand. Nothing here is stored: it follows from the rows, so it cannot disagree with them.
+import { unlessDamaged } from '../../errors.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
 import { linkOf } from '../../persistence/links.js';
-import { wantsTurn, type FollowUpInput, type SpokenInput, type Thread } from '../../persistence/records.js';
+import { wantsTurn, type FollowUpInput, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { partKey } from '../effects.js';
 
@@ -27,7 +28,8 @@ export function stateOf(store: ReadTables, followUp: FollowUp): FollowUpState {
 }
 
 export function isOpen(store: ReadTables, followUp: FollowUp): boolean {
-  return ['waiting', 'due'].includes(stateOf(store, followUp));
+  const state = unlessDamaged(() => stateOf(store, followUp));
+  return state === 'waiting' || state === 'due';
 }
 
 export function isStillWanted(store: ReadTables, input: FollowUpInput): boolean {
@@ -35,13 +37,17 @@ export function isStillWanted(store: ReadTables, input: FollowUpInput): boolean 
   return !followUp.closed && requestOf(store, followUp) !== undefined;
 }
 
-export function followUpsIn(store: ReadTables, { conversation, thread }: Thread): FollowUp[] {
-  return named(store, store.threadFollowUps.listIntact([conversation, thread]));
+/** Of a thread, or of a whole conversation. */
+export function followUpsIn(
+  store: ReadTables,
+  { conversation, thread }: { conversation: string; thread?: string },
+): FollowUp[] {
+  return named(store, store.threadFollowUps.listIntact(thread ? [conversation, thread] : [conversation]));
 }
 
 /** In every room, oldest first. */
 export function waitingFollowUps(store: ReadTables): FollowUp[] {
-  return named(store, store.agenda.listIntact([])).filter((one) => requestOf(store, one));
+  return named(store, store.agenda.listIntact([])).filter((one) => unlessDamaged(() => requestOf(store, one)));
 }
 
 function named({ followUps }: ReadTables, ids: readonly string[]): FollowUp[] {

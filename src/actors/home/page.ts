@@ -13,6 +13,8 @@ export interface HomeEntry {
   /** Plain text, in small print below it. */
   details?: string[];
   link?: MessageLink;
+  /** Its value comes back in a `HomePress`. */
+  button?: { label: string; value: string };
 }
 
 export interface HomeSection {

@@ -22,9 +22,18 @@ export function HomeTab({ chat, person, act, onOpen }: HomeProps) {
   return (
     <div class="threads home" role="region" aria-label="App Home" tabIndex={0}>
       {!blocks && <p class="empty">{isRunning ? 'Loading…' : 'The runtime has to be running to make this page.'}</p>}
-      {blocks?.map(({ style, text, link }, index) => {
+      {blocks?.map(({ style, text, link, button }, index) => {
         if (style === 'header') return <h2 key={index}>{text}</h2>;
-        if (style === 'section') return <Words key={index} chat={chat} text={text} />;
+        if (style === 'section' && !button) return <Words key={index} chat={chat} text={text} />;
+        if (button)
+          return (
+            <div key={index} class="with-button">
+              <Words chat={chat} text={text} />
+              <button disabled={!isRunning} onClick={() => act({ type: 'press_home', person, value: button.value })}>
+                {button.label}
+              </button>
+            </div>
+          );
         return (
           <p key={index} class="small-print">
             {text && <span class="muted">{text}</span>}
