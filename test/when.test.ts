@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { instantOf, localOf, nextAfter } from '../src/schedule.js';
 import { followUpCommandIn } from '../src/tools/follow-up-commands.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stateOf } from '../../src/actors/follow-ups/standing.js';
 import { LOOK_MS, venueRuntime } from '../support/venue-runtime.js';

@@ -19,7 +19,7 @@ export class Triggers {
   readonly alarm: Alarm;
   /** They, or their Works, cannot be read. They are left as they are. */
   readonly #damaged = new Set<string>();
-  #sightings = Promise.resolve();
+  #sightings = Promise.resolve(true);
 
   constructor(private readonly parts: FeatureParts) {
     this.alarm = new Alarm(parts.clock, () => {
@@ -48,8 +48,7 @@ export class Triggers {
     for (const { id, task: wanted } of this.#waitingFor('completion')) {
       if (wanted?.list !== list.id) continue;
       const task = tasks.find((one) => one.id === wanted.item);
-      if (task ? isDone(layout, task.cells) : isWhole)
-        this.#sightings = this.#sightings.then(async () => void (await this.#fire(id)));
+      if (task ? isDone(layout, task.cells) : isWhole) this.#sightings = this.#sightings.then(() => this.#fire(id));
     }
   }
 
