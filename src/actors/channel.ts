@@ -130,6 +130,8 @@ export interface Channel {
   // A channel without one of these goes without the feature.
   /** The conversation that holds one person's direct messages. A post to that person starts a thread, named by its `message`. */
   directWith?(account: string): Promise<Read<string>>;
+  /** Whether a conversation is one person's direct messages, which nobody can join. It asks the service nothing. */
+  isDirect?(conversation: string): boolean;
   /** Shows something to one person in a conversation, with no record. Resolves with whether it was taken. */
   whisper?(place: { conversation: string; thread?: string }, account: string, reply: Reply): Promise<boolean>;
   /** What others have said in a conversation since then, threads included. */

@@ -51,7 +51,8 @@ export class EffectRunner {
       this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
       return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
     }
-    const admitted = new Gate(clearance.value).admit(effect.payload);
+    // Its words may have been erased while the audience was being read.
+    const admitted = new Gate(clearance.value).admit(this.#load(job).effect.payload);
     const text = effect.rendered ? admitted || effect.rendered.fallback : admitted;
     if (text === undefined) return { result: { type: 'scope_changed' } };
     if (text === '') return this.#end('refused', job, { outcome: 'dropped', reason: 'withheld' }, []);
@@ -62,7 +63,11 @@ export class EffectRunner {
       case 'sent':
         return {
           result: { type: 'sent' },
-          writes: this.#receipt(job, effect, { outcome: 'sent', message: sent.message }),
+          writes: this.#receipt(job, effect, {
+            outcome: 'sent',
+            message: sent.message,
+            ...(!admitted && { reason: 'withheld' }),
+          }),
         };
       case 'retry_later':
         return {

@@ -54,6 +54,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     threadsLinkedIn,
     linkTo: ({ conversation, thread }) => permalink(self, { conversation, message: thread }),
     directWith: (account) => openDirect(api, account),
+    isDirect,
     whisper: (place, account, reply) => sendEphemeral(api, place, account, compose(reply)),
     download: (file, signal) => downloadFile(api, access, file, signal),
     async history(thread, signal) {
