@@ -45,16 +45,34 @@ export interface Choice {
   reason: string;
 }
 
+/** The tokens of one call, as its service counted them. No token is in two of these. */
+export interface Usage {
+  /** As in `Provider.id`. Side decisions may be made by another model. */
+  model: string;
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** Called at most once for a call. It is not part of the result, since one that fails or is aborted is paid for too. */
+export type OnUsage = (usage: Usage) => void;
+
 export interface Provider {
   /** Names the provider and model. A session is never carried from one to another. */
   readonly id: string;
   /** It can only quote, so a mistyped command is not handed to it. */
   readonly hasNoModel?: boolean;
   /** One step of a turn. It does not retry, and throws only when aborted. */
-  converse(request: ModelRequest, signal: AbortSignal): Promise<ModelStep>;
+  converse(request: ModelRequest, signal: AbortSignal, onUsage?: OnUsage): Promise<ModelStep>;
   /**
    * One side decision, within a deadline of its own. Anything but one of the options gives undefined, which the caller
    * takes as its default. It throws only when aborted. A vendor may cache the options, so they hold no private text.
    */
-  choose?(question: string, options: readonly string[], signal: AbortSignal): Promise<Choice | undefined>;
+  choose?(
+    question: string,
+    options: readonly string[],
+    signal: AbortSignal,
+    onUsage?: OnUsage,
+  ): Promise<Choice | undefined>;
 }

@@ -1,10 +1,18 @@
 import Anthropic, { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import type { ContentBlockParam, Message, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
-import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import type { ModelRequest, ModelStep, OnUsage, Provider } from '../actors/provider.js';
 import type { Entry } from '../persistence/records.js';
 import { chooser, type ChoiceRequest } from './choosing.js';
-import { codeOf, failureOf, hasImages, IDLE_TIMEOUT_MS, type ServiceError, type ServiceOptions } from './service.js';
+import {
+  codeOf,
+  failureOf,
+  hasImages,
+  IDLE_TIMEOUT_MS,
+  Tokens,
+  type ServiceError,
+  type ServiceOptions,
+} from './service.js';
 
 /** Thinking and the answer share this. */
 const MAX_TOKENS = 16_000;
@@ -20,6 +28,20 @@ const Blocks = z.array(
     z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: z.unknown() }),
   ]),
 );
+
+const Counted = z
+  .object({
+    input_tokens: Tokens,
+    output_tokens: Tokens,
+    cache_read_input_tokens: Tokens,
+    cache_creation_input_tokens: Tokens,
+  })
+  .transform((usage) => ({
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+  }));
 
 export interface AnthropicOptions extends ServiceOptions {
   apiKey: string;
@@ -39,23 +61,36 @@ export function anthropicProvider(options: AnthropicOptions): Provider {
     logLevel: 'off',
     openTelemetry: false,
   });
+  const id = `anthropic/${model}`;
   const send = async (
     params: Anthropic.MessageStreamParams,
     signal: AbortSignal,
+    onUsage?: OnUsage,
     sentImages = false,
   ): Promise<ModelStep> => {
+    let usage: unknown;
     try {
+      const stream = client.messages.stream(params, { signal });
+      // The input is counted in the first event, so a stream that breaks has still said that much.
+      stream.on('streamEvent', (_, soFar) => (usage = soFar.usage));
       // Unlike a raw stream, finalMessage() fails when the response is cut off.
-      return stepOf(await client.messages.stream(params, { signal }).finalMessage());
+      return stepOf(await stream.finalMessage());
     } catch (error) {
       if (signal.aborted || !(error instanceof AnthropicError)) throw error;
       return failureOf(errorOf(error), sentImages);
+    } finally {
+      const { data } = Counted.safeParse(usage);
+      if (data) onUsage?.({ model: id, ...data });
     }
   };
   return {
-    id: `anthropic/${model}`,
-    converse: async (request, signal) => send(paramsOf(model, request), signal, hasImages(request.entries)),
-    choose: chooser((request, signal) => send(choiceParamsOf(model, request), signal), choiceDeadlineMs),
+    id,
+    converse: async (request, signal, onUsage) =>
+      send(paramsOf(model, request), signal, onUsage, hasImages(request.entries)),
+    choose: chooser(
+      (request, signal, onUsage) => send(choiceParamsOf(model, request), signal, onUsage),
+      choiceDeadlineMs,
+    ),
   };
 }
 

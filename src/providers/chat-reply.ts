@@ -1,8 +1,8 @@
 // Puts a streamed Chat Completions reply together. The SDK's own helper throws on what local servers really send.
 import { z } from 'zod';
-import type { ModelStep } from '../actors/provider.js';
+import type { ModelStep, Usage } from '../actors/provider.js';
 import type { ToolCall } from '../persistence/records.js';
-import { codeOf } from './service.js';
+import { codeOf, Tokens } from './service.js';
 
 /** A chunk is about a token. A model that loops is never silent, so no timeout would stop it. */
 export const MAX_CHUNKS = 32_000;
@@ -18,7 +18,21 @@ const Fragment = z.object({
 });
 /** Only these fields are read, so reasoning is dropped under whatever name a server gives it. */
 const Delta = z.object({ content: Words, refusal: Words, tool_calls: z.array(Fragment).nullish() });
-const Chunk = z.object({ choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Words })).nullish() });
+const Counted = z
+  .object({
+    prompt_tokens: Tokens,
+    completion_tokens: Tokens,
+    prompt_tokens_details: z.object({ cached_tokens: Tokens }).catch({ cached_tokens: 0 }),
+  })
+  .transform(({ prompt_tokens, completion_tokens, prompt_tokens_details: { cached_tokens } }) => {
+    // Here the prompt's count includes what was read from the cache.
+    const cacheRead = Math.min(cached_tokens, prompt_tokens);
+    return { input: prompt_tokens - cacheRead, output: completion_tokens, cacheRead };
+  });
+const Chunk = z.object({
+  choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Words })).nullish(),
+  usage: Counted.optional().catch(undefined),
+});
 
 interface RawCall {
   index: number;
@@ -28,6 +42,8 @@ interface RawCall {
 }
 
 export class ChatReply {
+  /** The last that was sent. Some servers send a running total with every chunk. */
+  usage?: Omit<Usage, 'model'>;
   #text = '';
   #calls: RawCall[] = [];
   #refused = false;
@@ -36,7 +52,9 @@ export class ChatReply {
 
   /** False once there is no room for more. Throws on what is not a chunk. */
   add(chunk: unknown): boolean {
-    const [choice] = Chunk.parse(chunk).choices ?? [];
+    const { choices, usage = this.usage } = Chunk.parse(chunk);
+    const [choice] = choices ?? [];
+    this.usage = usage;
     this.#text += choice?.delta?.content ?? '';
     this.#refused ||= Boolean(choice?.delta?.refusal);
     this.#finish ||= choice?.finish_reason ?? '';

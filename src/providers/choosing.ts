@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Choice, ModelStep, Provider } from '../actors/provider.js';
+import type { Choice, ModelStep, OnUsage, Provider } from '../actors/provider.js';
 import { following } from '../signals.js';
 import { CHOOSING } from '../wording/choosing.js';
 
@@ -20,24 +20,24 @@ export type Choose = NonNullable<Provider['choose']>;
 
 /** Makes a provider's `choose` from its way of asking for structured output. */
 export function chooser(
-  ask: (request: ChoiceRequest, signal: AbortSignal) => Promise<ModelStep>,
+  ask: (request: ChoiceRequest, signal: AbortSignal, onUsage?: OnUsage) => Promise<ModelStep>,
   deadlineMs?: number,
 ): Choose {
-  return guarded(async (question, options, signal) => {
-    const step = await ask({ system: CHOOSING.system(options), question, schema: schemaOf(options) }, signal);
+  return guarded(async (question, options, signal, onUsage) => {
+    const step = await ask({ system: CHOOSING.system(options), question, schema: schemaOf(options) }, signal, onUsage);
     return step.type === 'answer' ? Reply.parse(JSON.parse(step.entry.text)) : undefined;
   }, deadlineMs);
 }
 
 /** Makes a provider's `choose` from one that may throw, hang until it is aborted, or answer outside the options. */
 export function guarded(decide: Choose, deadlineMs = DEADLINE_MS): Choose {
-  return async (question, options, signal) => {
+  return async (question, options, signal, onUsage) => {
     signal.throwIfAborted();
     if (options.length === 0) return undefined;
     const late = following(signal);
     const timer = setTimeout(() => late.abort(), deadlineMs);
     try {
-      const reply = await decide(question, options, late.signal);
+      const reply = await decide(question, options, late.signal, onUsage);
       return reply && choiceIn(reply, options);
     } catch {
       signal.throwIfAborted();

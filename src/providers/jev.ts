@@ -3,17 +3,21 @@ import { choice, TypeSafeClient } from '@typesafe-ai/sdk';
 import { z } from 'zod';
 import { CHOOSING } from '../wording/choosing.js';
 import { DEADLINE_MS, guarded, type Choose } from './choosing.js';
-import type { ServiceOptions } from './service.js';
+import { Tokens, type ServiceOptions } from './service.js';
 
 const OPTIONS_IN_REASON = 3;
 
+/** It goes into a receipt, so it is kept only if it is a name, and not text. */
+const Version = z
+  .string()
+  .regex(/^[\w.:/-]{1,64}$/)
+  .catch('unknown version');
+
+const Counted = z.object({ model: Version, usage: z.object({ input_tokens: Tokens, output_tokens: Tokens }) });
+
 /** The SDK checks nothing that comes back. */
 const Reply = z.object({
-  /** It goes into a receipt, so it is kept only if it is a name, and not text. */
-  model: z
-    .string()
-    .regex(/^[\w.:/-]{1,64}$/)
-    .catch('unknown version'),
+  model: Version,
   answers: z.object({
     decision: z.object({ choice: z.string(), probabilities: z.record(z.string(), z.number().min(0).max(1)) }),
   }),
@@ -34,9 +38,13 @@ export function jevChooser({ model, apiKey, baseUrl, choiceDeadlineMs = DEADLINE
     timeout: choiceDeadlineMs,
     fetch: fetchWhole,
   });
-  return guarded(async (question, options, signal) => {
+  return guarded(async (question, options, signal, onUsage) => {
     const decision = choice(CHOOSING.jev, Object.fromEntries(options.map((option) => [option, null])));
-    const reply = Reply.parse(await client.systemOne({ state: question, questions: { decision } }, { signal }));
+    const body = await client.systemOne({ state: question, questions: { decision } }, { signal });
+    const { data } = Counted.safeParse(body);
+    if (data)
+      onUsage?.({ model: `jev/${data.model}`, input: data.usage.input_tokens, output: data.usage.output_tokens });
+    const reply = Reply.parse(body);
     return { choice: reply.answers.decision.choice, reason: reasonOf(reply, options) };
   }, choiceDeadlineMs);
 }

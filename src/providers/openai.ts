@@ -1,7 +1,7 @@
 // Chat Completions, and not the newer Responses API, since this is the one that local servers speak.
 import OpenAI, { APIError, type ClientOptions } from 'openai';
 import type { ChatCompletionCreateParamsBase, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
-import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
+import type { ModelRequest, ModelStep, OnUsage, Provider } from '../actors/provider.js';
 import type { Entry, ToolCall } from '../persistence/records.js';
 import { following } from '../signals.js';
 import { ChatReply } from './chat-reply.js';
@@ -47,7 +47,12 @@ export function openAiProvider(options: OpenAiOptions): Provider {
     maxRetries: 0,
   });
 
-  const send = async ({ system, entries, ...rest }: Request, signal: AbortSignal): Promise<ModelStep> => {
+  const name = `openai/${model}`;
+  const send = async (
+    { system, entries, ...rest }: Request,
+    signal: AbortSignal,
+    onUsage?: OnUsage,
+  ): Promise<ModelStep> => {
     const messages = [{ role: 'system' as const, content: system }, ...entries.flatMap(messagesOf)];
     const reply = new ChatReply();
     // The SDK's own timeout ends when the headers arrive.
@@ -56,7 +61,7 @@ export function openAiProvider(options: OpenAiOptions): Provider {
     try {
       // No token limit is sent: servers disagree on its name, and some refuse one that their context cannot hold.
       const chunks = await client.chat.completions.create(
-        { model, messages, ...rest, stream: true, store: false },
+        { model, messages, ...rest, stream: true, stream_options: { include_usage: true }, store: false },
         { signal: silence.signal },
       );
       for await (const chunk of chunks) {
@@ -69,6 +74,7 @@ export function openAiProvider(options: OpenAiOptions): Provider {
     } finally {
       clearTimeout(idle);
       silence.abort();
+      if (reply.usage) onUsage?.({ model: name, ...reply.usage });
     }
     // An aborted stream ends as if it were whole.
     signal.throwIfAborted();
@@ -76,12 +82,12 @@ export function openAiProvider(options: OpenAiOptions): Provider {
   };
 
   return {
-    id: `openai/${model}`,
-    converse: (request, signal) =>
-      send({ system: request.system, entries: request.entries, ...toolsOf(request) }, signal),
-    choose: chooser(({ system, question, schema }, signal) => {
+    id: name,
+    converse: (request, signal, onUsage) =>
+      send({ system: request.system, entries: request.entries, ...toolsOf(request) }, signal, onUsage),
+    choose: chooser(({ system, question, schema }, signal, onUsage) => {
       const response_format = { type: 'json_schema', json_schema: { name: 'decision', strict: true, schema } } as const;
-      return send({ system, entries: [{ role: 'user', text: question }], response_format }, signal);
+      return send({ system, entries: [{ role: 'user', text: question }], response_format }, signal, onUsage);
     }, choiceDeadlineMs),
   };
 }

@@ -1,4 +1,5 @@
 // What the providers that call a service have in common: their options, and what each kind of error means.
+import { z } from 'zod';
 import { IMAGES_REFUSED, type ModelFailure } from '../actors/provider.js';
 import type { Entry } from '../persistence/records.js';
 
@@ -11,6 +12,9 @@ const TELLING_CHARS = 200;
 
 const OVERFLOW = /prompt is too long|context[ _](window|limit|length|size)|maximum model length|request too large/i;
 const ABOUT_IMAGES = /image|\bvision|multi-?modal/i;
+
+/** A count that is missing or makes no sense is none. It must not cost anyone their answer. */
+export const Tokens = z.int().nonnegative().catch(0);
 
 export interface ServiceOptions {
   model: string;

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { sendJson, serveOnLoopback } from '../../src/sandbox/loopback.js';
 import { API_KEY, decision, isClosed, isImage, say, sendEvents } from './stand-in.js';
 
-const FIELDS = ['model', 'messages', 'tools', 'tool_choice', 'response_format', 'stream', 'store'];
+const FIELDS = ['model', 'messages', 'tools', 'tool_choice', 'response_format', 'stream', 'stream_options', 'store'];
 const FINISH_REASONS = { end_turn: 'stop', tool_use: 'tool_calls', max_tokens: 'length', refusal: 'content_filter' };
 
 /** A move that sends these deltas as they are, as a local server might. */
@@ -57,6 +57,9 @@ export class ChatApi {
       chunkOf({ content: null, reasoning_content: 'private reasoning', reasoning: 'private reasoning' }),
       ...(move.deltas ?? this.#deltasOf(move.blocks)).map((delta) => (delta.error ? delta : chunkOf(delta))),
       chunkOf({}, FINISH_REASONS[move.stop] ?? move.stop),
+      ...(move.usage && seen.body.stream_options?.include_usage
+        ? [{ ...chunkOf({}), choices: [], usage: move.usage }]
+        : []),
     ];
     const frames = [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`);
     sendEvents(response, frames, move);

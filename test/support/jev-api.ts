@@ -34,7 +34,7 @@ export class JevApi {
     const move = Object(typeof given === 'string' ? certain(given, seen.options) : given);
     if (move.status) return sendJson(response, { error: move.error }, move.status, move.headers);
     if (move.raw) return sendEvents(response, [move.raw], move);
-    const usage = { input_tokens: 1, output_tokens: 1 };
+    const usage = move.usage ?? { input_tokens: 1, output_tokens: 1 };
     sendJson(response, { model: move.model, answers: { [seen.name]: move.answer }, usage });
   }
 }

@@ -94,7 +94,7 @@ export class MessagesApi {
     const blocks = move.blocks.map((block) =>
       block.type === 'tool_use' ? { id: `toolu_${++this.#serial}`, ...block } : block,
     );
-    const events = streamOf(body.model, [thinking, ...blocks], move.stop);
+    const events = streamOf(body.model, [thinking, ...blocks], move.stop, move.usage);
     const frames = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     sendEvents(response, frames, move);
   }
@@ -163,8 +163,8 @@ function objectionTo(body) {
   return Object.entries(rules).find(([, broken]) => broken)?.[0];
 }
 
-function streamOf(model, blocks, stop_reason) {
-  const usage = { input_tokens: 1, output_tokens: 1 };
+function streamOf(model, blocks, stop_reason, total = { input_tokens: 1, output_tokens: 1 }) {
+  const usage = { ...total, output_tokens: 1 };
   const message = { id: 'msg_1', type: 'message', role: 'assistant', model, content: [], stop_reason: null, usage };
   const shapes = {
     text: ({ text }) => [{ text: '' }, { type: 'text_delta', text }],
@@ -189,7 +189,11 @@ function streamOf(model, blocks, stop_reason) {
   return [
     { type: 'message_start', message },
     ...content,
-    { type: 'message_delta', delta: { stop_reason, stop_sequence: null, stop_details: null }, usage },
+    {
+      type: 'message_delta',
+      delta: { stop_reason, stop_sequence: null, stop_details: null },
+      usage: { output_tokens: total.output_tokens },
+    },
     { type: 'message_stop' },
   ];
 }

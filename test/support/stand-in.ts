@@ -2,7 +2,7 @@
 
 export const API_KEY = 'sk-dummy-for-tests';
 
-/** A move may also have `cutAfter`, a count of events, and `ending`: `stall` or `drop` in place of a clean end. */
+/** A move may also have `cutAfter`, a count of events, and `ending`: `stall` or `drop` in place of a clean end. Its `usage` is in the service's own form. */
 export const say = (text, stop = 'end_turn') => ({ blocks: [{ type: 'text', text }], stop });
 export const use = (name, input = {}) => ({ blocks: [{ type: 'tool_use', name, input }], stop: 'tool_use' });
 export const fail = (status, type, message = 'scripted', headers = {}) => ({
