@@ -123,7 +123,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       lists: () => config().lists,
     };
     const features = (parts: FeatureParts) => [
-      new Digests({ ...parts, settings: () => config().digest }),
+      new Digests({ ...parts, meter, settings: () => config().digest }),
       new Handoffs(parts),
       new Repairs({ ...parts, settings: () => config().repairs, mayRemember: () => config().memory.write }),
     ];
