@@ -4,6 +4,7 @@ import type { Channel } from './actors/channel.js';
 import { Digests } from './actors/digest/digests.js';
 import type { FeatureParts } from './actors/feature.js';
 import { Handoffs } from './actors/handoffs/handoffs.js';
+import { withAllMembers } from './actors/memory/all-members.js';
 import { Meter } from './actors/meter.js';
 import type { Provider } from './actors/provider.js';
 import { Repairs } from './actors/repairs/repairs.js';
@@ -17,6 +18,7 @@ import type { ConsoleServer } from './console/server.js';
 import type { Log } from './log.js';
 import { McpTools } from './mcp/tools.js';
 import { mcpWarnings } from './mcp/warnings.js';
+import { checkMemoryAccess, openMemory } from './memory/open.js';
 import { openStore } from './persistence/lmdb.js';
 import { providerFor } from './providers/provider-for.js';
 import { following } from './signals.js';
@@ -85,13 +87,16 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   const provider = options.provider ?? (await providerFor(model, env));
   const library = new Library({ config, clock, log });
   const bankLabel = () => config().policy.bankDetails;
-  const sources = combined([library, ...(options.sources ?? []).map((added) => screenedSources(added, bankLabel))]);
+  const addedSources = (options.sources ?? []).map((added) => screenedSources(added, bankLabel));
   const tools = options.tools?.map((added) => screenedTool(added, bankLabel));
   const folder = dirname(resolve(configFile));
   const toolset = new McpTools({ servers: () => config().mcp, documents: library, folder, env, clock, log });
   for (const warning of mcpWarnings(config().mcp, config().policy, env)) log.warn(warning);
+  checkMemoryAccess(config().memory, env);
 
   const store = await openStore(resolve(options.dataDir ?? dataDir));
+  const memory = openMemory({ config, dataDir: resolve(options.dataDir ?? dataDir), store, env, clock, log });
+  const sources = combined([library, ...addedSources, memory.sources]);
   const meter = new Meter({ store, clock, log, model: () => config().model });
   let served: ConsoleServer | undefined;
   try {
@@ -126,6 +131,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       new Digests({ ...parts, meter, settings: () => config().digest }),
       new Handoffs(parts),
       new Repairs({ ...parts, settings: () => config().repairs, mayRemember: () => config().memory.write }),
+      ...memory.features(parts),
     ];
     await run({ ...settings, ...services, features, store, clock, log, onStarted });
   } finally {
@@ -155,7 +161,7 @@ function onSlack(access: SlackAccess, signal: AbortSignal): (core: Core) => Prom
 }
 
 async function serveChannel(parts: Core & { channel: Channel }, signal: AbortSignal): Promise<void> {
-  const runtime = joinActors(parts);
+  const runtime = joinActors({ ...parts, channel: withAllMembers(parts.channel) });
   await runtime.start();
   parts.onStarted?.(runtime);
   if (!signal.aborted) await once(signal, 'abort');
@@ -166,7 +172,7 @@ export async function serve(parts: Surroundings, signal: AbortSignal): Promise<v
   const api = new SlackApi(parts.transport, parts.clock, parts.log);
   const self = await identify(api, parts, signal);
   const directory = new Directory(api, self, parts.clock);
-  const runtime = joinActors({ ...parts, channel: slackChannel({ ...parts, api, directory, self }) });
+  const runtime = joinActors({ ...parts, channel: withAllMembers(slackChannel({ ...parts, api, directory, self })) });
   await runtime.start();
   parts.onStarted?.(runtime);
 

@@ -8,6 +8,7 @@ import type { Asides } from './asides.js';
 import type { Channel, Message } from './channel.js';
 import { postedParts } from './effects.js';
 import { Mailboxes } from './mailboxes.js';
+import { ALL_MEMBERS } from './memory/all-members.js';
 import type { Scope, Scopes } from './scope.js';
 import type { Supervisor } from './supervisor.js';
 
@@ -78,7 +79,7 @@ export class Explainer {
     const seen = last && store.sessions.require([work, last.session]).evidence.slice(0, last.restsOn);
     return WHY.account({
       labels: clearance.filter((label) => conversationsIn([label]).length === 0),
-      otherConversations: conversationsIn(clearance).length - 1,
+      otherConversations: conversationsIn(clearance).filter((one) => one !== ALL_MEMBERS).length - 1,
       lost,
       audience: room.audience,
       narrowers: await this.#named(by),

@@ -159,7 +159,7 @@ function eraseTurns(
   if (numbers.length > 0) eraseFreeText(tables, work, numbers, now);
 }
 
-function eraseTurn(tables: Tables, work: string, turn: Turn): void {
+export function eraseTurn(tables: Tables, work: string, turn: Turn): void {
   tables.turns.put([work, turn.number], { ...turn, draft: undefined, parts: undefined, gaps: [] });
   tables.transcripts.remove([work, turn.session, turn.number]);
   // The effect itself stays, since a post of unknown outcome must still be looked for.

@@ -53,6 +53,10 @@ export function jevAccess(env: Environment): { apiKey: string; baseUrl: string }
   };
 }
 
+export function honchoKey(env: Environment): string {
+  return secret(env, 'HONCHO_API_KEY', /./, 'your Honcho key, or to any word if your server needs none');
+}
+
 export function inspectorUrl(env: Environment): string {
   return url(env, 'THREADWORK_INSPECTOR_URL', 'https://stately.ai/inspect');
 }

@@ -20,6 +20,7 @@ const SOURCES = [
   { path: './board', audience: { channel: ROOMS.finance } },
 ];
 const MONEY = 'F0MONEY001';
+const LOBBY = 'C0LOBBY001';
 const LISTS = [
   { id: TASK_LIST, audience: 'team' },
   { id: MONEY, audience: 'finance' },
@@ -68,6 +69,14 @@ const hidden = fc.record({
   note: fc.option(words.map((text) => `Pay ${text} to IBAN GB33 BUKB 2020 1555 5555 55.`)),
   /** Asked in #finance, by someone who may read more. */
   talk: fc.option(words, { nil: undefined }),
+  /** Remembered in #finance, or with bank details in a public channel. */
+  memories: fc.array(
+    fc.oneof(
+      words.map((text) => [ROOMS.finance, text]),
+      words.map((text) => [LOBBY, `Pay ${text} to IBAN GB33 BUKB 2020 1555 5555 55.`]),
+    ),
+    { maxLength: 3 },
+  ),
 });
 
 const source = fc.oneof(
@@ -86,6 +95,8 @@ const call = fc.oneof(
 );
 const shared = fc.record({
   documents: fc.tuple(...NAMES.map(() => fc.array(openBlock, { minLength: 1, maxLength: 5 }))),
+  /** Remembered in a public channel. */
+  memories: fc.array(words, { minLength: 1, maxLength: 3 }),
   room: fc.constantFrom(ROOMS.general, ROOMS.production),
   // The treasurer may read more than either room, and so may get a private part.
   turns: fc.array(
@@ -104,6 +115,7 @@ function filesOf(documents, secret) {
     ...parse(readFileSync('sample/threadwork.yaml', 'utf8')),
     sources: SOURCES,
     lists: LISTS,
+    memory: { read: true, write: true },
     timing: { watch_seconds: 0.05 },
   };
   const folders = ['docs/money/kept.md', 'diary/kept.md', 'board/kept.md'].map((path) => [path, 'Kept.']);
@@ -111,11 +123,12 @@ function filesOf(documents, secret) {
 }
 
 /** All that the room's model was sent, and all that was shown in the room. The hidden material changes between turns. */
-async function seenFromRoom({ documents, room, turns }, secrets) {
+async function seenFromRoom({ documents, memories, room, turns }, secrets) {
   const dir = tempDir(filesOf(documents, secrets[0]));
   const sandbox = await Sandbox.start();
   const slack = sandbox.workspace;
   addSampleTeam(slack);
+  slack.open('public', [treasurer, producer], { id: LOBBY, name: 'lobby' });
   const requests: string[] = [];
   let calls = [];
   const converse = (request) => {
@@ -147,6 +160,7 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
     return thread ?? ts;
   }
 
+  for (const text of memories) await ask(LOBBY, producer, `remember: ${text}`);
   let thread;
   for (const [index, turn] of turns.entries()) {
     writeFiles(dir, filesOf(documents, secrets[index]));
@@ -157,10 +171,12 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
     // Time for the change to be read, and for a correction that must not come. There is no event to wait for.
     if (index > 0) await setTimeout(1300);
     if (secrets[index].talk) await ask(ROOMS.finance, treasurer, secrets[index].talk);
+    for (const [where, text] of secrets[index].memories) await ask(where, treasurer, `remember: ${text}`);
     ({ calls } = turn);
     thread = await ask(room, turn.author, turn.text, thread);
   }
-  await ask(room, treasurer, 'tasks all', thread);
+  for (const command of ['tasks all', 'what do you remember', 'forget: hall'])
+    await ask(room, treasurer, command, thread);
   for (const [index, person] of [producer, treasurer].entries()) {
     slack.say(room, person, `<@${BOT_USER}> why`, { thread });
     await sandbox.until(() => slack.whispers.length > index);
@@ -169,18 +185,25 @@ async function seenFromRoom({ documents, room, turns }, secrets) {
   sandbox.close();
   const privateParts = slack.posts(slack.directWith(treasurer)).length;
   const shown = [...slack.posts(room), ...slack.whispers].map(({ text }) => text);
-  return { requests, shown: [shown, statuses(room)], privateParts };
+  // An item's ID comes from its message's time, so each is named by its place among those that the room has met.
+  const ids: string[] = [];
+  const timeless = (text) =>
+    text
+      .replace(/\bm[\da-f]{8}\b/g, (id) => `item${ids.includes(id) ? ids.indexOf(id) : ids.push(id) - 1}`)
+      .replace(/(?<=Producer(?:,| on|'s own note of) )\d{4}-\d\d-\d\d/g, 'then');
+  return { requests: requests.map(timeless), shown: [shown.map(timeless), statuses(room)], privateParts };
 }
 
 test('what a room may not read has no effect on what its model is sent, or on what is shown in it', async () => {
   const secrets = fc.tuple(hidden, hidden);
-  const tally = { passages: 0, tasks: 0, unlikeDirectMessages: 0 };
+  const tally = { passages: 0, tasks: 0, memories: 0, unlikeDirectMessages: 0 };
   await fc.assert(
     fc.asyncProperty(shared, secrets, secrets, async (world, one, other) => {
       const [a, b] = await Promise.all([seenFromRoom(world, one), seenFromRoom(world, other)]);
       expect([b.requests, b.shown]).toEqual([a.requests, a.shown]);
       tally.passages += Number(a.requests.join().includes('<passage'));
       tally.tasks += Number(a.shown.join().includes('name badges'));
+      tally.memories += Number(a.requests.join().includes('memory item') && a.shown.join().includes('What I remember'));
       tally.unlikeDirectMessages += Number(a.privateParts !== b.privateParts);
     }),
     { numRuns: Number(process.env.WORLDS ?? 12), endOnFailure: true },

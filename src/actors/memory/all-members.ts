@@ -1,0 +1,28 @@
+// What is remembered in a public channel may be told wherever everyone is a full member. `team` is too wide for that,
+// since it has guests and apps who cannot open the channel, and the channel's own label would cost every turn a read
+// of every such channel. So one conversation stands for them all: a public one that nobody has joined.
+import type { Channel, Read, Room } from '../channel.js';
+
+export const ALL_MEMBERS = 'all-members';
+
+const ROOM: Room = {
+  name: ALL_MEMBERS,
+  audience: { conversation: ALL_MEMBERS, open: true, shared: false, readers: [] },
+};
+
+/** The same channel, which also knows that conversation, and asks no service about it. */
+export function withAllMembers(channel: Channel): Channel {
+  const audience = (conversation: string): Promise<Read<Room>> =>
+    conversation === ALL_MEMBERS ? Promise.resolve({ ok: true, value: ROOM }) : channel.audience(conversation);
+  // A program's own channel may be an instance of a class, whose methods a spread would lose.
+  return new Proxy(
+    { ...channel, audience },
+    {
+      get(_, name): unknown {
+        if (name === 'audience') return audience;
+        const member: unknown = Reflect.get(channel, name);
+        return typeof member === 'function' ? member.bind(channel) : member;
+      },
+    },
+  );
+}
