@@ -192,7 +192,7 @@ function earlier({ by, text, isElsewhere }: Said): string {
   );
 }
 
-const QUOTATION = /^>>>[^]*|^>.*(?:\n>.*)*/gm;
+const QUOTATION = /^>>>[^]*|^>.*(?:\n>(?!>>).*)*/gm;
 
 /** A message without what was quoted, forwarded, attached or pasted into it as a block or a table. */
 export function ownWords(text: string): string {

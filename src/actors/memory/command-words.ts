@@ -26,8 +26,7 @@ const ID = /^m[\da-f]{8}$/;
 /** The command that a message is, given as plain words without the assistant's mention. */
 export function memoryCommandIn(message: string, assistantName: string): MemoryCommand | undefined {
   const whole = message.trim();
-  // `>>>` quotes all the rest, even straight after another quotation.
-  const own = ownWords(whole.replace(/^>>>[^]*/m, ''));
+  const own = ownWords(whole);
   const words = withoutAddress(own.replace(/\s+/g, ' '), assistantName).replace(WRAPPED, '$2');
   const [opening, verb] = VERB.exec(words) ?? [];
   if (!opening || !verb) return undefined;
