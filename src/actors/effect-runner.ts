@@ -18,6 +18,7 @@ import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effect
 import { isStillWanted } from './follow-ups/standing.js';
 import { isReportWanted } from './goals/trunk.js';
 import type { Job, Outcome } from './job.js';
+import { noteUndelivered } from './repairs/items.js';
 import { noteSent } from './routing/notes.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { retireSession } from './session.js';
@@ -37,6 +38,8 @@ interface EffectParts {
 /** A proposal whose closing keeps failing is not tried again at once. */
 const CLOSE_AGAIN_MS = 3_600_000;
 
+const WITHHELD = 'withheld';
+
 type Ending = Omit<Receipt, 'key' | 'input' | 'at'>;
 
 /** The only way out: every effect is rechecked, sent, settled and given its receipt here. */
@@ -55,7 +58,7 @@ export class EffectRunner {
     const admitted = new Gate(clearance.value).admit(this.#load(job).effect.payload);
     const text = effect.rendered ? admitted || effect.rendered.fallback : admitted;
     if (text === undefined) return { result: { type: 'scope_changed' } };
-    if (text === '') return this.#end('refused', job, { outcome: 'dropped', reason: 'withheld' }, []);
+    if (text === '') return this.#end('refused', job, { outcome: 'dropped', reason: WITHHELD }, []);
     if (job.signal.aborted) return { result: { type: 'retry_later', waitMs: 0, counted: false } };
 
     const sent = await this.parts.channel.send(post, text);
@@ -78,7 +81,8 @@ export class EffectRunner {
       case 'refused': {
         this.parts.log.warn({ work: job.work, code: sent.code }, 'A post was refused');
         // If the DM that says so is refused too, only the log tells of it.
-        const wasAsked = !isUnasked(this.parts.store.inputs.require([job.work, job.input]));
+        const input = this.parts.store.inputs.require([job.work, job.input]);
+        const wasAsked = !isUnasked(input) && input.kind !== 'chore';
         const notices =
           'thread' in effect.destination && wasAsked
             ? [this.#notice(effect, 'refused', NOTICES.refused(sent.code), effect.requester)]
@@ -188,12 +192,18 @@ export class EffectRunner {
   #end(type: 'refused' | 'gave_up', job: Job, ending: Ending, notices: Effect[]): Outcome {
     const { store, clock } = this.parts;
     const [current, ...rest] = job.context.effects.map((key) => store.effects.require([job.work, job.input, key]));
+    const input = store.inputs.require([job.work, job.input]);
     const card = current && this.#cardOf(job, current);
     const dropped = rest.filter(({ turn, proposal }) =>
       card ? proposal === card.id : turn !== undefined && current?.turn !== undefined,
     );
     const kept = rest.filter((effect) => !dropped.includes(effect));
     return deliver(type, job.work, [...kept, ...this.#untried(job, notices)], (tables) => {
+      // Holding back what may not be read is the mechanism at work.
+      if (ending.reason !== WITHHELD) {
+        const cause = current ?? (input.kind === 'deleted' ? undefined : causeOf(input));
+        noteUndelivered(tables, job, { failure: 'failed_delivery', cause, code: ending.reason, at: clock.now() });
+      }
       if (!current) return;
       this.#receipt(job, current, ending)(tables);
       for (const part of dropped) this.#receipt(job, part, { outcome: 'dropped', reason: ending.reason })(tables);

@@ -29,6 +29,7 @@ function workFacts(work: WorkView): string[][] {
   return [
     ['Work', id],
     ['State', pending > 0 ? `${state}, with ${pending} pending` : state],
+    ['For', work.kind === 'chore' ? (work.purpose ?? '') : ''],
     ['Merged into', mergedInto ?? ''],
     ...places.map((place) => ['Where', `${place.conversation.name}, thread ${place.thread}`]),
     ['Who', people.map(({ name }) => name).join(', ')],

@@ -18,13 +18,13 @@ function describe(page: WorkPage): string {
 }
 
 function cellsOf(row: WorkRow): string[] {
-  const { id, kind, state, askedAt, conversations, people, attention, subject, goals, mergedInto } = row;
+  const { id, purpose, state, askedAt, conversations, people, attention, subject, goals, mergedInto } = row;
   const open = goals.filter(({ isOpen }) => isOpen);
   const others = people.length > PEOPLE_NAMED ? [`${people.length - PEOPLE_NAMED} more`] : [];
   const who = [...people.slice(0, PEOPLE_NAMED).map(({ name }) => name), ...others].join(', ');
   const notes = [
     attention && `! ${attention.summary}`,
-    kind === 'notice' && 'A notice',
+    purpose,
     mergedInto && `Merged into ${mergedInto}`,
     ...open.map(({ status }) => status),
     subject?.slice(0, SUBJECT_CHARS),

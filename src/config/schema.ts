@@ -98,6 +98,9 @@ export const ConfigFile = Fields.superRefine((config, context) => {
     if (typeof audience === 'string') requireLabel(['lists', index, 'audience'], audience);
     if (config.lists.findIndex((other) => other.id === id) < index) problem(['lists', index, 'id'], 'is listed twice');
   }
+  const { list } = config.repairs;
+  if (list !== undefined && !config.lists.some(({ id }) => id === list))
+    problem(['repairs', 'list'], `names ${list}, which is not listed under lists: add it there, with its audience`);
   for (const { path, label } of labelsNamedIn(config.mcp)) requireLabel(['mcp', ...path], label);
   if (Object.keys(config.mcp).length > 0 && Object.hasOwn(config.labels, ANY))
     problem(['labels', ANY], 'cannot be told from the word any under mcp: rename it');

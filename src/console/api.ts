@@ -8,6 +8,7 @@ import { workMachine } from '../machines/work.js';
 import { shelfOf } from '../persistence/catalogue.js';
 import type { Name, StepRecord } from '../persistence/history-records.js';
 import { find } from '../views/finding.js';
+import { listRepairs } from '../views/repair-list.js';
 import { viewTurn } from '../views/turn-view.js';
 import type { Viewer } from '../views/viewer.js';
 import { listWorks } from '../views/work-list.js';
@@ -85,6 +86,8 @@ export function consoleApi({ viewer, version, inspectorUrl, demo }: ApiParts): H
   });
 
   api.get('/works', (c) => c.json(listWorks(viewer, c.req.query())));
+
+  api.get('/repairs', (c) => c.json(listRepairs(viewer, { ...c.req.query(), all: c.req.query('all') === 'true' })));
 
   api.get('/works/:work', (c) => {
     const steps = Math.min(wholeNumber(c.req.query('steps')) || MAX_STEPS, MAX_STEPS);

@@ -39,7 +39,12 @@ export const TaskUpdate = z.object({
 });
 export type TaskUpdate = z.infer<typeof TaskUpdate>;
 
-export const TaskCreation = z.object({ ...OnList, type: z.literal('create') });
+export const TaskCreation = z.object({
+  ...OnList,
+  type: z.literal('create'),
+  /** Its title holds an ID of its own, and so names it whatever has become of its cells. */
+  isUnique: z.boolean().optional(),
+});
 export type TaskCreation = z.infer<typeof TaskCreation>;
 
 /** A call of an MCP tool that is configured as a write. */
@@ -74,6 +79,8 @@ export const Write = z.object({
   target: z.string(),
   /** Absent for a direct write, which needs only its requester. */
   approval: z.object({ proposal: z.string(), by: z.string() }).optional(),
+  /** The repair item that it files. The configuration asks for that, and no person, so nobody gets a report. */
+  repair: z.string().optional(),
 });
 export type Write = z.infer<typeof Write>;
 

@@ -1,5 +1,6 @@
 import { pendingInputs } from '../machines/work-protocol.js';
 import type { Thread } from './records.js';
+import { REPAIR_SHELVES } from './repair-records.js';
 import type { ReadTables } from './store.js';
 
 /** Everything stored about a thread's Work. Its text stays labelled. */
@@ -30,6 +31,8 @@ export function workRecord(store: ReadTables, { conversation, thread }: Thread) 
     })),
     receipts: store.receipts.list([work]),
     proposals: store.proposals.list([work]),
+    objections: store.objections.list([work]),
+    repairs: store.shelves.list([REPAIR_SHELVES.of(work)]).map((shelved) => store.repairs.require([shelved.work])),
   };
 }
 

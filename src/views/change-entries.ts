@@ -1,6 +1,7 @@
 import type { Proposal } from '../persistence/action-records.js';
 import type { StepRecord } from '../persistence/history-records.js';
 import { CHANGES } from '../wording/change-views.js';
+import { REPAIR_HISTORY } from '../wording/repairs.js';
 import { ChangeFacts } from './change-facts.js';
 import type { Happening } from './entries.js';
 import { ifReadable, type Viewer } from './viewer.js';
@@ -27,7 +28,8 @@ export class ChangeEntries {
     const writes = changes.flatMap(({ key, write, requester, request }): Happening[] => {
       if (!write) return [];
       const approver = write.approval && this.#facts.nameOf(write.approval.by);
-      const summary = CHANGES.planned(CHANGES.subject(write.action), this.#facts.nameOf(requester), approver);
+      const asker = write.repair ? REPAIR_HISTORY.filer : this.#facts.nameOf(requester);
+      const summary = CHANGES.planned(CHANGES.subject(write.action), asker, approver);
       return [{ kind: 'write', at, summary, key, request: request?.id, facts: this.#facts.ofWrite(write, requester) }];
     });
     const opened = changes.flatMap(({ key, proposal: id }) => {

@@ -43,17 +43,18 @@ export class ChangeFacts {
     return CHANGES.place(card.conversation === thread.conversation ? undefined : card.conversation);
   }
 
-  ofWrite({ action, approval }: Write, requester: string, receipt?: Receipt): Fact[] {
+  ofWrite({ action, approval, repair }: Write, requester: string, receipt?: Receipt): Fact[] {
     const proposal = CHANGES.proposal(this.proposalNamed(approval?.proposal)?.revision);
     const ended = receipt?.write;
+    const approver = approval ? CHANGES.approval(this.nameOf(approval.by), proposal) : CHANGES.noApproval;
+    const authority = [
+      { name: FACTS.requester, value: this.nameOf(requester) },
+      { name: FACTS.approver, value: approver },
+    ];
     return present([
       ...this.#ofAction(action, ended?.item),
       { name: FACTS.readBack, value: ended?.readBack && this.#values(action, ended.readBack) },
-      { name: FACTS.requester, value: this.nameOf(requester) },
-      {
-        name: FACTS.approver,
-        value: approval ? CHANGES.approval(this.nameOf(approval.by), proposal) : CHANGES.noApproval,
-      },
+      ...(repair ? [] : authority),
       { name: FACTS.result, value: ended && `It ${CHANGES.result(ended, receipt)}` },
       { name: FACTS.problem, value: ended?.problem },
     ]);

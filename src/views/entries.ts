@@ -5,6 +5,7 @@ import { partKey } from '../actors/effects.js';
 import type { WriteReceipt } from '../persistence/action-records.js';
 import type { Check, Name, StepRecord } from '../persistence/history-records.js';
 import type { Effect, GoalInput, Input, Receipt, Turn } from '../persistence/records.js';
+import type { Fault } from '../persistence/repair-records.js';
 import type { ChoiceReceipt } from '../persistence/routing-records.js';
 import { CHANGES } from '../wording/change-views.js';
 import { ROUTING_HISTORY } from '../wording/routing-views.js';
@@ -28,6 +29,9 @@ export type Happening = { at: number; summary: string; text?: string; facts?: Fa
   | { kind: 'receipt'; receipt: Receipt }
   | ({ kind: 'choice'; candidates: string[] } & Pick<ChoiceReceipt, 'by' | 'choice' | 'read'>)
   | { kind: 'goal'; goal: string; report?: GoalInput['report'] }
+  /** A person's correction of an answer. */
+  | { kind: 'objection'; author: Name; fault: Fault }
+  | { kind: 'repair'; repair: string }
   /** A receipt that only keeps track of a message whose thread has changed Works. */
   | { kind: 'move'; input: string }
 );

@@ -3,6 +3,7 @@ import type { Turn } from '../persistence/records.js';
 import { HISTORY } from '../wording/views.js';
 import { ChangeEntries } from './change-entries.js';
 import { Entries, type Happening } from './entries.js';
+import { repairLines } from './repair-entries.js';
 import { goalOpenings } from './routing-entries.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
@@ -76,6 +77,7 @@ export function timelineOf(viewer: Viewer, work: string, limit?: number): Timeli
     ...entries.unshown(rows),
     ...changes.refusedPresses(rows.proposals),
     ...goalOpenings(viewer, work),
+    ...repairLines(viewer, work, limit),
   ].filter(({ at }) => at >= since);
   const shortened = since > 0 || Object.values(rows).some(({ length }) => length === limit);
   return { timeline: interleaved(stepped, loose), shortened };

@@ -81,19 +81,23 @@ function waitsForPerson({ state, goals }: Glance): boolean {
   return isWaiting && open.every((goal) => goal.state === 'blocked');
 }
 
-function parse(viewer: Viewer, { state, channel, person, limit = String(PAGE_SIZE), after = '0' }: WorkQuery) {
+function parse(viewer: Viewer, { state, channel, person, limit, after = '0' }: WorkQuery) {
   const known = WORK_STATES.find((one) => one === state?.trim().toLowerCase().replace(/[ -]/g, '_'));
   if (state && !known) usage(`The state must be one of: ${WORK_STATES.join(', ')}.`);
-  if (!/^[1-9]\d*$/.test(limit) || Number(limit) > MAX_PAGE_SIZE) usage(`The limit must be 1 to ${MAX_PAGE_SIZE}.`);
   const [, position, work] = /^(\d{1,16})(?:-(\w{1,64}))?$/.exec(after) ?? usage('That is not the start of a page.');
   return {
     state: known,
     conversation: channel ? viewer.idOf('conversation', channel) : undefined,
     person: person ? viewer.idOf('person', person) : undefined,
-    limit: Number(limit),
+    limit: pageSize(limit),
     skip: Number(position),
     from: work === undefined ? undefined : [Number(position), work],
   };
+}
+
+export function pageSize(limit = String(PAGE_SIZE)): number {
+  if (!/^[1-9]\d*$/.test(limit) || Number(limit) > MAX_PAGE_SIZE) usage(`The limit must be 1 to ${MAX_PAGE_SIZE}.`);
+  return Number(limit);
 }
 
 function usage(message: string): never {

@@ -4,7 +4,7 @@ import { PATIENCE_MS } from '../machines/work.js';
 import { NO_SUMMARY, roomsOf, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
 import { wantsTurn } from '../persistence/records.js';
-import { ATTENTION, type AttentionReason } from '../wording/views.js';
+import { ATTENTION, PURPOSES, type AttentionReason } from '../wording/views.js';
 import { goalRowOf, goalsOf, type GoalGlance, type GoalRow } from './goal-row.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
@@ -28,7 +28,9 @@ export interface Glance {
 
 export interface WorkRow
   extends Pick<Glance, 'id' | 'state' | 'pending' | 'mergedInto'>, Pick<Summary, 'thread' | 'askedAt' | 'steps'> {
-  kind: 'thread' | 'notice';
+  kind: 'thread' | 'notice' | 'chore';
+  /** What a Work that nobody spoke in is for. */
+  purpose?: string;
   attention?: { reason: AttentionReason; summary: string };
   /** Where it was last asked, and everywhere that it has been. */
   conversation?: Name;
@@ -59,9 +61,12 @@ export function glanceAt({ store, parts }: Viewer, id: string): Glance {
 
 export function rowOf(viewer: Viewer, { id, state, pending, attention, summary, goals, mergedInto }: Glance): WorkRow {
   const { conversation, thread, askedAt, steps, people } = summary;
+  const [first] = askedAt === 0 ? viewer.store.inputs.listIntact([id], { limit: 1 }) : [];
+  const kind = first?.kind === 'chore' ? 'chore' : isAside(id) ? 'notice' : 'thread';
   return {
     id,
-    kind: isAside(id) ? 'notice' : 'thread',
+    kind,
+    purpose: first?.kind === 'chore' ? PURPOSES[first.chore] : kind === 'notice' ? PURPOSES.notice : undefined,
     state,
     pending,
     attention: attention && { reason: attention, summary: ATTENTION[attention] },

@@ -23,6 +23,8 @@ export const ATTENTION = {
 };
 export type AttentionReason = keyof typeof ATTENTION;
 
+export const PURPOSES = { notice: 'A notice', digest: 'A digest', repair: 'The filing of a repair item' };
+
 const EVENTS = new Map(
   Object.entries({
     input: 'The input is saved',
@@ -86,6 +88,7 @@ const POSTS = new Map(
     unmade: 'Word of what was not done',
     job: 'Word of the goal',
     which: 'The question of which thread was meant',
+    objection: 'Word that the correction is kept',
     routed: 'Word of where the thread belongs',
   }),
 );

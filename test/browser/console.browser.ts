@@ -76,6 +76,21 @@ test('the console lists, filters and pages Works, follows a new one, and shows n
   await page.getByText('Threadwork cannot be reached').waitFor();
 });
 
+test('a repair item leads to its Work, where the correction is told with the ask and the wrong answer', async () => {
+  const w = await startWorld({ start: false, config: { model: { provider: 'offline' } } });
+  const page = await openPage((await startWithConsole(w, ['--show-text'])).link);
+  await button(page, 'Repairs').click();
+  await page.getByText('Nothing to repair').waitFor();
+  const thread = await w.exchange(ROOMS.general, PEOPLE.crew, 'When is the sound check?');
+  await w.exchange(ROOMS.general, PEOPLE.producer, 'correction: sound.md is old, it is at &lt;b&gt;15:00', thread);
+  await page.getByRole('link', { name: /stale source.*In the store, and read back/ }).click();
+  await page.getByRole('option', { name: 'Pat Producer corrected an answer' }).click();
+  await expect
+    .poll(() => page.locator('.evidence').innerText())
+    .toMatch(/Casey Crew.*sound check\?.*Wrong answer.*16:00.*Pat Producer.*<b>15:00.*docs\/sound.md/s);
+  await review(page, 'repairs');
+});
+
 test('one click feeds live actors to the inspector, and no secret goes with them even when text is shown', async () => {
   const [w, inspector] = [await startWorld({ start: false }), await localInspector()];
   const served = await startWithConsole(w, ['--show-text'], { THREADWORK_INSPECTOR_URL: inspector.url });

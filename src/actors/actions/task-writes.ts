@@ -102,7 +102,8 @@ export class TaskWrite {
     const { task } = read.value;
     const expected = action.type === 'update' ? { ...action.before, ...action.cells } : action.cells;
     const isAsWritten = differences(task.cells, expected).length === 0 && (!this.#note || this.#hasNote(task));
-    return seen(isAsWritten ? 'done' : 'differs', task);
+    const isRenamed = action.type === 'create' && action.isUnique && !hasTitle(task, action);
+    return seen(isAsWritten && !isRenamed ? 'done' : 'differs', task);
   }
 
   /** An open task of the same name, people and date. There was none just before the request, so one now is ours. */
@@ -110,15 +111,9 @@ export class TaskWrite {
     const read = await this.lists.read(this.entry, this.signal);
     if (!read.ok) return read;
     const { layout, tasks } = read.value;
-    const title = wordsIn(action.title).toLowerCase();
     const { assignees, due } = { ...NO_CELLS, ...action.cells };
-    const task = tasks.find(
-      (one) =>
-        title !== '' &&
-        one.title.trim().toLowerCase() === title &&
-        !isDone(layout, one.cells) &&
-        differences(one.cells, { assignees, due }).length === 0,
-    );
+    const isAlike = ({ cells }: Task) => !isDone(layout, cells) && differences(cells, { assignees, due }).length === 0;
+    const task = tasks.find((one) => hasTitle(one, action) && (action.isUnique ?? isAlike(one)));
     return { ok: true, value: { layout, task } } as const;
   }
 
@@ -131,6 +126,11 @@ export class TaskWrite {
     const before = this.action.type === 'update' ? (this.action.noted ?? 0) : 0;
     return timesNoted(notes, this.#note ?? '') > before;
   }
+}
+
+function hasTitle(task: Task, action: TaskCreation): boolean {
+  const title = wordsIn(action.title).toLowerCase();
+  return title !== '' && task.title.trim().toLowerCase() === title;
 }
 
 function settled(receipt: WriteReceipt) {

@@ -7,6 +7,7 @@ import { resultOf, WRITES } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
 import { deliver } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
+import { endFiling, noteUndelivered } from '../repairs/items.js';
 import { retireSession } from '../session.js';
 import { supersede } from './proposals.js';
 import { ingredientsOf, namesIn, renderedPost } from './rendering.js';
@@ -28,6 +29,9 @@ const OUTCOMES: Partial<Record<WriteReceipt['result'], Receipt['outcome']>> = {
   unknown: 'unknown',
 };
 
+/** The mechanism failed. After any other result it did as it should, whatever the task or the tool did. */
+const FAILED: readonly WriteReceipt['result'][] = ['refused', 'unreachable', 'unknown'];
+
 export function isAsAsked({ result, lacks }: WriteReceipt): boolean {
   return result === 'done' || (result === 'already' && !lacks);
 }
@@ -38,12 +42,13 @@ export function isAsAsked({ result, lacks }: WriteReceipt): boolean {
  */
 export async function endWrite(
   parts: ReportParts,
-  { work, input, context }: Job,
+  job: Job,
   effect: WriteEffect,
   write: WriteReceipt,
   { reconciled, gaveUp }: { reconciled?: boolean; gaveUp?: { reason: GiveUpReason; toOwner: Effect[] } } = {},
 ): Promise<Outcome> {
   const { store, channel, clock } = parts;
+  const { work, input, context } = job;
   const rest = context.effects.slice(1).map((key) => store.effects.require([work, input, key]));
   const all = store.effects.list([work, input]).flatMap(({ key, request, write: asked }) => {
     const receipt = key === effect.key ? write : store.receipts.get([work, input, key])?.write;
@@ -75,13 +80,22 @@ export async function endWrite(
   }
 
   const kept = rest.filter((next) => !dropped.includes(next));
-  const effects = [...(isLast ? await report() : []), ...kept, ...(gaveUp?.toOwner ?? [])];
+  const { repair } = effect.write;
+  const effects = [...(isLast && !repair ? await report() : []), ...kept, ...(gaveUp?.toOwner ?? [])];
   return deliver(gaveUp ? 'gave_up' : 'write_settled', work, effects, (tables) => {
     const [at, { key }] = [clock.now(), effect];
     const ending = { outcome: OUTCOMES[write.result] ?? 'dropped', reason: gaveUp?.reason, reconciled, write };
     tables.receipts.put([work, input, key], { key, input, at, ...ending });
     const { target, approval } = effect.write;
     tables.claims.remove([target, key]);
+    if (repair) endFiling(tables, repair, write, at);
+    else if (FAILED.includes(write.result))
+      noteUndelivered(tables, job, {
+        failure: 'failed_write',
+        cause: effect,
+        code: gaveUp?.reason ?? write.result,
+        at,
+      });
     if (!approval && (write.result === 'done' || write.result === 'differs')) supersede(tables, target, at);
     for (const part of dropped)
       tables.receipts.put([work, input, part.key], {

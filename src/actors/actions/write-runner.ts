@@ -98,33 +98,37 @@ export class WriteRunner {
 
   /** Why it may no longer be made, if it may not. Whether the task is still theirs is part of its version. */
   async #barTo({ work }: Job, effect: WriteEffect): Promise<Read<WriteReceipt | undefined>> {
-    const { store, readers, policy, lists } = this.parts;
-    const { action, approval } = effect.write;
+    const { readers, policy, lists } = this.parts;
+    const { action, approval, repair } = effect.write;
     const barred = (result: WriteReceipt['result']) => ({ ok: true, value: { result } }) as const;
     if (policy().suspended) return { ok: false, why: 'offline', code: 'configuration_broken' };
-    if (!stillStands(store, work, effect.request)) return barred('withdrawn');
+    if (!this.#isWanted(work, effect)) return barred('withdrawn');
     // Whoever can still use their account holds `public`.
     const label = action.type === 'call' ? PUBLIC : entryFor(lists(), action.evidence)?.label;
     if (!label) return barred('forbidden');
 
-    for (const person of new Set([effect.requester, approval?.by ?? effect.requester])) {
+    for (const person of new Set(repair ? [] : [effect.requester, approval?.by ?? effect.requester])) {
       const held = await readers.ofPerson(person, [label]);
       if (!held.ok) return held;
       if (!held.value.includes(label)) return barred('forbidden');
     }
     if (action.type === 'call') return { ok: true, value: undefined };
     const labels = union(...freeTextOf(action).map((text) => text.labels));
-    const readable = labels.length > 0 ? await readers.ofHolders(label, effect.requester, labels) : undefined;
+    const readable = !permits([PUBLIC], labels) ? await readers.ofHolders(label, effect.requester, labels) : undefined;
     if (readable && !readable.ok) return readable;
     return readable && !permits(readable.value, labels) ? barred('forbidden') : { ok: true, value: undefined };
   }
 
+  #isWanted(work: string, { write, request }: WriteEffect): boolean {
+    return write.repair !== undefined || stillStands(this.parts.store, work, request);
+  }
+
   async #attempt(job: Job, effect: WriteEffect, isRetry: boolean): Promise<Progress | 'called_off'> {
     const { store, clock } = this.parts;
-    const { key, request, write } = effect;
+    const { key, write } = effect;
     const claim = async () => {
       // An edit may have been committed during the reads. The next try then finds it.
-      if (job.signal.aborted || !stillStands(store, job.work, request)) return false;
+      if (job.signal.aborted || !this.#isWanted(job.work, effect)) return false;
       await store.commit(({ claims }) => claims.put([write.target, key], { work: job.work, key, at: clock.now() }));
       return true;
     };

@@ -45,7 +45,7 @@ export function separate(
   now: () => number,
 ): Joint {
   const { id } = command;
-  const into = `w${digest(`${id} separate`)}`;
+  const into = separatedWork(id);
   return {
     partners: [into],
     decide() {
@@ -85,6 +85,11 @@ export function separate(
       };
     },
   };
+}
+
+/** The Work that a `separate` command starts. */
+export function separatedWork(command: string): string {
+  return `w${digest(`${command} separate`)}`;
 }
 
 function moveInput(tables: Tables, from: string, into: string, input: Input, pending: readonly string[]): void {

@@ -7,8 +7,9 @@ import type { AtDesk, DeskParts, GoalDesk } from '../goals/desk.js';
 import { isOnePerson, type KnownGoal } from '../goals/trunk.js';
 import { askedBy, inputsWhere } from '../inputs.js';
 import type { Ending, Outcome } from '../job.js';
+import { openRepair, repairId } from '../repairs/items.js';
 import { retireSession } from '../session.js';
-import { separate } from './merging.js';
+import { separate, separatedWork } from './merging.js';
 
 type UndoParts = DeskParts & { desk: GoalDesk };
 
@@ -79,6 +80,15 @@ export function undo(parts: UndoParts, at: AtDesk): Ending {
           if (!moved) tables.inputs.put([job.work, input.id], again);
           if (holder && last) disown(tables, holder, [last.id, input.id]);
           writes?.(tables);
+          openRepair(tables, {
+            id: repairId('wrong_route', input.id),
+            at: clock.now(),
+            failure: 'wrong_route',
+            works: moved ? [separatedWork(input.id), job.work] : [job.work],
+            where: destination,
+            person: input.author,
+            sources: [],
+          });
         },
       };
     },

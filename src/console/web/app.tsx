@@ -5,6 +5,7 @@ import { TaskList } from './chat/task-list.js';
 import { request } from './client.js';
 import { Header } from './header.js';
 import { followChanges, type Connection } from './live.js';
+import { RepairList } from './repair-list.js';
 import { useShownWork } from './route.js';
 import { Statechart } from './statechart.js';
 import { WorkList } from './work-list.js';
@@ -40,24 +41,24 @@ export function App() {
 
 function Console({ setup }: { setup: Setup }) {
   const work = useShownWork();
-  const [side, setSide] = useState<'Chat' | 'Works'>(setup.isDemo ? 'Chat' : 'Works');
+  const sides = [...(setup.isDemo ? (['Chat'] as const) : []), 'Works', 'Repairs'] as const;
+  const [side, setSide] = useState(sides[0]);
   const [topic, setTopic] = useState(0);
   return (
     <>
       <Header setup={setup} work={work} />
       <main>
         <div class="side">
-          {setup.isDemo && (
-            <nav class="tabs" aria-label="Pane">
-              {(['Chat', 'Works'] as const).map((name) => (
-                <button key={name} aria-pressed={side === name} onClick={() => setSide(name)}>
-                  {name}
-                </button>
-              ))}
-            </nav>
-          )}
+          <nav class="tabs" aria-label="Pane">
+            {sides.map((name) => (
+              <button key={name} aria-pressed={side === name} onClick={() => setSide(name)}>
+                {name}
+              </button>
+            ))}
+          </nav>
           {setup.isDemo && <ChatPane hidden={side !== 'Chat'} work={work} topic={topic} onTopic={setTopic} />}
           {side === 'Works' && <WorkList chart={setup.chart} shown={work} />}
+          {side === 'Repairs' && <RepairList shown={work} />}
         </div>
         {work === undefined ? <Welcome setup={setup} /> : <WorkPane key={work} reference={work} setup={setup} />}
         {setup.isDemo && <TaskList topic={topic} />}

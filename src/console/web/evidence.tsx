@@ -44,6 +44,8 @@ export function Evidence({ work, turn, entry, reader, showsText }: EvidenceProps
 function subjectOf(entry: TimelineEntry | undefined): { title: string; hidden?: string } {
   if (entry?.kind === 'choice')
     return { title: 'Which Work?', hidden: entry.candidates.length > 0 ? 'Summaries and the reason' : undefined };
+  if (entry?.kind === 'objection') return { title: 'The correction', hidden: 'The messages and the answer' };
+  if (entry?.kind === 'repair') return { title: 'The repair item' };
   if (entry?.kind === 'input' && entry.inputKind === 'deleted') return { title: 'Where it went' };
   if (entry?.kind === 'goal' || entry?.kind === 'input') return { title: 'In the background' };
   return { title: 'The change', hidden: 'Titles, values and arguments' };

@@ -6,7 +6,8 @@ import type { WorkView } from '../../views/work-view.js';
 import { linkTo } from './route.js';
 import { when } from './time.js';
 
-export function placeOf({ conversations }: WorkRow): string {
+export function placeOf({ kind, conversations }: WorkRow): string {
+  if (kind === 'chore') return 'In the background';
   return conversations.map(({ name }) => name).join(', ') || 'By direct message';
 }
 

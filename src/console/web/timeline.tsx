@@ -15,6 +15,8 @@ const KINDS = {
   choice: 'Routing',
   goal: 'Goal',
   move: 'Moved',
+  objection: 'Disputed',
+  repair: 'Repair',
 };
 
 interface TimelineProps {

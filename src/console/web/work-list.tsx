@@ -89,7 +89,7 @@ function Finder() {
 }
 
 function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
-  const { id, kind, state, people, askedAt, attention, subject, goals, mergedInto } = row;
+  const { id, purpose, state, people, askedAt, attention, subject, goals, mergedInto } = row;
   const open = goals.filter(({ isOpen }) => isOpen);
   // With a goal under way, `idle` would read as finished.
   const goal = state === 'idle' ? open.at(-1) : undefined;
@@ -104,7 +104,7 @@ function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
           </span>
         </span>
         <span class="line muted">
-          <bdi class="clip">{kind === 'notice' ? 'A notice' : (subject ?? <code>{id}</code>)}</bdi>
+          <bdi class="clip">{purpose ?? subject ?? <code>{id}</code>}</bdi>
           <time>{askedAt > 0 && when(askedAt)}</time>
         </span>
         {open.length > 0 && <span class="muted">{open.map(({ status }) => status).join('. ')}</span>}

@@ -1,0 +1,96 @@
+// Which answer a message corrects, and what that answer was made from. A model may give a hint, and picks nothing.
+import { Gate, type Evidence } from '../../access/gate.js';
+import { conversationLabel, type Clearance } from '../../access/labels.js';
+import { isSameThread } from '../../persistence/links.js';
+import { wantsTurn, type Effect, type SpokenInput, type Turn } from '../../persistence/records.js';
+import type { Objection } from '../../persistence/repair-records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { postedParts } from '../effects.js';
+import { askedBy } from '../inputs.js';
+
+/** How many of the latest answers can be meant. */
+const ANSWERS_REACH = 20;
+
+export interface WrongAnswer extends Pick<Objection, 'asks' | 'answer'> {
+  /** What its session had been shown by then, and under which clearance. */
+  seen: Evidence[];
+  clearance: Clearance;
+  cited: string[];
+}
+
+interface Posted {
+  turn: Turn;
+  parts: Effect[];
+}
+
+/** The one that holds the quoted words, or else the latest: of this thread, if it has any. None that the room may not read. */
+export function wrongAnswerFor(
+  store: ReadTables,
+  work: string,
+  message: SpokenInput,
+  clearance: Clearance,
+  quoted = '',
+): WrongAnswer | undefined {
+  const gate = new Gate(clearance);
+  const wordsOf = ({ parts }: Posted) => lettersOf(gate.admitAll(parts.map(({ payload }) => payload)).join(''));
+  const all = answersIn(store, work, clearance);
+  // One that was drafted while the message waited its turn cannot be the one that its author saw.
+  const before = all.filter(({ turn }) => turn.at <= message.at);
+  const answers = (before.length > 0 ? before : all).filter(({ turn }) => turn.input !== message.id);
+  const hint = lettersOf(quoted);
+  const meant =
+    answers.find((one) => hint !== '' && wordsOf(one).includes(hint)) ??
+    answers.find(({ parts }) => parts.some(({ destination }) => isSameThread(destination, message.destination))) ??
+    answers.find((one) => wordsOf(one) !== '');
+  if (!meant || meant.parts.some(({ payload }) => gate.admit(payload) === undefined)) return undefined;
+
+  const { number, input, session, restsOn, cited = [] } = meant.turn;
+  const made = store.sessions.require([work, session]);
+  return {
+    answer: { input, turn: number },
+    asks: asksOf(store, work, input),
+    seen: made.evidence.slice(0, restsOn),
+    clearance: made.clearance,
+    cited,
+  };
+}
+
+/** The parts of an input's answer that this turn drafted, and that were posted. */
+export function partsOf(store: ReadTables, work: string, { input, turn }: Objection['answer']): Effect[] {
+  return postedParts(store, work, input).filter((part) => part.turn === turn);
+}
+
+/** Newest first. A room that may not be read takes up no place. */
+function answersIn(store: ReadTables, work: string, clearance: Clearance): Posted[] {
+  const answers: Posted[] = [];
+  for (const [, number] of store.turns.keys([work], { newestFirst: true })) {
+    const turn = store.turns.require([work, Number(number)]);
+    if (!clearance.includes(conversationLabel(turn.audience.conversation))) continue;
+    const parts = partsOf(store, work, { input: turn.input, turn: turn.number });
+    if (parts.length > 0 && answers.push({ turn, parts }) === ANSWERS_REACH) break;
+  }
+  return answers;
+}
+
+function asksOf(store: ReadTables, work: string, answered: string): Objection['asks'] {
+  // A repaired answer is still an answer to the first question.
+  const earlier = store.objections.get([work, answered]);
+  if (earlier) return earlier.asks;
+  return idsAsked(store, work, answered).flatMap((id) => {
+    const ask = store.inputs.get([work, id]);
+    return ask && 'text' in ask ? [{ id, author: ask.author }] : [];
+  });
+}
+
+function idsAsked(store: ReadTables, work: string, answered: string): string[] {
+  const input = store.inputs.require([work, answered]);
+  if (wantsTurn(input)) return askedBy(store, work, input).map(({ id }) => id);
+  if (input.kind === 'goal') return store.goals.get([input.goal])?.inputs.slice(0, 1) ?? [];
+  if (input.kind !== 'correction') return [answered];
+  return [...new Set(input.answers.flatMap(({ about }) => about.map(({ id }) => id)))];
+}
+
+/** A post is in the channel's markup, and a quotation of it is not. */
+function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/&(?:amp|lt|gt);|[^\p{L}\p{N}]/gu, '');
+}
