@@ -151,4 +151,6 @@ export interface Channel {
   /** Replaces the page that this person alone sees. It stays until it is replaced again. */
   showHome?(account: string, page: HomePage): Promise<Read<unknown>>;
   lists?: Lists;
+  /** The assistant's own account, and the address with which links to messages begin. */
+  self?: { account: string; url?: string };
 }

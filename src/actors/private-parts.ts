@@ -109,6 +109,6 @@ export class PrivateParts {
   }
 }
 
-function workOf(input: string): string {
+export function workOf(input: string): string {
   return `p${digest(input)}`;
 }

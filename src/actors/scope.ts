@@ -46,6 +46,7 @@ interface ScopeParts {
 /** Reads audiences, before a turn and again before anything leaves. */
 export class Scopes {
   readonly #watchers = new Set<(conversation?: string) => void>();
+  readonly #listeners: ((room: Room, isCurrent: boolean) => void)[] = [];
   #changes = 0;
 
   constructor(private readonly parts: ScopeParts) {}
@@ -65,7 +66,7 @@ export class Scopes {
 
   async #read(input: Asker, elsewhere: readonly string[], needsAll: boolean): Promise<Read<Scope>> {
     const { channel, policy, clock } = this.parts;
-    const began = clock.now();
+    const [began, changes] = [clock.now(), this.#changes];
     const here = input.destination.conversation;
     const [requester, room, ...others] = await Promise.all([
       channel.profile(input.author),
@@ -78,6 +79,8 @@ export class Scopes {
     const failed = others.find((other): other is Unreadable => !other.ok && other.why !== 'gone');
     if (failed && needsAll) return failed;
     if (clock.now() - began > FRESH_MS) return { ok: false, why: 'failing', code: 'read_too_old' };
+    for (const read of [room, ...others])
+      if (read.ok) for (const listener of this.#listeners) listener(read.value, changes === this.#changes);
     const audiences = others.flatMap((other) => (other.ok ? [other.value.audience] : []));
     const { audience } = room.value;
     const current = policy();
@@ -137,6 +140,11 @@ export class Scopes {
     const { clock } = this.parts;
     const [began, changes] = [clock.now(), this.#changes];
     return () => this.#changes !== changes || clock.now() - began > BRIEFING_MS;
+  }
+
+  /** Tells of every room that is read, and whether no change was reported meanwhile. The listener may not throw. */
+  onRead(listener: (room: Room, isCurrent: boolean) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** Returns the function that stops watching. */

@@ -1,14 +1,25 @@
-import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { open, type Database, type RangeOptions, type RootDatabase } from 'lmdb';
 import { z } from 'zod';
 import { ThreadworkError } from '../errors.js';
+import { ledgerTables, type LedgerStore } from './handoff-records.js';
 import { MIGRATIONS } from './migrations.js';
 import { takeOwnership } from './owner-lock.js';
-import { createTables, STORE_FORMAT, type Key, type Range, type ReadTables, type Rows, type Store } from './store.js';
+import {
+  createTables,
+  STORE_FORMAT,
+  Table,
+  type Key,
+  type Range,
+  type ReadTables,
+  type Rows,
+  type Store,
+} from './store.js';
 
 const FILE = 'store.mdb';
+const LEDGER_FILE = 'handoffs.mdb';
 
 const Stats = z.object({ lastTxnId: z.number() });
 
@@ -69,6 +80,38 @@ export async function viewStore(directory: string): Promise<StoreView> {
   }
   const root = await opening(directory, () => openRoot(directory, true));
   return { ...tablesOf(root), version: () => versionOf(root), close: () => root.close() };
+}
+
+/** The handoffs' revisions and fetches. It is a file of its own, with no owner, so any number of processes may write it. */
+export async function openLedger(directory: string): Promise<LedgerStore> {
+  const path = join(directory, LEDGER_FILE);
+  try {
+    const root = open({ ...OPTIONS, path });
+    const tables = ledgerTables((name, schema) => new Table(name, schema, rowsOf(root.openDB<unknown, Key>({ name }))));
+    return {
+      ...tables,
+      transact(action) {
+        try {
+          return root.transactionSync(() => action(tables));
+        } catch (error) {
+          throw ledgerFailure(error, path);
+        }
+      },
+      close: () => root.close(),
+    };
+  } catch (error) {
+    throw ledgerFailure(error, path);
+  }
+}
+
+/** Changes when a file is replaced, as by a restore. A process that has the old one open would read that for ever. */
+export function identityOfFiles(directory: string): string {
+  return [FILE, LEDGER_FILE].map((file) => statSync(join(directory, file), { throwIfNoEntry: false })?.ino).join();
+}
+
+function ledgerFailure(error: unknown, path: string): unknown {
+  if (error instanceof ThreadworkError || !(error instanceof Error)) return error;
+  return new ThreadworkError('store_unwritable', `${path} cannot be written (${error.message}), so nothing is served.`);
 }
 
 async function openRoot(directory: string, readOnly: boolean): Promise<RootDatabase> {

@@ -51,6 +51,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     showHome: (account, page) => publishHome(api, self, account, page),
     mentionsIn: (text) => [...new Set(mentionedIn(text))],
     lists: slackLists(api, directory),
+    self: { account: self.user, url: self.url },
     threadsLinkedIn,
     linkTo: ({ conversation, thread }) => permalink(self, { conversation, message: thread }),
     directWith: (account) => openDirect(api, account),

@@ -25,7 +25,7 @@ export function threadsLinkedIn(text: string): Thread[] {
 }
 
 export function permalink(
-  { url = 'https://slack.com/' }: Identity,
+  { url = 'https://slack.com/' }: Pick<Identity, 'url'>,
   { conversation, message, thread }: Omit<MessageLink, 'label'>,
 ): string {
   const query = thread ? `?thread_ts=${thread}&cid=${conversation}` : '';

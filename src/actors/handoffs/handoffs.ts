@@ -1,7 +1,116 @@
+// Handoffs are served by other processes, which cannot ask Slack. The runtime's part is to keep on record, for them,
+// which conversations the owner is in.
+import { backoffMs } from '../../clock.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { Alarm, type Due } from '../alarm.js';
+import type { Room } from '../channel.js';
 import type { Feature, FeatureParts } from '../feature.js';
+import { Whereabouts } from './whereabouts.js';
+
+/** When any room may have changed, a few are read at once and then ten a minute, since turns need the same calls. */
+const SWEEP_BURST = 10;
+const SWEEP_STEP_MS = 6000;
+/** Takes a conversation's place in the queue, for the read of the owner's own account. */
+const ACCOUNT = '';
+
+type HandoffParts = Pick<FeatureParts, 'store' | 'channel' | 'scopes' | 'sources' | 'clock' | 'log' | 'policy'>;
 
 export class Handoffs implements Feature {
-  readonly tools = [];
+  readonly #whereabouts: Whereabouts;
+  readonly #alarm: Alarm;
+  readonly #rooms = new Set<string>();
+  readonly #due = new Map<string, { at: number; failures: number }>();
+  #sweptUntil = 0;
+  #owner?: string;
 
-  constructor(readonly parts: FeatureParts) {}
+  constructor(private readonly parts: HandoffParts) {
+    this.#whereabouts = new Whereabouts(parts);
+    this.#alarm = new Alarm(parts.clock, () => this.#next());
+    parts.scopes.onRead((room, isCurrent) => this.#overhear(room, isCurrent));
+    parts.scopes.watch((conversation) => {
+      if (conversation === undefined) this.#sweep();
+      else if (this.#rooms.has(conversation)) this.#readSoon(conversation);
+    });
+  }
+
+  start(): void {
+    const { store, sources, policy } = this.parts;
+    const linked = linkedConversations(store);
+    const kept = store.ownerRooms.keys([policy().owner.account ?? '']).map(([, conversation]) => String(conversation));
+    for (const room of [...linked, ...kept, ...(linked.length > 0 ? sources.conversations() : [])])
+      this.#rooms.add(room);
+    this.#sweep();
+    this.#alarm.start();
+  }
+
+  /** The configuration may name another owner. */
+  look(): Promise<void> {
+    if (this.parts.policy().owner.account !== this.#owner) this.#sweep();
+    return Promise.resolve();
+  }
+
+  async stop(): Promise<void> {
+    await this.#alarm.stop();
+    await this.#whereabouts.close();
+  }
+
+  /** A turn has read a room for its own purposes. Nothing here holds it up. */
+  #overhear(room: Room, isCurrent: boolean): void {
+    const { conversation } = room.audience;
+    const isNew = !this.#rooms.has(conversation);
+    this.#rooms.add(conversation);
+    if (!isCurrent) return isNew ? this.#readSoon(conversation) : undefined;
+    void this.#whereabouts.overhear(room).then((isKept) => isKept || this.#readSoon(conversation));
+  }
+
+  #readSoon(conversation: string): void {
+    this.#due.set(conversation, { at: 0, failures: 0 });
+    this.#alarm.wake();
+  }
+
+  /** First come the private rooms that the owner was in, where an old record could show too much. */
+  #sweep(): void {
+    const { store, clock, policy } = this.parts;
+    this.#owner = policy().owner.account;
+    const own = store.ownerRooms.listIntact([this.#owner ?? '']).filter(({ isMember, open }) => isMember && !open);
+    const now = clock.now();
+    // The clock may have been set back.
+    this.#sweptUntil = Math.min(this.#sweptUntil, now + this.#due.size * SWEEP_STEP_MS);
+    for (const room of new Set([...own.map(({ conversation }) => conversation), ...this.#rooms])) {
+      if (this.#due.has(room)) continue;
+      this.#sweptUntil = Math.max(this.#sweptUntil + SWEEP_STEP_MS, now - (SWEEP_BURST - 1) * SWEEP_STEP_MS);
+      this.#due.set(room, { at: this.#sweptUntil, failures: 0 });
+    }
+    this.#readSoon(ACCOUNT);
+  }
+
+  #next(): Due | undefined {
+    let first: Due | undefined;
+    for (const [conversation, { at, failures }] of this.#due)
+      if (!first || at < first.at) first = { at, ring: () => this.#read(conversation, failures) };
+    return first;
+  }
+
+  /** A failure has its own wait, so that it holds up no other room. */
+  async #read(conversation: string, failures: number): Promise<true> {
+    this.#due.delete(conversation);
+    const whereabouts = this.#whereabouts;
+    const retry = await (conversation === ACCOUNT ? whereabouts.readAccount() : whereabouts.readRoom(conversation));
+    if (retry && !this.#due.has(conversation)) {
+      // Many rooms can fail at once, and their retries must not use up the calls either.
+      const waitMs = backoffMs(failures, Math.max(retry.afterMs ?? 0, this.#due.size * SWEEP_STEP_MS));
+      this.#due.set(conversation, { at: this.parts.clock.now() + waitMs, failures: failures + 1 });
+    }
+    return true;
+  }
+}
+
+/** One step for each conversation, however many threads it has. */
+function linkedConversations({ links }: ReadTables): string[] {
+  const found: string[] = [];
+  for (let [key] = links.keys([], { limit: 1 }); key;) {
+    found.push(String(key[0]));
+    [key] = links.keys([], { from: [String(key[0]), '\uffff'], limit: 1 });
+  }
+  return found;
 }
