@@ -1,13 +1,9 @@
 import { once } from 'node:events';
 import { dirname, resolve } from 'node:path';
 import type { Channel } from './actors/channel.js';
-import { Digests } from './actors/digest/digests.js';
-import type { FeatureParts } from './actors/feature.js';
-import { Handoffs } from './actors/handoffs/handoffs.js';
 import { withAllMembers } from './actors/memory/all-members.js';
 import { Meter } from './actors/meter.js';
 import type { Provider } from './actors/provider.js';
-import { Repairs } from './actors/repairs/repairs.js';
 import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
 import { screenedSources, screenedTool } from './actors/screening.js';
 import type { Sources } from './actors/sources.js';
@@ -15,6 +11,7 @@ import { pause, systemClock } from './clock.js';
 import { openConfig } from './config/config.js';
 import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { ConsoleServer } from './console/server.js';
+import { featuresOf } from './features.js';
 import type { Log } from './log.js';
 import { McpTools } from './mcp/tools.js';
 import { mcpWarnings } from './mcp/warnings.js';
@@ -127,12 +124,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       toolWrites: toolset,
       lists: () => config().lists,
     };
-    const features = (parts: FeatureParts) => [
-      new Digests({ ...parts, meter, settings: () => config().digest }),
-      new Handoffs(parts),
-      new Repairs({ ...parts, settings: () => config().repairs, mayRemember: () => config().memory.write }),
-      ...memory.features(parts),
-    ];
+    const features = featuresOf(config, meter, memory);
     await run({ ...settings, ...services, features, store, clock, log, onStarted });
   } finally {
     await Promise.all([served?.close(), toolset.close(), meter.close()]);

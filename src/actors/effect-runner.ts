@@ -69,7 +69,7 @@ export class EffectRunner {
           writes: this.#receipt(job, effect, {
             outcome: 'sent',
             message: sent.message,
-            ...(!admitted && { reason: 'withheld' }),
+            ...(!admitted && { reason: WITHHELD }),
           }),
         };
       case 'retry_later':

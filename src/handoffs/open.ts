@@ -1,9 +1,12 @@
 import pLimit from 'p-limit';
+import { Ledger as MemoryLedger } from '../actors/memory/ledger.js';
 import { systemClock } from '../clock.js';
 import { openConfig } from '../config/config.js';
 import type { Log } from '../log.js';
+import { MemorySources } from '../memory/memory-sources.js';
 import type { LedgerStore } from '../persistence/handoff-records.js';
 import { identityOfFiles, openLedger, viewStore, type StoreView } from '../persistence/lmdb.js';
+import { combined } from '../sources/combined.js';
 import { Library } from '../sources/library.js';
 import { Ledger } from './ledger.js';
 import { Reading } from './reading.js';
@@ -49,7 +52,9 @@ export function openHandoffs(configFile: string): HandoffReader {
       inTurn(async () => {
         const settings = config();
         const { store, ledger } = await filesIn(settings.dataDir);
-        const sight = new OwnerSight(store, settings, library);
+        const items = new MemoryLedger(store, () => settings.policy.bankDetails);
+        const memory = new MemorySources({ ledger: items, switches: () => settings.memory });
+        const sight = new OwnerSight(store, settings, combined([library, memory]));
         return action(new Reading(sight, new Ledger(ledger, sight.owner, systemClock)));
       }),
     close: () =>

@@ -107,7 +107,7 @@ const COMMANDS: readonly Command[] = [
     who: anyone,
     run: () => ({
       reply: SAY.help([
-        ...SAY.aboutTasks,
+        ...SAY.aboutQueued,
         ...Object.entries(SAY.about).map(([name, about]) => `- \`${name}\`: ${about}`),
       ]),
     }),

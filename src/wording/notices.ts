@@ -58,11 +58,14 @@ export const COMMANDS = {
     why: 'what I can use here, and why (only you see the answer)',
     help: 'this list',
   },
-  aboutTasks: [
+  aboutQueued: [
     "- `tasks`: your open tasks, or everyone's with `tasks all`",
     '- `done <task>`: mark a task as done',
     '- `due <task> <date>`: set when a task is due',
     '- `follow up <task> <when>`: come back to this later. `follow-ups` lists yours, and `cancel follow-up` ends one',
+    '- `correction: <what is right>`: correct my last answer',
+    '- `remember <fact>`, `forget <ID>`, `what do you remember`: if memory is on',
+    '- `digest`, `repaired <ID>`: for my owner, what is finished, waiting or failed, and closing a repair item',
   ],
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
   withdrew: (n: number) => `Withdrawn. ${n === 1 ? 'Your proposal' : `Your ${n} proposals`} can no longer be approved.`,

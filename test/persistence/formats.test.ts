@@ -5,17 +5,19 @@ import { expect, test } from 'vitest';
 import { isAtRest, WORK_STATES } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { STORE_FORMAT } from '../../src/persistence/store.js';
+import { threadwork } from '../support/command.js';
 import { startTasks, TASKS } from '../support/tasks.js';
 import { PEOPLE, PRICE } from '../support/world.js';
 
 const FORMATS = Array.from({ length: STORE_FORMAT }, (_, index) => index + 1);
 
 /** A world with that format's store, and the Slack that it was written in. */
-async function opened(format) {
+async function opened(format, config = {}) {
   const fixture = `test/fixtures/store-${format}`;
   const { threads, conversations, writtenAt } = JSON.parse(readFileSync(`${fixture}.json`, 'utf8'));
   const w = await startTasks({
     start: false,
+    config,
     files: { 'data/store.mdb': gunzipSync(readFileSync(`${fixture}.mdb.gz`)) },
   });
   for (const conversation of conversations) w.slack.conversations.set(conversation.id, conversation);
@@ -65,17 +67,36 @@ test.each(FORMATS)(
   },
 );
 
-test('in a store of format 3, a goal goes on to its result, and a merged thread stays with its Work', async () => {
-  const { w, threads, writtenAt } = await opened(3);
-  await w.restartLater(writtenAt - Date.now() + 120_000);
+test.each(FORMATS.slice(2))(
+  'in a store of format %i, a goal goes on to its result, and a merged thread stays with its Work',
+  async (format) => {
+    const { w, threads, writtenAt } = await opened(format);
+    await w.restartLater(writtenAt - Date.now() + 120_000);
+    await expect
+      .poll(() => w.replies(threads.job))
+      .toEqual([expect.stringContaining('background'), expect.stringContaining(PRICE.team)]);
+    const { id, goals, choices } = await w.atRest(threads.joined);
+    expect([id, goals, choices.map(({ by }) => by)]).toEqual([
+      (await w.atRest(threads.job)).id,
+      [],
+      ['alone', 'reference'],
+    ]);
+    expect(w.replies(threads.joined)).toHaveLength(1);
+  },
+);
+
+test('in a store of format 4, follow-ups fall due, an item is remembered, and a repair item is open', async () => {
+  const { w, threads, writtenAt } = await opened(4, { memory: { read: true } });
+  const made = () => w.replies(threads.later).filter((text) => text.includes('Following up'));
+  w.list.change(TASKS.seating, { todo_completed: true });
+  await w.restartLater(writtenAt - Date.now() + 3 * 86_400_000);
   await expect
-    .poll(() => w.replies(threads.job))
-    .toEqual([expect.stringContaining('background'), expect.stringContaining(PRICE.team)]);
-  const { id, goals, choices } = await w.atRest(threads.joined);
-  expect([id, goals, choices.map(({ by }) => by)]).toEqual([
-    (await w.atRest(threads.job)).id,
-    [],
-    ['alone', 'reference'],
-  ]);
-  expect(w.replies(threads.joined)).toHaveLength(1);
+    .poll(made)
+    .toEqual([/Still open: .*badges/, /Now done: .*seating/].map((said) => expect.stringMatching(said)));
+  w.write({ 'docs/venue.md': '# Venue\n\nThe hall has burnt down.' });
+  await expect.poll(() => made()[2]).toContain('has changed');
+
+  const { reply } = await w.exchange(threads.later.conversation, PEOPLE.crew, 'what do you remember');
+  expect(reply).toMatch(/dock code is 4417.*Fran Founder/);
+  expect((await threadwork(['repairs', '--config', w.configFile])).out).toContain('sound.md');
 });
