@@ -2,7 +2,7 @@
 import { dateIn } from './dates.js';
 import { instantOf, localOf, nextAfter, timeIn, type Repeat, type Schedule } from './schedule.js';
 
-export type WhenProblem = 'unknown' | 'ambiguous' | 'past' | 'too_far';
+export type WhenProblem = 'unknown' | 'ambiguous' | 'which_half' | 'past' | 'too_far';
 export type When = { schedule: Schedule; firstAt: number } | { problem: WhenProblem };
 
 /** For a day with no time: when the working day begins. */
@@ -50,7 +50,8 @@ function afterAWhile(text: string, at: number, timeZone: string): When | undefin
 }
 
 function onADay(text: string, at: number, timeZone: string): When {
-  const { day, time } = splitOffTime(text);
+  const { day, time, isOpen } = splitOffTime(text);
+  if (isOpen) return { problem: 'which_half' };
   const today = localOf(at, timeZone).date;
   const first = (date: string, every?: Repeat, after = at): When => {
     const schedule = {
@@ -72,19 +73,28 @@ function onADay(text: string, at: number, timeZone: string): When {
   if (every) return first(today, every, every === 'week' || every === 'month' ? Math.max(at, tonight) : at);
   const named = day.replace(/^every /, '');
   if (named !== day && !WEEKDAY.test(named)) return { problem: 'unknown' };
-  const read = dateIn(named === 'next week' ? 'monday next week' : named, at, timeZone);
+  const read = dateIn(
+    named === 'next week' ? 'monday next week' : named.replace(/^next week (?:on )?(\w+)$/, '$1 next week'),
+    at,
+    timeZone,
+  );
   if ('problem' in read) return read;
   if (named !== day) return first(read.date, 'week');
   // "Friday", said on Friday afternoon, is the next one.
   return WEEKDAY.test(day) ? once(first(read.date, 'week')) : first(read.date);
 }
 
-function splitOffTime(text: string): { day: string; time?: string } {
-  const [, before = '', part = ''] = /^(.*?) ?(?:in the )?(morning|afternoon|evening)$/.exec(text) ?? [];
-  if (part)
-    return { day: before === 'this' ? 'today' : before.replace(/^every$/, 'daily'), time: PARTS_OF_DAY.get(part) };
+/** `isOpen`: its hour could be in either half of the day. */
+function splitOffTime(text: string): { day: string; time?: string; isOpen?: boolean } {
   const [, dayFirst, timeLast] = new RegExp(`^(?:(.*?) )??${CLOCK}$`).exec(text) ?? [];
   const [, timeFirst, dayLast] = new RegExp(`^${CLOCK} (?:on )?(.+)$`).exec(text) ?? [];
-  const time = timeIn(timeLast ?? timeFirst ?? '');
-  return time ? { day: (timeLast ? dayFirst : dayLast) ?? '', time } : { day: text };
+  const clock = timeLast ?? timeFirst;
+  const rest = clock ? ((timeLast ? dayFirst : dayLast) ?? '') : text;
+  const [, before = rest, part] = /^(.*?) ?(?:in the )?(morning|afternoon|evening)$/.exec(rest) ?? [];
+  const day = part ? before.replace(/^this$/, 'today').replace(/^every$/, 'daily') : before;
+  if (!clock) return { day, time: PARTS_OF_DAY.get(part ?? '') };
+  // "Tonight at 8" is 20:00.
+  const half = part === 'morning' ? 'am' : part || day === 'tonight' ? 'pm' : undefined;
+  const time = (half && timeIn(`${clock} ${half}`)) ?? timeIn(clock);
+  return time ? { day, time } : { day: text, isOpen: timeIn(`${clock} pm`) !== undefined };
 }

@@ -10,6 +10,7 @@ import {
 import { digest } from '../text.js';
 import { isSeparate } from '../tools/command-words.js';
 import { commandIn } from '../tools/commands.js';
+import { isNamedCancel } from '../tools/follow-up-commands.js';
 import { NOTICES } from '../wording/notices.js';
 import { inputOf, isAddressed, kindOf, linkAfter, MAX_INPUT_CHARS, mayBeCommand, newLink } from './addressing.js';
 import type { Channel, Incoming, Message, Reply } from './channel.js';
@@ -137,6 +138,7 @@ export class Admission {
     // The assistant has invited each of these, whatever the thread's own rules.
     const isInvited =
       isAsked ||
+      isNamedCancel(message.words) ||
       own.some(({ state }) => state === 'clarifying') ||
       (link.joined !== undefined && isSeparate(message.words, this.parts.assistantName));
     const input = {

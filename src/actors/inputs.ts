@@ -38,5 +38,7 @@ export function nextInputId({ inputs }: ReadTables, work: string): string {
   const last = `${inputs.last([work])?.id}`;
   // After `separate`, two Works can end in the same row, and an effect's key must still be its own.
   const own = `~${work.slice(1, 9)}~`;
-  return last.includes(own) ? `${last}~` : last + own;
+  const [, stem, count = '0'] = new RegExp(`^(.*${own}~*)(\\d{8})?$`).exec(last) ?? [];
+  // A counter, since a follow-up may repeat for years with no message between, and a key has a limit.
+  return stem ? stem + String(Number(count) + 1).padStart(8, '0') : last + own;
 }

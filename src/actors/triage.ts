@@ -3,6 +3,7 @@ import { linkOf } from '../persistence/links.js';
 import { wantsTurn, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { isSeparate } from '../tools/command-words.js';
+import { isNamedCancel } from '../tools/follow-up-commands.js';
 import { ROUTING } from '../wording/routing.js';
 import { runTaskCommand, type CommandParts } from './actions/command-turn.js';
 import type { Feature } from './feature.js';
@@ -30,7 +31,8 @@ export async function triage(parts: TriageParts, at: AtDesk, isNew: boolean): Pr
   );
   if (isSeparate(words, assistantName)) return undo(parts, at);
   // Like any command, it is meant for the assistant if it mentions it, or if nobody else is in the thread.
-  const isOurs = input.kind === 'request' || linkOf(store, input.destination).soleSpeaker === input.author;
+  const isOurs =
+    input.kind === 'request' || linkOf(store, input.destination).soleSpeaker === input.author || isNamedCancel(words);
   const commanded = isOurs && (await runCommand(parts, at, words));
   if (commanded) return withRoutingNote(parts, job.work, input, commanded);
   return (isNew ? await router.byChoice(at) : undefined) ?? desk.bind({ ...at, input: reread(store, job.work, input) });

@@ -12,7 +12,7 @@ import { brief, type BriefingParts } from './briefing.js';
 import type { Read, Unreadable } from './channel.js';
 import { correctionErrand } from './errands/correction.js';
 import type { Errand, Run } from './errands/errand.js';
-import { followUpErrand } from './errands/follow-up.js';
+import { followUpErrand, orphan } from './errands/follow-up.js';
 import { messageErrand, type MessageParts } from './errands/message.js';
 import { privatePartErrand } from './errands/private-part.js';
 import { verdictOn } from './goals/broker.js';
@@ -64,6 +64,8 @@ export class TurnRunner {
     const elsewhere = [...this.#roomsOf(job.work), ...(isNew ? router.wouldRead(input) : [])];
     const mayBeStale = scopes.sinceNow();
     const read = await scopes.readForTurn({ author: input.author, destination: place.value }, job, elsewhere);
+    if (!read.ok && read.why === 'gone' && input.kind === 'follow_up')
+      return orphan(this.parts, job.work, input, 'gone');
     if (!read.ok) return this.#unreadable(job, read);
     const start = { job, input, destination: place.value, scope: read.value, hasHistory, mayBeStale };
     if (!wantsTurn(input)) return this.#paced(start);

@@ -30,7 +30,7 @@ export const FollowUp = z.object({
   /** While it waits for a time: which. */
   dueAt: z.number().optional(),
   /** The input of its latest firing. Whether that was delivered is in its receipts, and nowhere else. */
-  fired: z.object({ input: z.string(), at: z.number() }).optional(),
+  fired: z.object({ input: z.string(), at: z.number(), work: z.string().optional() }).optional(),
   /** It was ended with nothing more to be posted. `orphaned`: its requester can no longer ask for anything there. */
   closed: z
     .object({

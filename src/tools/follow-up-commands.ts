@@ -7,6 +7,8 @@ const NAME = '(?:follow[- ]?up|reminder)';
 const LIST = new RegExp(`^(?:(?:list )?(?:my )?)${NAME}s\\??$`, 'i');
 const CANCEL = new RegExp(`^(?:cancel|stop) (all )?(?:the |my |that |this )?${NAME}(s)?(?: \`?([\\da-f]{6}))?$`, 'i');
 const SET = /^(chase(?: up)?|follow[- ]?up|remind me)(?: (?:about|of|to|with))? ([^\n]*[^\n?])$/i;
+const TIME_WORD =
+  /\b(?:every|each|other|next|after|before|until|from|(?:mon|tues|wednes|thurs|fri|satur|sun|to|week)?days?|weeks?|months?|tomorrow|\d{1,2})\b(?: (?:and|or|on))?$/i;
 
 /** One way to read what a follow-up is about, and what it waits for. */
 export interface Reading {
@@ -33,6 +35,17 @@ export function followUpCommandIn(words: string, moment: Moment): FollowUpComman
   return rest
     ? { name: 'set', verb: verb.toLowerCase().replace(/[- ]?(?:up|me)$/, ''), readings: readingsOf(rest, moment) }
     : undefined;
+}
+
+/** It names an ID of ours, so it is for the assistant in any thread, with no mention. */
+export function isNamedCancel(words: string): boolean {
+  const command = /cancel|stop/i.test(words) ? followUpCommandIn(words, { at: 0, timeZone: 'UTC' }) : undefined;
+  return command?.name === 'cancel' && command.id !== undefined;
+}
+
+/** Words that name no task, and may be the part of a time that was not understood: "every other", "the day after". */
+export function mayBeTime(subject: string): boolean {
+  return TIME_WORD.test(subject);
 }
 
 /** The longest time first, since a title may end in what could begin one. */

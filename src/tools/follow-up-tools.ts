@@ -1,26 +1,21 @@
 import { z } from 'zod';
 import { Gate } from '../access/gate.js';
-import { PUBLIC } from '../access/labels.js';
-import { claimsSuccess, wasAskedFor } from '../actors/actions/consent.js';
-import { renderedPost } from '../actors/actions/rendering.js';
-import { causeOf } from '../actors/effects.js';
 import type { FeatureParts } from '../actors/feature.js';
-import { closeFollowUp, putFollowUp } from '../actors/follow-ups/rows.js';
-import { confirmation, prepare, type Wish } from '../actors/follow-ups/setting.js';
+import { Intentions } from '../actors/follow-ups/intentions.js';
+import { prepare, type Wish } from '../actors/follow-ups/setting.js';
 import { followUpsIn, isOpen } from '../actors/follow-ups/standing.js';
 import { askedBy } from '../actors/inputs.js';
 import { wantsTurn, type SpokenInput } from '../persistence/records.js';
 import { FOLLOW_UP_RESULTS, FOLLOW_UP_TOOLS } from '../wording/follow-up-prompts.js';
-import { describe, FOLLOW_UPS, shortIdOf } from '../wording/follow-ups.js';
+import { FOLLOW_UPS, shortIdOf } from '../wording/follow-ups.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
 import { TASK_RESULTS } from '../wording/task-prompts.js';
 import { accountsFor } from './assignees.js';
-import type { Sequel, Settled } from './preparation.js';
 import { readBoard } from './task-board.js';
 import { defineTool, type Tool, type ToolContext, type ToolResult } from './tool.js';
 
 const MAX_PER_MESSAGE = 3;
-const SUBJECT = 'follow-up';
+const [SET, CANCEL] = ['follow_up', 'cancel_follow_up'];
 
 const Fields = z.object({
   when: z.string().max(80).nullish().describe(FOLLOW_UP_TOOLS.when),
@@ -30,73 +25,81 @@ const Fields = z.object({
   chase: z.array(z.string().max(100)).max(10).nullish().describe(FOLLOW_UP_TOOLS.chase),
 });
 
-/** A model only prepares these. They happen if a choice that sees nothing but the author's own words agrees. */
+/** One call, in a message's own turn. */
+interface Call {
+  request: SpokenInput;
+  intentions: Intentions;
+  context: ToolContext;
+}
+
+/** A model only prepares what they do. */
 export function followUpTools(parts: FeatureParts): Tool[] {
-  const define = <Input>(
-    name: string,
-    description: string,
-    input: z.ZodType<Input>,
-    run: (
-      parts: FeatureParts,
-      input: Input,
-      request: SpokenInput,
-      context: ToolContext,
-    ) => Promise<ToolResult> | ToolResult,
-  ): Tool => {
-    const tool = defineTool({
-      name,
-      description,
-      input,
-      run(given, context) {
-        const own = parts.store.inputs.get([context.asked.work, context.asked.input]);
-        if (context.notes.changes.bar === 'not_asked' || !own || !wantsTurn(own)) return FOLLOW_UP_RESULTS.notNow;
-        const request = askedBy(parts.store, context.asked.work, own).find(({ author }) => author === own.author);
-        return run(parts, given, request ?? own, context);
-      },
-    });
-    return {
-      spec: tool.spec,
-      prepares: true,
-      async run(given, context) {
-        const result = await tool.run(given, context);
-        // The draft that follows a failure may still promise it.
-        if (result.failed) context.notes.changes.failOn(SUBJECT);
-        else context.notes.changes.mend(SUBJECT);
-        return result;
-      },
-    };
-  };
   return [
-    define('follow_up', FOLLOW_UP_TOOLS.set, Fields, set),
-    define('cancel_follow_up', FOLLOW_UP_TOOLS.cancel, z.object({ id: z.string().max(20) }), cancel),
+    preparing(parts, SET, FOLLOW_UP_TOOLS.set, Fields, set),
+    preparing(parts, CANCEL, FOLLOW_UP_TOOLS.cancel, z.object({ id: z.string().max(20) }), cancel),
   ];
 }
 
-async function set(parts: FeatureParts, fields: z.infer<typeof Fields>, request: SpokenInput, context: ToolContext) {
-  const { sequels } = context.notes.changes;
+function preparing<Input>(
+  parts: FeatureParts,
+  name: string,
+  description: string,
+  input: z.ZodType<Input>,
+  run: (parts: FeatureParts, input: Input, call: Call) => Promise<ToolResult> | ToolResult,
+): Tool {
+  const withRun = (call?: Call) =>
+    defineTool({
+      name,
+      description,
+      input,
+      run: (given) => (call ? run(parts, given, call) : FOLLOW_UP_RESULTS.notNow),
+    });
+  return {
+    spec: withRun().spec,
+    prepares: true,
+    async run(given, context) {
+      const call = callIn(parts, context);
+      const result = await withRun(call).run(given, context);
+      if (call && name === SET) call.intentions.isIncomplete = result.failed;
+      // The draft that follows a failure may still promise it.
+      if (result.failed) context.notes.changes.failOn(name);
+      else context.notes.changes.mend(name);
+      return result;
+    },
+  };
+}
+
+function callIn(parts: FeatureParts, context: ToolContext): Call | undefined {
+  const { asked, notes } = context;
+  const own = parts.store.inputs.get([asked.work, asked.input]);
+  if (!own || !wantsTurn(own)) return undefined;
+  if (notes.changes.bar === 'not_asked') {
+    // It is a worker, whose result is posted with no check on what it promises.
+    notes.gaps.push(FOLLOW_UPS.notInJob);
+    return undefined;
+  }
+  const earlier = notes.changes.sequels.get(SET);
+  const intentions = earlier instanceof Intentions ? earlier : new Intentions(parts);
+  notes.changes.sequels.set(SET, intentions);
+  const request = askedBy(parts.store, asked.work, own).find(({ author }) => author === own.author) ?? own;
+  return { request, intentions, context };
+}
+
+async function set(parts: FeatureParts, fields: z.infer<typeof Fields>, { request, intentions, context }: Call) {
+  const { toSet, toCancel } = intentions;
   // Its turn is being run again.
   if (followUpsIn(parts.store, request.destination).some((one) => one.request === request.id))
     return FOLLOW_UP_RESULTS.setAlready;
-  if ([...sequels.keys()].filter((key) => key.startsWith(SUBJECT)).length >= MAX_PER_MESSAGE)
-    return TOOL_RESULTS.barred('too_many');
+  if (toSet.size >= MAX_PER_MESSAGE) return TOOL_RESULTS.barred('too_many');
   const [wish, asker] = [await wishOf(parts, fields, context), await parts.channel.profile(request.author)];
   if ('problem' in wish) return TASK_RESULTS.notPrepared(wish.problem);
   if (!asker.ok) return TASK_RESULTS.notPrepared(FOLLOW_UP_RESULTS.noTimeZone);
-  const prepared = await prepare(parts, wish, {
-    request,
-    timeZone: asker.value.timeZone,
-    clearance: context.gate.clearance,
-  });
+  const { clearance } = context.gate;
+  const adding =
+    toSet.size - [...toCancel.values()].filter(({ thread }) => thread.thread === request.destination.thread).length;
+  const prepared = await prepare(parts, wish, { request, timeZone: asker.value.timeZone, clearance, adding });
   if ('problem' in prepared) return TASK_RESULTS.notPrepared(prepared.problem);
-  const { followUp, about } = prepared;
-  const done = (input: SpokenInput): Settled => ({
-    effects: confirmation(parts, input, prepared),
-    writes: (tables) => putFollowUp(tables, followUp),
-  });
-  sequels.set(
-    `${SUBJECT} ${followUp.id}`,
-    ifAskedFor(parts, FOLLOW_UP_TOOLS.asks(describe(about)), followUp.id, FOLLOW_UPS.notSet, done),
-  );
+  toSet.set(prepared.followUp.id, prepared);
   return FOLLOW_UP_RESULTS.prepared;
 }
 
@@ -121,48 +124,12 @@ async function wishOf(
   return 'problem' in chase ? chase : { waitsFor, task, chase: [...new Set(chase)] };
 }
 
-function cancel(parts: FeatureParts, given: { id: string }, request: SpokenInput, { notes }: ToolContext): ToolResult {
-  const { store, clock } = parts;
+function cancel({ store }: FeatureParts, { id }: { id: string }, { request, intentions }: Call): ToolResult {
   const followUp = followUpsIn(store, { conversation: request.destination.conversation }).find(
-    (one) =>
-      shortIdOf(one.id) === given.id.trim().toLowerCase() && one.requester === request.author && isOpen(store, one),
+    (one) => shortIdOf(one.id) === id.trim().toLowerCase() && one.requester === request.author,
   );
-  if (!followUp) return FOLLOW_UP_RESULTS.noFollowUp;
-  const { id } = followUp;
-  const done = (input: SpokenInput): Settled => ({
-    effects: told(parts, input, `cancelled-${shortIdOf(id)}`, FOLLOW_UPS.cancelled([id])),
-    writes: (tables) => closeFollowUp(tables, id, 'cancelled', clock.now()),
-  });
-  const asks = FOLLOW_UP_TOOLS.asksToCancel(describe({ ...followUp, hidesSource: true, chased: [] }));
-  notes.changes.sequels.set(`cancel ${id}`, ifAskedFor(parts, asks, id, FOLLOW_UPS.notCancelled(id), done));
+  if (followUp?.closed?.as === 'cancelled') return FOLLOW_UP_RESULTS.cancelledAlready;
+  if (!followUp || !isOpen(store, followUp)) return FOLLOW_UP_RESULTS.noFollowUp;
+  intentions.toCancel.set(followUp.id, followUp);
   return FOLLOW_UP_RESULTS.prepared;
-}
-
-function ifAskedFor(
-  parts: FeatureParts,
-  change: string,
-  id: string,
-  otherwise: string,
-  done: (input: SpokenInput) => Settled,
-): Sequel {
-  return {
-    isReported: true,
-    async settle({ job: { work }, input, scope }, draft, signal) {
-      if (await wasAskedFor(parts, { work, input, scope }, [change], signal)) return done(input);
-      // A turn that is run again must not reuse a key that has been posted.
-      const name = `unasked-${shortIdOf(id)}-${parts.store.receipts.keys([work, input.id]).length}`;
-      const withholdsDraft = draft !== undefined && (await claimsSuccess(parts.provider, draft, signal));
-      return { effects: told(parts, input, name, otherwise), withholdsDraft };
-    },
-  };
-}
-
-function told({ channel }: FeatureParts, input: SpokenInput, name: string, markdown: string) {
-  return renderedPost(
-    channel,
-    causeOf(input),
-    name,
-    { labels: [PUBLIC], evidence: [] },
-    { markdown, fallback: markdown },
-  );
 }

@@ -23,6 +23,7 @@ export const FOLLOW_UP_RESULTS = {
     'Prepared. When your turn ends, the application decides on it, and tells the thread itself. Do not promise it or give its date. If the message needs nothing else, call stay_silent.',
   ),
   setAlready: done('The follow-up for this message is set, and the thread has been told. Answer the rest of it.'),
+  cancelledAlready: done('That follow-up is cancelled, and the thread has been told.'),
   notNow: failed('A follow-up can be set or cancelled only for a new message that asks for it.'),
   noFollowUp: failed('The author has no open follow-up with that ID here. They can say "follow-ups" to list theirs.'),
   oneTrigger: 'Give exactly one of when, when_source_changes and when_task_is_done.',

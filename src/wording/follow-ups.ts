@@ -39,11 +39,13 @@ const people = (names: readonly string[]) => literal(names.join(', '));
 export const FOLLOW_UPS = {
   set: (about: string, id: string) => `I'll follow up here ${about}. To call it off, say ${cancelling(id)}.`,
   setUnseen: "I've set a follow-up here. `follow-ups` lists yours.",
+  notInJob: 'No follow-up was set, since a background job cannot set one. Say something like `follow up Friday`.',
   notSet:
-    "I haven't set a follow-up, since I couldn't be sure that it is what you asked for. To set one, say something like `follow up Friday at 10`.",
+    "I haven't set a follow-up or cancelled one, since I couldn't be sure that it is what you asked for. Say something like `follow up Friday at 10`, or `cancel follow-up`.",
   when: {
     unknown: "I can't tell when to follow up. Try `follow up Friday at 3pm`, or `follow up every Monday`.",
     ambiguous: 'That date could mean more than one day. Please write it like 5 March.',
+    which_half: 'Is that morning or afternoon? Please say it again with am or pm.',
     past: 'That time has passed. Please give a later one, such as `follow up today at 5pm`.',
     too_far: 'I can follow up at most a year ahead.',
   } satisfies Record<WhenProblem, string>,
@@ -71,8 +73,6 @@ export const FOLLOW_UPS = {
     `You have ${count === 1 ? 'a follow-up' : `${count} follow-ups`} set here. \`follow-ups\` says when.`,
 
   cancelled: (ids: readonly string[]) => `Cancelled follow-up${ids.length > 1 ? 's' : ''} ${ids.map(code).join(', ')}.`,
-  notCancelled: (id: string) =>
-    `I haven't cancelled anything, since I couldn't be sure that you asked me to. To do it, say ${cancelling(id)}.`,
   noneToCancel: 'There is no such follow-up of yours in this conversation. My Home tab shows those elsewhere.',
   notYours: 'Only the person who asked for that follow-up, or my owner, can cancel it.',
   which: 'You have several follow-ups here. Say `follow-ups` to see their IDs, or `cancel all follow-ups`.',
@@ -92,6 +92,7 @@ export const FOLLOW_UPS = {
   roomChanged: {
     source:
       "A source that you asked me to watch has changed. Who can read the conversation has changed too, so I haven't posted there, and I've ended that follow-up. You asked in",
+    gone: "A follow-up of yours is due in a conversation that I can no longer open, so I've ended it.",
     left: "A follow-up of yours is due in a conversation that you have left, so I haven't posted it, and I've ended it.",
   },
   gaveUp: (reason?: GiveUpReason) =>

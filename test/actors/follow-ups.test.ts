@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stateOf } from '../../src/actors/follow-ups/standing.js';
+import { nextInputId } from '../../src/actors/inputs.js';
 import { LOOK_MS, venueRuntime } from '../support/venue-runtime.js';
 
 const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];
@@ -130,3 +131,45 @@ test('a time that cannot be used, and an eleventh follow-up, get a reason and se
   for (let hours = 1; hours <= 11; hours += 1) await h.say(`follow up in ${hours} hours`, h.request.thread);
   expect([h.venue.posts().at(-1), h.states().length]).toEqual([expect.stringContaining('my limit'), 10]);
 });
+
+test('part of a time is never taken for the whole of it', async () => {
+  const h = await inLondon('follow up every other Friday');
+  for (const when of ['the day after tomorrow', 'every Monday and Thursday']) await h.say(`follow up ${when}`);
+  expect([h.states(), new Set(h.venue.posts())]).toEqual([[], new Set([expect.stringContaining("can't tell when")])]);
+});
+
+test('the cancel that a confirmation gives works with no mention, in a muted thread with others in it', async () => {
+  const h = await inLondon('follow up every day');
+  const { thread } = h.request;
+  await h.say('mute', thread);
+  await h.accept({ type: 'posted', message: { ...h.venue.say('Noted', thread), author: 'U0SAMPLE04' } });
+  await h.accept({ type: 'posted', message: h.venue.say(/`(cancel .*)`/.exec(h.venue.posts()[0]!)![1], thread) });
+  await h.rest();
+  expect(h.states()).toEqual(['cancelled']);
+});
+
+test('a repeating one in a room that is gone ends, and its requester is told once', async () => {
+  const h = await inLondon('follow up every day');
+  h.venue.channel.audience = () => Object(Promise.resolve({ ok: false, why: 'gone', code: 'channel_not_found' }));
+  for (let days = 0; days < 2; days += 1) await h.pass(DAY_MS);
+  expect([h.venue.posts().slice(1), h.states()]).toEqual([[expect.stringContaining('no longer open')], ['orphaned']]);
+});
+
+test('someone who has left the room is not told that its source has just changed', async () => {
+  const h = await inLondon('follow up when a changes');
+  h.venue.readers[0] = { account: 'U0SAMPLE04', standing: 'member' };
+  h.text = 'Doors open at eight.';
+  for (let looks = 0; looks < 2; looks += 1) await h.pass(LOOK_MS);
+  expect([h.venue.posts().length, h.states()]).toEqual([1, ['orphaned']]);
+});
+
+test.each(['m1', 'm1~0123abcd~', 'm1~0123abcd~~~', 'm1~ffffffff~00000007'])(
+  'inputs after %s keep their order and their length',
+  (id) => {
+    const ids = [id];
+    for (let count = 0; count < 2000; count += 1)
+      ids.push(nextInputId(Object({ inputs: { last: () => ({ id: ids.at(-1) }) } }), 'w0123abcdef'));
+    expect([...new Set([...ids, 'm2'])].toSorted()).toEqual([...ids, 'm2']);
+    expect(ids.at(-1)!.length).toBeLessThan(40);
+  },
+);

@@ -180,3 +180,31 @@ test('no follow-up is set unless its requester asked, and they alone, or the own
   await fallenDue(w, fourth);
   expect([unasked, first, second, third, fourth].map((thread) => w.replies(thread).length)).toEqual([1, 1, 1, 1, 2]);
 });
+
+test('a move is whole or not at all, survives a held draft, and is not lost in a background job', async () => {
+  const w = await startTasks({ config: { timing: { settle_seconds: 0.3, amend_seconds: 0 } } });
+  const thread = await w.exchange(ROOMS.finance, PEOPLE.treasurer, 'follow up in 2 days');
+  const cancel = use('cancel_follow_up', { id: /follow-up ([\da-f]{6})/.exec(thread.reply!)![1] });
+  const tell = async (words) => {
+    const before = w.replies(thread).length;
+    return (await w.exchange(ROOMS.finance, PEOPLE.treasurer, words, thread)).replies.slice(before);
+  };
+  w.play(cancel, followUp({ when: 'Monday at 3' }), 'Morning or afternoon?');
+  w.model.choose = ({ options }) => (options.includes('yes') ? 'yes' : 'no');
+  expect(await tell('make it Monday at 3')).toEqual([expect.stringContaining('Morning or afternoon?')]);
+
+  w.play(cancel, followUp({ when: 'in 5 days' }), 'It is 4,000.');
+  w.sandbox.intercept('chat.postMessage', ({ apply, respond }) => {
+    w.slack.join(ROOMS.finance, PEOPLE.crew);
+    respond(apply());
+  });
+  const said = [/^Cancelled follow-up/, /^I'll follow up here/, /^It is 4,000/];
+  expect(await tell(`make it in 5 days. ${PRICE.question}`)).toEqual(said.map((words) => expect.stringMatching(words)));
+  expect((await w.work(thread))!.turns.map(({ outcome }) => outcome)).toEqual(['drafted', 'held', 'drafted']);
+  expect((await tell('follow-ups')).join().match(/`[\da-f]{6}`/g)).toHaveLength(1);
+
+  w.model.broker = () => 'queue';
+  w.play(followUp({ when: 'Friday' }), 'Compared. I will chase on Friday.');
+  const job = await w.exchange(ROOMS.general, PEOPLE.crew, 'Compare the quotes, and chase this on Friday');
+  await expect.poll(() => w.replies(job).at(-1)).toMatch(/Compared.*No follow-up was set/s);
+});

@@ -10,7 +10,7 @@ import { FOLLOW_UPS } from '../../wording/follow-ups.js';
 import { ANSWER } from '../../wording/notices.js';
 import { localTime } from '../../wording/prompts.js';
 import { taskRecord } from '../../wording/task-prompts.js';
-import { taskLine, TASKS } from '../../wording/tasks.js';
+import { taskLine } from '../../wording/tasks.js';
 import { asksQuestion } from '../answer.js';
 import type { Reply } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
@@ -29,6 +29,28 @@ export interface FollowUpParts extends BoardParts {
   clock: Clock;
 }
 
+/** With a `notice`, the requester is told: in the thread, or alone. */
+type Ending = [as: NonNullable<FollowUp['closed']>['as'], notice?: Reply, isAlone?: boolean];
+
+function endFollowUp(
+  { channel, clock }: FollowUpParts,
+  work: string,
+  input: FollowUpInput,
+  ...[as, notice, isAlone]: Ending
+): Outcome {
+  const writes: Writes = (tables) => closeFollowUp(tables, input.followUp, as, clock.now());
+  if (!notice) return { result: { type: 'silent' }, writes };
+  const cause = { ...causeOf(input), ...(isAlone && { destination: { person: input.author } }) };
+  return deliver('drafted', work, [noticeEffect(cause, 'ended', noticeText(channel, notice))], writes);
+}
+
+/** Its room is lost to its requester or to us. That a source or a task has just changed is that room's to know. */
+export function orphan(parts: FollowUpParts, work: string, input: FollowUpInput, why: 'left' | 'gone'): Outcome {
+  const { trigger, closed } = parts.store.followUps.require([input.followUp]);
+  const notice = trigger.type === 'time' && !closed ? { markdown: FOLLOW_UPS.roomChanged[why] } : undefined;
+  return endFollowUp(parts, work, input, 'orphaned', notice, true);
+}
+
 /** A follow-up that is due reads its task afresh, and makes one contribution. The application says who is notified. */
 export function followUpErrand(parts: FollowUpParts, run: Run<FollowUpInput>): Errand {
   const { store, channel, clock, provider } = parts;
@@ -39,19 +61,13 @@ export function followUpErrand(parts: FollowUpParts, run: Run<FollowUpInput>): E
   const isHere = (account: string) => readers.some((reader) => reader.account === account);
   let task: SeenTask | undefined;
 
-  /** With a `notice`, the requester is told: in the thread, or alone. */
-  function end(as: NonNullable<FollowUp['closed']>['as'], notice?: Reply, isAlone = false): Outcome {
-    const writes: Writes = (tables) => closeFollowUp(tables, id, as, clock.now());
-    if (!notice) return { result: { type: 'silent' }, writes };
-    const cause = { ...causeOf(input), ...(isAlone && { destination: { person: requester } }) };
-    return deliver('drafted', job.work, [noticeEffect(cause, 'ended', noticeText(channel, notice))], writes);
-  }
+  const end = (...ending: Ending) => endFollowUp(parts, job.work, input, ...ending);
 
   /** It runs with its requester's authority, and for the readers that it was set for. */
   function obstacle(): Outcome | undefined {
     if (scope.requester.deactivated) return end('orphaned');
     if (!isHere(requester) && !(open && scope.requester.standing === 'member'))
-      return end('orphaned', { markdown: FOLLOW_UPS.roomChanged.left }, true);
+      return orphan(parts, job.work, input, 'left');
     if (trigger.type !== 'source' || permits(scope.clearance, followUp.clearance)) return undefined;
     // What has changed may be a passage that the room has lost, and even that may not be told there.
     const notice = { markdown: FOLLOW_UPS.roomChanged.source, pointTo: conversation };
@@ -63,7 +79,7 @@ export function followUpErrand(parts: FollowUpParts, run: Run<FollowUpInput>): E
     const board = await readBoard({ ...parts, lists }, session.gate, job.signal);
     task = board.tasks.find((one) => one.id === wanted.item);
     // Nobody is chased for a task that may be done. After five claims the requester is told.
-    if (board.problems.includes(TASKS.unreadable))
+    if (board.problems.length > 0)
       return { result: { type: 'retry_later', waitMs: 1000 * 4 ** job.context.claims, counted: false } };
     if (!task) return end('task_gone', { mention: [requester], markdown: FOLLOW_UPS.taskGone });
     if (trigger.type !== 'completion') return task.isDone ? end('task_done') : undefined;

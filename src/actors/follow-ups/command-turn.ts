@@ -4,7 +4,7 @@ import type { FollowUp } from '../../persistence/follow-up-records.js';
 import { isSameThread } from '../../persistence/links.js';
 import type { Writes } from '../../persistence/store.js';
 import { profilesOf } from '../../tools/assignees.js';
-import { followUpCommandIn, type FollowUpCommand } from '../../tools/follow-up-commands.js';
+import { followUpCommandIn, mayBeTime, type FollowUpCommand } from '../../tools/follow-up-commands.js';
 import { readBoard } from '../../tools/task-board.js';
 import { tasksCalled } from '../../tools/task-commands.js';
 import { describe, FOLLOW_UPS, shortIdOf } from '../../wording/follow-ups.js';
@@ -13,6 +13,7 @@ import { renderedPost } from '../actions/rendering.js';
 import { causeOf, deliver } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
+import { goalsAt, isOnePerson } from '../goals/trunk.js';
 import type { Outcome } from '../job.js';
 import { keepNames, namesOf } from '../names.js';
 import { closeFollowUp, putFollowUp } from './rows.js';
@@ -35,17 +36,18 @@ async function set(
   { verb, readings }: Extract<FollowUpCommand, { name: 'set' }>,
 ): Promise<Outcome | undefined> {
   const { job, input, scope } = at;
-  const { hasNoModel } = parts.provider;
+  const isLastChance = parts.provider.hasNoModel === true || goesToGoal(parts, at);
   const [likeliest] = readings;
-  if (!hasNoModel && (verb !== 'follow' || !likeliest)) return undefined;
+  if (verb === 'follow' ? !likeliest && !isLastChance : !likeliest || !isLastChance) return undefined;
   if (!likeliest) return say(parts, at, FOLLOW_UPS.when.unknown);
   const board = likeliest.subject ? await readBoard(parts, new Gate(scope.clearance), job.signal) : undefined;
   const matched = readings.map((one) => ({ ...one, ...tasksCalled(one.subject, board?.tasks ?? [], input.author) }));
   const { subject, waitsFor, candidates, isExact } = matched.find((one) => one.isExact) ?? matched[0] ?? NO_READING;
   const [task, second] = candidates;
-  if (!hasNoModel && subject !== '' && (!isExact || second)) return undefined;
+  if (!isLastChance && subject !== '' && (!isExact || second)) return undefined;
   if (board?.problems.includes(TASKS.unreadable)) return say(parts, at, TASKS.unreadable);
   if (second) return say(parts, at, FOLLOW_UPS.whichTask);
+  if (!task && mayBeTime(subject)) return say(parts, at, FOLLOW_UPS.when.unknown);
 
   const mentioned = parts.channel.mentionsIn?.(new Gate(scope.clearance).admit(input.text) ?? '') ?? [];
   const chase =
@@ -54,12 +56,18 @@ async function set(
   const prepared = await prepare(parts, { waitsFor, task, chase }, wisher);
   // "When the contract changes" may name a source in words that only a model can match.
   if ('problem' in prepared)
-    return hasNoModel || prepared.problem !== FOLLOW_UPS.noSource ? say(parts, at, prepared.problem) : undefined;
+    return isLastChance || prepared.problem !== FOLLOW_UPS.noSource ? say(parts, at, prepared.problem) : undefined;
   const names = await keepNames(parts.channel, [input.author], scope.room);
   return deliver('drafted', job.work, confirmation(parts, input, prepared), (tables) => {
     names(tables);
     putFollowUp(tables, prepared.followUp);
   });
+}
+
+/** In a DM with an open job, whatever is no command is added to that job, and no turn would see it. */
+function goesToGoal({ store, clock }: FeatureParts, { job: { work }, scope: { room } }: AtDesk): boolean {
+  const place = { work, conversation: room.audience.conversation, isWhole: true };
+  return isOnePerson(room.audience) && goalsAt(store, place, clock.now()).some((goal) => goal.isOpen);
 }
 
 const NO_READING = { subject: '', waitsFor: { when: '' }, candidates: [], isExact: false };

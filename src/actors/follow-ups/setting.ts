@@ -27,6 +27,8 @@ export interface Wisher {
   request: SpokenInput;
   timeZone: string;
   clearance: readonly string[];
+  /** How many more their thread will have by this same message. */
+  adding?: number;
 }
 
 export interface Prepared {
@@ -42,10 +44,10 @@ export async function prepare(
   wisher: Wisher,
 ): Promise<Prepared | { problem: string }> {
   const { store, sources, channel } = parts;
-  const { request } = wisher;
+  const { request, adding = 0 } = wisher;
   const { task, chase } = wish;
   const thread = request.destination;
-  if (followUpsIn(store, thread).filter((one) => isOpen(store, one)).length >= MAX_OPEN_IN_THREAD)
+  if (followUpsIn(store, thread).filter((one) => isOpen(store, one)).length + adding >= MAX_OPEN_IN_THREAD)
     return { problem: FOLLOW_UPS.tooMany(MAX_OPEN_IN_THREAD) };
   if (task?.isDone) return { problem: FOLLOW_UPS.doneAlready };
   // The other rooms that this turn happened to read have no bearing on a source.

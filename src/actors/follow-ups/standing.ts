@@ -21,8 +21,9 @@ export function stateOf(store: ReadTables, followUp: FollowUp): FollowUpState {
   if (closed) return closed.as;
   const { work } = linkOf(store, thread);
   const isPending = fired && pendingInputs(store.works.require([work]).context).includes(fired.input);
+  // After `separate`, its receipts are in the Work that it was made in.
   if (fired && !isPending && dueAt === undefined)
-    return wasDelivered(store, work, fired.input) ? 'delivered' : 'failed';
+    return [work, fired.work ?? work].some((one) => wasDelivered(store, one, fired.input)) ? 'delivered' : 'failed';
   if (!requestOf(store, followUp)) return 'withdrawn';
   return isPending ? 'due' : 'waiting';
 }

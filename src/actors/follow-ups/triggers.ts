@@ -97,7 +97,7 @@ export class Triggers {
     return {
       events: [{ type: 'input', input: input.id }],
       writes(tables) {
-        changeFollowUp(tables, id, { dueAt: next, fired: { input: input.id, at } });
+        changeFollowUp(tables, id, { dueAt: next, fired: { input: input.id, at, work } });
         tables.inputs.put([work, input.id], input);
       },
     };
