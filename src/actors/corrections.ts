@@ -107,10 +107,12 @@ export class Corrections {
     };
   }
 
-  /** Where an answer stands, unless it was never posted, has been deleted, or is in a thread that was muted. */
+  /** Where an answer stands, unless it was never posted, has been deleted or corrected, or is in a thread that was muted. */
   #postOf(answer: WatchedAnswer) {
     const { store } = this.parts;
     if (store.inputs.get([answer.work, answer.input])?.kind === 'deleted') return undefined;
+    // Someone has put it right already, and the sources alone could only put it wrong again.
+    if (store.objections.listIntact([answer.work]).some((one) => one.answer.input === answer.input)) return undefined;
     const part = postedParts(store, answer.work, answer.input).find(({ turn }) => turn === answer.turn);
     const receipt = part && store.receipts.require([answer.work, answer.input, part.key]);
     const conversation = part?.destination.conversation;

@@ -9,6 +9,8 @@ export type Column = keyof Cells | 'title' | 'notes';
 export interface ListEntry {
   id: string;
   label: Label;
+  /** Repair items are filed in it, so a new task goes there only if it is named, or is the only one. */
+  isForRepairs?: boolean;
   /** A column's name, key or ID, where its type does not settle which it is. `null`: this List has none. */
   columns: Partial<Record<Column, string | null>>;
 }

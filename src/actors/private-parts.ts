@@ -112,3 +112,7 @@ export class PrivateParts {
 export function workOf(input: string): string {
   return `p${digest(input)}`;
 }
+
+export function isPrivatePart(work: string): boolean {
+  return work.startsWith('p');
+}

@@ -79,7 +79,10 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     dataDir: resolve(base, values.data_dir),
     policy: policyOf(values),
     folders,
-    lists: values.lists.map(listOf),
+    lists: values.lists.map((list) => ({
+      ...listOf(list),
+      ...(list.id === values.repairs.list && { isForRepairs: true }),
+    })),
     mcp: values.mcp,
     model: values.model,
     digest: values.digest,

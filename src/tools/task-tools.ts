@@ -96,7 +96,9 @@ export class TaskTools implements Toolset {
     const board = await this.#board(context);
     const wanted = name?.trim().toLowerCase();
     const named = ({ layout, evidence }: SeenList) => [layout.name, evidence.source].map((one) => one.toLowerCase());
-    const [list, second] = board.lists.filter((one) => !wanted || named(one).includes(wanted));
+    const [list, second] = board.lists.filter((one) =>
+      wanted ? named(one).includes(wanted) : !one.entry.isForRepairs || board.lists.length === 1,
+    );
     const isAmbiguous = second !== undefined || (!wanted && board.problems.length > 0);
     if (!list || !title || isAmbiguous) return missing(board, TASK_RESULTS.whichList(board.lists), context);
     const assignees = fields.assignees?.length || !list.layout.columns.assignees ? fields.assignees : ['me'];

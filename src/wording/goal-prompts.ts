@@ -36,7 +36,7 @@ export const GOAL_RESULTS = {
 };
 
 const MEANINGS = {
-  pass: 'anything that can be answered or changed now, in a few steps, and any request for a reminder or a follow-up. In doubt, choose this',
+  pass: 'anything that can be answered or changed now, in a few steps, any request for a reminder or a follow-up, and any correction of an ordinary answer. In doubt, choose this',
   queue: 'a new job of long reading or research, or one that they ask to have done in the background',
   update: 'it adds to, corrects or follows up a background job above',
   status: 'it asks how a background job above is going',

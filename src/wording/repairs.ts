@@ -32,20 +32,27 @@ export const WHETHER_CORRECTED = {
 interface Told {
   fault: Fault;
   sources: readonly string[];
+  hasChanged?: boolean;
   repair?: string;
   mayRemember: boolean;
 }
 
 const KEPT = "I've kept your correction with this thread.";
 
-function whatToFix({ fault, sources }: Told): string {
+function whatToFix({ fault, sources, hasChanged }: Told): string {
   const names = sources.map(literal).join(', ');
+  if (hasChanged) return `My answer came from ${names}, which has changed since. Please check that it is right now.`;
   if (fault === 'stale_source') return `The source to fix: ${names}. I haven't changed it.`;
   if (fault === 'missed_source') return `I had missed ${names}.`;
   if (fault === 'misread') return 'The mistake was mine, so there is no source to fix.';
   return sources.length > 0
     ? `My answer came from ${names}, so that is the place to put it right.`
     : 'To have other threads know it, add it to a source.';
+}
+
+function toForget(sources: readonly string[]): string | undefined {
+  const ids = sources.flatMap((source) => /^memory (\w+) \(/.exec(source)?.[1] ?? []);
+  return ids.length > 0 ? `If what I remember is wrong, say \`forget ${ids.join(' ')}\`.` : undefined;
 }
 
 export const OBJECTIONS = {
@@ -59,6 +66,7 @@ export const OBJECTIONS = {
       KEPT,
       whatToFix(told),
       told.repair && `This is repair item \`${told.repair}\`.`,
+      ['stale_source', 'unsourced'].includes(told.fault) && toForget(told.sources),
       // What a source already says needs no memory.
       told.mayRemember &&
         ['stale_source', 'unsourced'].includes(told.fault) &&

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { TASK_COLUMNS } from '../../src/sandbox/sample-team.js';
-import { use } from '../support/messages-api.js';
-import { CREATE, startTasks, TASK_LIST } from '../support/tasks.js';
+import { say, use } from '../support/messages-api.js';
+import { create, CREATE, startTasks, TASK_LIST } from '../support/tasks.js';
 import { PEOPLE, PRICE, ROOMS } from '../support/world.js';
 import { inOrder, lookingAt } from '../views/looking.js';
 
@@ -50,7 +50,10 @@ test('A12: a correction is kept and attributed, the answer repaired, and one ite
   expect(w.model.choices).toEqual([]);
 
   const wrong_words = 'check is at **16:00**';
-  w.play(noting('stale_source', 'docs/sound.md', { wrong_words }), 'Pat says that it is at 15:00.\nSources: none');
+  w.play(
+    noting('stale_source', 'docs/sound.md', { wrong_words }),
+    'Pat says 15:00, not that the check is at 16:00.\nSources: none',
+  );
   const landed = new Promise((resolve) => w.sandbox.intercept(CREATE, ({ apply }) => resolve(apply())));
   const correction = w.say(general, producer, 'No, nougat: it moved to 15:00\n&gt; a quoted bystander', thread);
   await landed;
@@ -62,7 +65,7 @@ test('A12: a correction is kept and attributed, the answer repaired, and one ite
   const id = repair!.id.slice(0, 9);
 
   expect(w.replies(thread).slice(2)).toEqual([
-    "Pat says that it is at 15:00.\n\nI've kept your correction with this thread. " +
+    "Pat says 15:00, not that the check is at 16:00.\n\nI've kept your correction with this thread. " +
       `The source to fix: docs/sound.md. I haven't changed it. This is repair item \`${id}\`.`,
   ]);
   expect(w.model.choices.map(({ question }) => /nougat/.test(question) && !/bystander|16:00/.test(question))).toEqual([
@@ -97,7 +100,8 @@ test('A12: a correction is kept and attributed, the answer repaired, and one ite
 
   // A colleague who says the same adds an account, and no item.
   await w.exchange(general, treasurer, 'Pat is right, 16:00 is wrong', thread);
-  expect([(await w.work(thread))!.objections.length, (await w.filed(thread)).length]).toEqual([2, 1]);
+  expect((await w.work(thread))!.objections.map(({ answer }) => answer.input)).toEqual([inputs[0]!.id, inputs[0]!.id]);
+  expect(await w.filed(thread)).toHaveLength(1);
 
   for (const { ts } of [thread, correction]) w.slack.remove(general, ts);
   await w.atRest(thread);
@@ -234,4 +238,56 @@ test('with no model and no List, `correction:`, `separate` and a refused reply e
 
   w.list.access = 'read';
   expect((await w.exchange(general, crew, 'done badges')).work.repairs).toMatchObject([{ failure: 'failed_write' }]);
+});
+
+test('a correction of a private part, of a mended source, of a memory or beside a job each goes where it should', async () => {
+  const w = await withRepairList({ memory: { read: true, write: true } });
+  const direct = w.slack.directWith(treasurer);
+  w.play('It is 3,200.\nSources: docs/venue.md');
+  await w.exchange(general, treasurer, PRICE.question);
+  w.play(noting('stale_source', 'docs/venue.md'), 'Then it is 3,000.');
+  const part = w.say(direct, treasurer, 'No, it is 3,000 now', { thread: w.slack.posts(direct)[0]!.ts });
+  expect([await w.filed(part), w.items()]).toMatchObject([[{ filing: { in: 'store', why: 'private' } }], []]);
+
+  w.play('Sound check is at 16:00.\nSources: docs/sound.md');
+  const beside = await w.exchange(w.slack.directWith(founder), founder, 'When is the sound check?');
+  w.model.broker = () => 'queue';
+  await w.exchange(beside.conversation, founder, 'Write a long budget review', beside);
+  w.play(noting('misread'), 'It is at 15:00.');
+  expect((await w.exchange(beside.conversation, founder, 'correction: it is at 15:00', beside)).reply).toContain(
+    'It is at 15:00',
+  );
+  w.model.broker = () => 'pass';
+
+  w.play('Sound check is at 16:00.\nSources: docs/sound.md');
+  const mended = await w.exchange(general, crew, 'When is the sound check?');
+  w.write({ 'docs/sound.md': '# Sound\n\nSound check is at 15:00.' });
+  w.play(noting('stale_source', 'docs/sound.md'), 'It is at 15:00.');
+  await w.exchange(general, crew, 'Wrong, 15:00. I have fixed the file', mended);
+  expect([w.replies(mended).join(), await w.filed(mended)]).toEqual([expect.stringContaining('has changed since'), []]);
+
+  const id = /m[\da-f]{8}/.exec((await w.exchange(general, crew, 'remember: the dock code is 4417')).reply!)![0];
+  w.model.script = ({ prompt }) => say(`4417.\nSources: ${/source="(memory [^"]+)"/.exec(prompt)![1]}`);
+  const dock = await w.exchange(general, crew, 'What is the dock code?');
+  w.play(noting('stale_source'), 'Then it is 5000.');
+  expect((await w.exchange(general, crew, 'No, it is 5000', dock)).reply).toMatch(inOrder(`forget ${id}`, 'remember'));
+
+  w.play(create('Buy tape'));
+  await w.exchange(general, crew, 'Add a task: buy tape');
+  expect(
+    w.slack
+      .list(TASK_LIST)
+      .ids()
+      .map((one) => w.slack.list(TASK_LIST).read(one).title),
+  ).toContain('Buy tape');
+});
+
+test('an answer that someone has corrected is not put wrong again when its source changes', async () => {
+  const w = await startTasks({ config: { model: { provider: 'offline' } } });
+  const ask = () => w.exchange(general, crew, 'When is the sound check?');
+  const [corrected, other] = [await ask(), await ask()];
+  await w.exchange(general, crew, 'correction: it is at 15:00', corrected);
+  w.write({ 'docs/sound.md': '# Sound\n\nSound check is at 16:00, as ever.' });
+  await expect.poll(() => w.replies(other)).toHaveLength(2);
+  expect((await w.atRest(corrected)).inputs.map(({ kind }) => kind)).toEqual(['request', 'request']);
 });

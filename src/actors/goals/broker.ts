@@ -6,6 +6,7 @@ import { chooseQuickly } from '../choosing.js';
 import { askedBy, isSaid } from '../inputs.js';
 import { namesOf } from '../names.js';
 import { Recap, type RecapParts } from '../recap.js';
+import { needsRepair } from '../repairs/wrong-answer.js';
 import type { Scope } from '../scope.js';
 import { OpenSession } from '../session.js';
 import type { AtDesk, DeskParts } from './desk.js';
@@ -22,7 +23,7 @@ export type BrokerParts = Omit<DeskParts, 'router'> & RecapParts;
 export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly KnownGoal[]): Promise<Verdict> {
   const { store, channel, clock, provider } = parts;
   const { job, input, scope } = at;
-  if (!provider.choose) return 'pass';
+  if (!provider.choose || needsRepair(store, job.work, input.id)) return 'pass';
   const session = OpenSession.blank(job.work, input.destination.conversation, scope.clearance);
   const { gate } = session;
   const asked = askedBy(store, job.work, input);

@@ -14,6 +14,7 @@ import type { Channel } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import { askedBy } from '../inputs.js';
 import type { Ending, Job, Joint } from '../job.js';
+import { needsRepair } from '../repairs/wrong-answer.js';
 import type { Pace } from '../progress.js';
 import type { Provider } from '../provider.js';
 import { routingNote } from '../routing/notes.js';
@@ -52,7 +53,7 @@ export class GoalDesk {
   /** What needs no model: the answer of someone who was asked, and anything at all in a DM with an active goal. */
   async bind(at: AtDesk): Promise<Ending | undefined> {
     const { input, scope } = at;
-    if (input.separated) return undefined;
+    if (input.separated || needsRepair(this.parts.store, at.job.work, input.id)) return undefined;
     const own = this.#inWork(at);
     const asking = own.findLast(
       (goal) => goal.state === 'blocked' && goal.asked === input.author && this.#wasAskedBefore(goal, at),

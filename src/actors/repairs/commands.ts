@@ -13,7 +13,7 @@ import { keepNames } from '../names.js';
 import type { Sources } from '../sources.js';
 import { diagnose, type Diagnosis } from './diagnosis.js';
 import { markDealtWith } from './items.js';
-import { asReadable, groundsFor, objectionTo, passagesOf, type ObjectionParts } from './objections.js';
+import { asOfNow, asReadable, groundsFor, objectionTo, passagesOf, type ObjectionParts } from './objections.js';
 import { wrongAnswerFor, type WrongAnswer } from './wrong-answer.js';
 
 const MATCHES_READ = 8;
@@ -35,7 +35,7 @@ export async function takeCorrection(parts: ObjectionParts, at: AtDesk, said: st
   if (said === '') return notice(parts, at, OBJECTIONS.empty);
 
   const wrong = await asReadable(sources, clearance, found);
-  const diagnosis = await diagnoseByName(sources, clearance, wrong, said);
+  const diagnosis = await asOfNow(sources, clearance, wrong, await diagnoseByName(sources, clearance, wrong, said));
   const { writes, lines } = objectionTo(parts, job.work, input, wrong, diagnosis);
   const evidence = await groundsFor(sources, clearance, diagnosis);
   const made = { labels: union([PUBLIC], ...evidence.map(({ labels }) => labels)), evidence };

@@ -15,6 +15,8 @@ export interface Diagnosis {
   fault: Fault;
   /** One passage for each source to name. */
   sources: Evidence[];
+  /** What the answer saw of them is no longer there. */
+  hasChanged?: boolean;
 }
 
 /**

@@ -7,6 +7,7 @@ import type { Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import type { Cause } from '../effects.js';
 import type { Job } from '../job.js';
+import { isPrivatePart } from '../private-parts.js';
 
 /** The same failure always gets the same ID, however often it is met. */
 export function repairId(...failure: string[]): string {
@@ -17,7 +18,7 @@ export function repairId(...failure: string[]): string {
 export function openRepair(tables: Tables, repair: Repair): void {
   const { id, at, works } = repair;
   if (tables.repairs.has([id])) return;
-  tables.repairs.put([id], repair);
+  tables.repairs.put([id], { ...repair, ...(works.some(isPrivatePart) && { isPrivate: true }) });
   const { all, open, unfiled, of } = REPAIR_SHELVES;
   for (const shelf of [all, open, unfiled, ...works.map(of)]) shelve(tables, shelf, at, id);
 }
@@ -45,8 +46,6 @@ export function noteUndelivered(tables: Tables, job: Job, { failure, cause, code
     person: cause.requester,
     sources: [],
     code,
-    // Only a private part's own Work has such a message first.
-    ...(tables.inputs.listIntact([work], { limit: 1 })[0]?.kind === 'private' && { isPrivate: true }),
   });
 }
 

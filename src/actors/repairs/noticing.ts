@@ -11,7 +11,7 @@ import { NOTICING, OBJECTIONS, WHETHER_CORRECTED } from '../../wording/repairs.j
 import { renderedPost } from '../actions/rendering.js';
 import { causeOf } from '../effects.js';
 import { diagnose } from './diagnosis.js';
-import { asReadable, groundsFor, objectionTo, type ObjectionParts } from './objections.js';
+import { asOfNow, asReadable, groundsFor, objectionTo, type ObjectionParts } from './objections.js';
 import { wrongAnswerFor } from './wrong-answer.js';
 
 const SUBJECT = 'objection';
@@ -33,7 +33,7 @@ function settling(parts: ObjectionParts, { quoted, ...claim }: Noticed): Sequel[
     const found = wrongAnswerFor(store, work, input, clearance, quoted);
     if (!found || !(await isOwnCorrection(parts, input, new Gate(clearance), signal))) return {};
     const wrong = await asReadable(sources, clearance, found);
-    const diagnosis = diagnose(claim, wrong, session.evidence);
+    const diagnosis = await asOfNow(sources, clearance, wrong, diagnose(claim, wrong, session.evidence));
     const { writes, lines } = objectionTo(parts, work, input, wrong, diagnosis);
     const evidence = await groundsFor(sources, clearance, diagnosis);
     const labels = union([PUBLIC], ...evidence.map((one) => one.labels));

@@ -1,4 +1,4 @@
-import type { Clearance } from '../../access/labels.js';
+import { permits, type Clearance } from '../../access/labels.js';
 import type { Evidence } from '../../access/gate.js';
 import type { SpokenInput } from '../../persistence/records.js';
 import type { Writes } from '../../persistence/store.js';
@@ -9,7 +9,7 @@ import { shortId } from '../routing/references.js';
 import type { Sources } from '../sources.js';
 import type { Diagnosis } from './diagnosis.js';
 import { openRepair, repairId } from './items.js';
-import type { WrongAnswer } from './wrong-answer.js';
+import { firstWrong, type WrongAnswer } from './wrong-answer.js';
 
 export interface ObjectionParts extends FeatureParts {
   mayRemember: () => boolean;
@@ -24,13 +24,16 @@ export function objectionTo(
   work: string,
   { id, author, revision, destination }: SpokenInput,
   { asks, answer }: WrongAnswer,
-  { fault, sources: passages }: Diagnosis,
+  { fault, sources: passages, hasChanged }: Diagnosis,
 ): { writes: Writes; lines: string[] } {
   const [at, sources] = [clock.now(), passages.map(({ source }) => source)];
-  const failure = fault === 'stale_source' || fault === 'missed_source' ? fault : undefined;
-  const repair = store.objections.get([work, id])?.repair ?? (failure && repairId(failure, answer.input, ...sources));
+  const failure = (fault === 'stale_source' && !hasChanged) || fault === 'missed_source' ? fault : undefined;
+  const due = failure && repairId(failure, firstWrong(store, work, answer.input), ...sources);
+  const repair = store.objections.get([work, id])?.repair ?? due;
+  // An earlier run's item may be about a source that the room has lost since.
+  const named = due && due === repair ? shortId(due) : undefined;
   return {
-    lines: OBJECTIONS.told({ fault, sources, repair: repair && shortId(repair), mayRemember: mayRemember() }),
+    lines: OBJECTIONS.told({ fault, sources, hasChanged, repair: named, mayRemember: mayRemember() }),
     writes(tables) {
       tables.objections.put([work, id], {
         at,
@@ -57,6 +60,21 @@ export async function asReadable(sources: Sources, clearance: Clearance, wrong: 
   for (const one of new Map(wrong.seen.map((passage) => [passage.source, passage])).values())
     if (!(await isReadable(one))) gone.add(one.source);
   return { ...wrong, seen: wrong.seen.filter(({ source }) => !gone.has(source)) };
+}
+
+/** A stale source may have been mended already. Passages are cut for a clearance, so only the answer's own can tell. */
+export async function asOfNow(
+  sources: Sources,
+  clearance: Clearance,
+  wrong: WrongAnswer,
+  diagnosis: Diagnosis,
+): Promise<Diagnosis> {
+  if (diagnosis.fault !== 'stale_source' || !permits(clearance, wrong.clearance)) return diagnosis;
+  for (const { source } of diagnosis.sources) {
+    const seen = wrong.seen.filter((one) => one.source === source);
+    if ((await sources.countIntact(wrong.clearance, seen)) === seen.length) return diagnosis;
+  }
+  return { ...diagnosis, hasChanged: true };
 }
 
 /** A passage of each source as it is now. What names them rests on these, and so is held if one is restricted meanwhile. */

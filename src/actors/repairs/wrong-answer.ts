@@ -38,8 +38,11 @@ export function wrongAnswerFor(
   const before = all.filter(({ turn }) => turn.at <= message.at);
   const answers = (before.length > 0 ? before : all).filter(({ turn }) => turn.input !== message.id);
   const hint = lettersOf(quoted);
+  const quoting = answers.filter((one) => hint !== '' && wordsOf(one).includes(hint));
+  // A repair often repeats what it replaces: "at 15:00, not at 16:00".
+  const repairedBy = ({ input }: Turn) => store.objections.get([work, input])?.answer.input;
   const meant =
-    answers.find((one) => hint !== '' && wordsOf(one).includes(hint)) ??
+    quoting.find(({ turn }) => !quoting.some((other) => other.turn.input === repairedBy(turn))) ??
     answers.find(({ parts }) => parts.some(({ destination }) => isSameThread(destination, message.destination))) ??
     answers.find((one) => wordsOf(one) !== '');
   if (!meant || meant.parts.some(({ payload }) => gate.admit(payload) === undefined)) return undefined;
@@ -53,6 +56,18 @@ export function wrongAnswerFor(
     clearance: made.clearance,
     cited,
   };
+}
+
+/** The input whose answer began a run of repairs. */
+export function firstWrong(store: ReadTables, work: string, input: string): string {
+  const earlier = store.objections.get([work, input])?.answer.input;
+  return earlier !== undefined && earlier < input ? firstWrong(store, work, earlier) : input;
+}
+
+/** It is on record as correcting a turn's answer, so it needs a turn too, and is no business of a background job. */
+export function needsRepair(store: ReadTables, work: string, input: string): boolean {
+  const objection = store.objections.get([work, input]);
+  return objection !== undefined && store.inputs.get([work, objection.answer.input])?.kind !== 'goal';
 }
 
 /** The parts of an input's answer that this turn drafted, and that were posted. */
@@ -86,6 +101,7 @@ function idsAsked(store: ReadTables, work: string, answered: string): string[] {
   const input = store.inputs.require([work, answered]);
   if (wantsTurn(input)) return askedBy(store, work, input).map(({ id }) => id);
   if (input.kind === 'goal') return store.goals.get([input.goal])?.inputs.slice(0, 1) ?? [];
+  if (input.kind === 'follow_up') return [store.followUps.require([input.followUp]).request];
   if (input.kind !== 'correction') return [answered];
   return [...new Set(input.answers.flatMap(({ about }) => about.map(({ id }) => id)))];
 }
