@@ -220,3 +220,20 @@ test('a background job keeps its Work busy in the list, is watched on its own ch
   await review(page, 'goal-narrow');
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
 });
+
+test('a follow-up is set in a thread, and cancelled on the Home', async () => {
+  const page = await openPage((await serving(['demo'])).link);
+  const composer = page.getByLabel(/^New thread in/);
+  for (const [index, words] of ['chase the run sheet on Friday', 'follow up when badges is done'].entries()) {
+    await composer.fill(`@JR ${words}`);
+    await composer.press('Enter');
+    await expect.poll(async () => (await answers(page))[index]).toContain("I'll follow up here");
+  }
+  await review(page, 'follow-up');
+  await button(page, 'App Home').click();
+  await expect.poll(() => button(page, 'Cancel').count()).toBe(2);
+  await review(page, 'home-follow-ups');
+  await button(page, 'Cancel').first().click();
+  await expect.poll(() => button(page, 'Cancel').count()).toBe(1);
+  expect(await page.locator('.with-button').innerText()).toContain('when badges is done');
+});
