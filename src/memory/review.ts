@@ -2,13 +2,14 @@
 import { Document, isNode, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { holdsBankDetails } from '../access/bank-details.js';
-import { conversationsIn, PUBLIC, TEAM, union, type Label } from '../access/labels.js';
+import { conversationsIn, TEAM, union } from '../access/labels.js';
 import { isDefined, type Policy } from '../access/policy.js';
 import { MAX_ITEM_CHARS } from '../actors/memory/items.js';
 import { Audience, labelOf, optional } from '../config/fields.js';
 import { FileProblem } from '../sources/file-problem.js';
 import { printable } from '../text.js';
 import { REVIEW } from '../wording/memory.js';
+import { isWide, secrecyIn } from './seed-marks.js';
 import type { Seed } from './seed-rows.js';
 
 const words = (most: number) =>
@@ -36,8 +37,6 @@ const Review = z.strictObject({
   restricted: entries,
   undecided: optional(z.array(z.unknown()), []),
 });
-
-const isWide = (label: Label) => label === TEAM || label === PUBLIC;
 
 /** Only what is labelled for the team, and gives no cause for doubt, is team-safe. */
 export function writeReview(seeds: readonly Seed[], source: string, author: string, policy: Policy) {
@@ -74,7 +73,8 @@ export function writeReview(seeds: readonly Seed[], source: string, author: stri
 
 function doubtAbout({ text, labels, doubt }: Seed, policy: Policy): string | undefined {
   const unknown = labels.find((label) => !isDefined(policy, label));
-  if (unknown !== undefined) return REVIEW.unknownLabel(unknown);
+  if (unknown !== undefined)
+    return secrecyIn(unknown).length > 0 ? REVIEW.secrecy(unknown) : REVIEW.unknownLabel(unknown);
   if (labels.length === 0) return REVIEW.noLabel;
   if (text.length > MAX_ITEM_CHARS) return REVIEW.tooLong(MAX_ITEM_CHARS);
   return text === '' ? REVIEW.noText : doubt;

@@ -1,11 +1,12 @@
 // A seed in Markdown or text: one item for each bullet, or for each line that is no heading.
 import { holdsBankDetails } from '../access/bank-details.js';
-import { PUBLIC, TEAM, union, type Label } from '../access/labels.js';
+import { union, type Label } from '../access/labels.js';
 import { splitAtFences } from '../sources/fences.js';
 import { FileProblem } from '../sources/file-problem.js';
 import { readFrontMatter } from '../sources/front-matter.js';
 import { refuseStrayLabel } from '../sources/stray-labels.js';
-import { labelIn, readRows, type Seed } from './seed-rows.js';
+import { isOnlyAMark, isWide, labelIn, labelled, TAG } from './seed-marks.js';
+import { readRows, type Seed } from './seed-rows.js';
 
 interface Line {
   text: string;
@@ -18,13 +19,11 @@ interface Parent extends Line {
   depth: number;
   /** What it says of the items under it. "The gala" under "Cancelled" must not lose that. */
   context?: string;
+  isBullet: boolean;
 }
 
 const BULLET = /^(?:[-*+•◦–]|\d{1,4}[.)])\s+(?:\[[ xX]\]\s+)?/;
-const TAG = /^[*_`]*\[([^\]]{1,80})\](?!\()[*_`]*:?\s*/;
-/** Where else people write a label: in brackets, after a hash, before a colon, or as a whole heading. */
-const MENTIONS = [/[[(]([^[\]()]{1,80})[\])]/g, /(?<!\S)#([\p{L}\p{N}_-]+)/gu, /^[*_]*([^:*]{1,40}?)[*_]*(?::|$)/g];
-const SECRECY = /\b(?:restricted|private|confidential|secret|sensitive|do not share|not team.safe)\b/gi;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
 /** Far more than a seed has. They bound the work on a file that is something else. */
 const [MAX_LINES, MAX_LINE_CHARS] = [20_000, 2000];
 /** Deeper than any heading. */
@@ -36,6 +35,8 @@ export function readLines(text: string, defined: readonly Label[]): Seed[] {
   const seeds: Seed[] = [];
   let above: Label[] = [];
   let parents: Parent[] = [];
+  /** The last line, if it restricted and was no item itself. */
+  let mark: Parent | undefined;
   let table: Line[] = [];
   const add = (seed: Seed, own: readonly Label[]) => {
     const captions = parents.map((parent) => parent.text);
@@ -54,11 +55,12 @@ export function readLines(text: string, defined: readonly Label[]): Seed[] {
           .slice(1),
       );
     const fenced = union(...table.map(({ labels }) => labels));
-    for (const seed of readRows(rows)) add(seed, fenced);
+    for (const seed of readRows(rows, defined)) add(seed, fenced);
+    if (table.length > 0) mark = undefined;
     table = [];
   };
 
-  for (const line of unwrapped(linesOf(text, defined))) {
+  for (const line of unwrapped(withLeadingPipes(linesOf(text, defined)))) {
     const written = line.text.trim();
     if (written === '') above = [];
     if (written.startsWith('|')) {
@@ -69,53 +71,47 @@ export function readLines(text: string, defined: readonly Label[]): Seed[] {
     if (!/[\p{L}\p{N}]/u.test(written)) continue;
     const hashes = /^(#{1,6})\s+/.exec(written)?.[1]?.length;
     const isBullet = BULLET.test(written);
-    const isHeading = hashes !== undefined || (!isBullet && /:[*_]*$|^\*\*[^*]+\*\*$|^\[[^\]]+\]$/.test(written));
+    const isCaption = /:[*_]*$|^\*\*[^*]+\*\*$|^\[[^\]]+\]$/.test(written) || isOnlyAMark(written, defined);
+    const isHeading = hashes !== undefined || (!isBullet && isCaption);
     const indent = line.text.replaceAll('\t', '    ').search(/\S/);
     const depth = hashes ?? (isHeading ? CAPTION_DEPTH : BULLET_DEPTH + indent + Number(isBullet));
+    // A mark speaks for what comes straight after it, even at its own level.
+    if (mark && !hashes) mark.depth = Math.min(mark.depth, depth - 0.5);
+    const ended = parents.filter((parent) => parent.depth >= depth);
     parents = parents.filter((parent) => parent.depth < depth);
     const tagged = labelled(written.replace(hashes ? /^#+\s+/ : BULLET, ''), defined, isHeading);
     const isProse = !isHeading && !isBullet;
     const mayGoOn = isProse && tagged.labels.length === 0 && above.length > 0;
     const doubt = mayGoOn ? 'it may go on from the restricted line above it' : undefined;
-    if (!isHeading && !tagged.text.endsWith(':')) add({ ...tagged, hasBankDetails: false, doubt }, line.labels);
+    const isItem = !isHeading && !tagged.text.endsWith(':');
+    if (isItem) add({ ...tagged, hasBankDetails: false, doubt }, line.labels);
     if (!mayGoOn) above = isHeading ? [] : tagged.labels.filter((one) => !isWide(one));
+    // Captions have no levels, so one that names no audience may still be under the restriction before it.
+    const mayBeUnder = isHeading && !hashes && tagged.labels.length === 0;
+    const inherited = ended.flatMap((parent) => (mayBeUnder && (!parent.isBullet || indent > 0) ? parent.labels : []));
     // A line of prose restricts the bullets under it, and does not open them.
     const labels = [
       ...tagged.labels.filter((one) => !isProse || !isWide(one)),
-      ...line.labels.filter((one) => !isWide(one)),
+      ...union(line.labels, inherited).filter((one) => !isWide(one)),
     ];
     const caption = tagged.text.replace(/^[*_]+|[*_:]+$/g, '');
     const isContext = !isProse && depth > 1 && !tagged.labels.includes(labelIn(caption));
-    parents.push({ text: tagged.text, depth, labels, context: isContext ? caption : undefined });
+    parents.push({ text: tagged.text, depth, labels, isBullet, context: isContext ? caption : undefined });
+    const saysNoMore = !isItem || tagged.text === '' || isOnlyAMark(tagged.text, defined);
+    mark = !hashes && saysNoMore && !tagged.labels.every(isWide) ? parents.at(-1) : undefined;
   }
   endTable();
   return seeds;
 }
 
-/** A tag in front is a label whatever it says. Elsewhere a word counts if it is a real label, or speaks of secrecy. */
-function labelled(written: string, defined: readonly Label[], isHeading: boolean): Line {
-  const namesIn = (list: string) => list.split(/[,;+]/).map(labelIn);
-  const tags: Label[] = [];
-  let text = written.replace(/\s+/g, ' ');
-  for (let tag = TAG.exec(text); tag; tag = TAG.exec(text)) {
-    tags.push(...namesIn(tag[1] ?? ''));
-    text = text.slice(tag[0].length);
-  }
-  const mentioned = MENTIONS.flatMap((form) => [...text.matchAll(form)]).flatMap(([, list = '']) => namesIn(list));
-  const inHeading = isHeading
-    ? text
-        .toLowerCase()
-        .split(/[^\p{L}\p{N}_-]+/u)
-        .filter((name) => !isWide(name))
-    : [];
-  // "The rate is 90 (team)" may be about anything, so only a tag or a heading opens an item.
-  const real = [...mentioned, ...inHeading].filter((name) => defined.includes(name) && (isHeading || !isWide(name)));
-  const secrecy = (isHeading ? [text] : mentioned).flatMap((words) => words.toLowerCase().match(SECRECY) ?? []);
-  return { text, labels: union(tags, real, secrecy) };
-}
-
-function isWide(label: Label): boolean {
-  return label === TEAM || label === PUBLIC;
+/** Markdown lets a table's rows go without them. */
+function withLeadingPipes(lines: readonly Line[]): Line[] {
+  let isTable = false;
+  return lines.map((line, index) => {
+    isTable = line.text.includes('|') && (isTable || TABLE_RULE.test(lines[index + 1]?.text ?? ''));
+    const isBare = isTable && !/^\s*(?:\||#+\s)/.test(line.text);
+    return isBare ? { ...line, text: `|${line.text}` } : line;
+  });
 }
 
 /** Without front matter, fences and comments. A line has the labels of every part of it. */

@@ -1,7 +1,8 @@
 // A seed as a table: one item for each row.
 import { holdsBankDetails } from '../access/bank-details.js';
-import { TEAM, union, type Label } from '../access/labels.js';
+import { union, type Label } from '../access/labels.js';
 import { FileProblem } from '../sources/file-problem.js';
+import { isOnlyAMark, isWide, labelIn, labelled, secrecyIn } from './seed-marks.js';
 
 export interface Seed {
   text: string;
@@ -15,23 +16,15 @@ export interface Seed {
 
 const COLUMNS = {
   text: /^(?:text|facts?|memory|memories|items?|notes?|content|statement)$/,
-  labels: /^(?:labels?|audience|visibility|access|sensitivity|classification|privacy|scope)$/,
+  labels:
+    /^(?:labels?|audience|visibility|access|sensitivity|classification|privacy|scope|readers?|permissions?|(?:who (?:can|may) (?:see|read|know|view)|(?:visible|restricted) to|shared? with)(?: it| this)?\??)$/,
   author: /^(?:author|by|from|said by|added by)$/,
   date: /^(?:date|when|added|created)$/,
 };
-const SYNONYMS = new Map([['team-safe', TEAM]]);
-
-/** A label as people write it. */
-export function labelIn(written: string): Label {
-  const name = written
-    .trim()
-    .toLowerCase()
-    .replace(/[ -]only$/, '');
-  return SYNONYMS.get(name.replace(/[ _]/, '-')) ?? name;
-}
+const [YES, NO] = [/^(?:y(?:es)?|true|x|1|✓)$/i, /^(?:no?|false|0)$/i];
 
 /** Rows above the header are titles. A single column needs no header. */
-export function readRows(grid: readonly (readonly string[])[]): Seed[] {
+export function readRows(grid: readonly (readonly string[])[], defined: readonly Label[]): Seed[] {
   const rows = grid
     .map((row) => row.map((cell) => cell.replace(/\s+/g, ' ').trim()))
     .filter((row) => row.some(Boolean));
@@ -44,31 +37,46 @@ export function readRows(grid: readonly (readonly string[])[]): Seed[] {
   const header = rows[top];
   if (!header && !isSingle)
     throw new FileProblem('a table needs a header row with a column called text, and may have label, author and date');
-  if (!header)
-    return rows.map((row) => ({ text: row.join(''), labels: [], hasBankDetails: holdsBankDetails(row.join('')) }));
+  const columns = header ?? [];
+  const known = Object.values(COLUMNS).flatMap((pattern) => named(columns, pattern));
+  const marksIn = (cell = '') => labelled(cell, defined).labels.filter((label) => !isWide(label));
+  // "Owner" over a column of names is no label. Over a column of ticks it is.
+  const marksOver = (name = '', cell = '') =>
+    NO.test(cell) || (defined.includes(name.toLowerCase()) && !YES.test(cell)) ? [] : marksIn(name);
+  // A title speaks for the whole table, and a row that is only a mark for the rest of it.
+  let above = rows
+    .slice(0, Math.max(top, 0))
+    .flat()
+    .flatMap((title) => labelled(title, defined, true).labels)
+    .filter((label) => !isWide(label));
 
-  const known = Object.values(COLUMNS).flatMap((pattern) => named(header, pattern));
   return rows.slice(top + 1).map((row) => {
-    const cells = (pattern: RegExp) => named(header, pattern).flatMap((index) => row[index] || []);
+    const cells = (pattern: RegExp) => named(columns, pattern).flatMap((index) => row[index] || []);
+    const [first = '', ...rest] = row.filter(Boolean);
+    if (rest.length === 0 && isOnlyAMark(first, defined)) above = union(above, marksIn(first));
+    const facts = (header ? cells(COLUMNS.text) : [first]).map((cell) => labelled(cell, defined));
     const [author, date] = [cells(COLUMNS.author)[0], cells(COLUMNS.date)[0]];
     // Another column may say what the fact is about, or that it is private, so it is kept in the text and looked at.
-    const others = row.flatMap((cell, index) => (cell && !known.includes(index) ? [[header[index], cell]] : []));
-    const text = [...cells(COLUMNS.text), ...others.map((pair) => pair.filter(Boolean).join(': '))].join('; ');
+    const others = row.flatMap((cell, index) =>
+      header && cell && !known.includes(index) ? [[header[index], cell]] : [],
+    );
+    const text = [...facts.map((fact) => fact.text), ...others.map((pair) => pair.filter(Boolean).join(': '))].join(
+      '; ',
+    );
     const labels = cells(COLUMNS.labels).flatMap((cell) =>
       cell
         .split(/[,;|+/]/)
         .map(labelIn)
         .filter(Boolean),
     );
-    const doubt = others.some(([name]) => !name)
-      ? 'its row has more cells than the header'
-      : others.some(
-            ([name, cell]) =>
-              /private|secret|confidential|restricted|sensitive/i.test(`${name} ${cell}`) &&
-              !/^(?:no?|false|0)$/i.test(cell ?? ''),
-          )
-        ? 'another column may mark it as private'
-        : undefined;
-    return { text, labels: union(labels), hasBankDetails: holdsBankDetails(text), author, date, doubt };
+    const marks = union(
+      above,
+      ...facts.map((fact) => fact.labels),
+      ...others.flatMap(([name, cell]) => [marksIn(cell), marksOver(name, cell)]),
+      marksIn(date),
+      secrecyIn(author ?? ''),
+    );
+    const doubt = others.some(([name]) => !name) ? 'its row has more cells than the header' : undefined;
+    return { text, labels: union(labels, marks), hasBankDetails: holdsBankDetails(text), author, date, doubt };
   });
 }

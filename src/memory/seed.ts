@@ -12,6 +12,6 @@ export function readSeed(name: string, bytes: Uint8Array, defined: readonly Labe
   const text = plainText(bytes).markdown.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   if (!/sv$/i.test(name)) return readLines(text, defined);
   return readCsv(text, /tsv$/i.test(name)).blocks.flatMap((block) =>
-    block.kind === 'table' ? readRows(block.rows) : [],
+    block.kind === 'table' ? readRows(block.rows, defined) : [],
   );
 }

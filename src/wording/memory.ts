@@ -86,6 +86,7 @@ export const REVIEW = {
 This file holds restricted text. Keep it out of your source folders, and delete it once it is applied.`,
   bankDetails: 'it holds bank details',
   noLabel: 'it has no label',
+  secrecy: (words: string) => `"${words}" may mark it as not for everyone`,
   noText: 'it has no text',
   unknownLabel: (label: string) => `"${label}" is not a label in the configuration`,
   tooLong: (most: number) => `it is longer than ${most} characters`,

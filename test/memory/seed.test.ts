@@ -59,10 +59,55 @@ test.each([
   '- [owner] Offers\n  - The fee is 9',
   '- The fee is <!-- audience: finance -->9<!-- /audience -->',
   '| Fact | Private? |\n|-|-|\n| The fee is 9 | yes |',
+  '**Finance only**\n\nHall:\n- The fee is 9',
+  'Finance:\nHall:\n- The fee is 9\n\nVan:\n- The fee is 99',
+  'Finance only:\n- The van\n\nHall:\n- The fee is 9',
+  '_Finance only_\n\nThe hall is big.\n\nThe fee is 9.',
+  'What follows is confidential.\n\nHall:\n- The fee is 9',
+  '- [finance] Offers\n\n  Hall:\n  - The fee is 9',
+  '- Finance only:\n- The hall\n- The fee is 9',
+  '| Fact | Date |\n|-|-|\n| [finance] The fee is 9 | 2027 |\n| The fee is 99 (confidential) | |',
+  '| Fact | Who can see |\n|-|-|\n| The fee is 9 | finance |\n| The fee is 99 | the board |',
+  '| Fact | Circle |\n|-|-|\n| The fee is 9 | Finance |',
+  '| Fact | Finance |\n|-|-|\n| The fee is 9 | x |',
+  'Fact | Audience\n--- | ---\nThe fee is 9 | finance\nThe fee is 99 | board',
+  'The fee is 9 | finance',
+  '| Fact | isPrivate |\n|-|-|\n| The fee is 9 | true |',
+  '**Board only**\n- The fee is 9',
+  '- The fee is 9 (board only)',
+  '- CONFIDENTIAL - the venue would go down to 9 if we sign this week',
+  '- FINANCE - the venue would go down to 9 if we sign this week',
+  '- The venue would go down to 9 if we sign this week, do not share this',
+  '- The venue would go down to 9 if we sign this week. Don’t tell the crew',
+  '- The venue would go down to 9 if we sign this week, for finance only',
 ])('in a seed for the team, %j is not team-safe', (text) => {
   const [teamSafe, ...others] = sorted('seed.md', `---\naudience: team\n---\n- Doors open at 7\n\n${text}`);
   expect(teamSafe).toContain('Doors open at 7');
   expect([/9/.test(teamSafe.join()), /9|55/.test(others.join())]).toEqual([false, true]);
+});
+
+test.each([
+  'text,label\n[finance] The fee is 9,team\nThe fee is 99 (confidential),team',
+  'Finance only,\ntext,label\nThe fee is 9,team',
+  'text,label\nCONFIDENTIAL,\nThe fee is 9,team',
+  'text,label,Who can see?\nThe fee is 9,team,finance',
+])('no row of %j is team-safe', (text) => {
+  const [teamSafe, ...others] = sorted('seed.csv', text);
+  expect([teamSafe, others.join()]).toEqual([[], expect.stringContaining('The fee is 9')]);
+});
+
+test('a restriction ends at a heading, a sibling or a caption for the team, and a column of owners is none', () => {
+  const seed = [
+    '# Team\n- Finance:\n  - fee 1\n- a',
+    'Finance:\n- fee 2\n\nTeam:\n- b',
+    '**Finance only**\nHall:\n- fee 3\n## Team\n- c',
+    '## Team\nFact | Owner | Private\n-|-|-\nd | Sam | no',
+  ];
+  expect(sorted('seed.md', seed.join('\n\n'))).toEqual([
+    ['a', 'b', 'c', 'd; Owner: Sam; Private: no'],
+    ['fee 1', 'fee 2', 'Hall: fee 3'],
+    [],
+  ]);
 });
 
 test('an item keeps what its heading and its parent say of it', () => {
