@@ -22,3 +22,10 @@ export function breakPoint(text: string, limit: number): number {
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
 }
+
+/** Plain words without `@name`. A longer name that begins alike, or an address that holds it, is left whole. */
+export function withoutMention(words: string, name: string, { onlyLeading = false } = {}): string {
+  const before = onlyLeading ? '^' : '(?<![\\p{L}\\p{N}])';
+  const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return words.replace(new RegExp(`${before}@${escaped}(?![._-]?[\\p{L}\\p{M}\\p{N}])`, 'gu'), '');
+}

@@ -2,6 +2,7 @@ import type { Gate } from '../access/gate.js';
 import { unlessDamaged } from '../errors.js';
 import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
+import { withoutMention } from '../text.js';
 import type { Channel } from './channel.js';
 import { inputsWhere, isReadable, isSaid } from './inputs.js';
 
@@ -22,7 +23,7 @@ export async function questionOf(
   gate: Gate,
 ): Promise<{ query: string; topic?: string }> {
   const wordsOf = async ({ text }: Pick<SpokenInput, 'text'>) =>
-    (await channel.plain(gate.admit(text) ?? '')).replaceAll(`@${assistantName}`, '').trim();
+    withoutMention(await channel.plain(gate.admit(text) ?? ''), assistantName).trim();
   const thread = input.kind === 'private' ? input.room.work : work;
   const isQuestion = (other: Input) =>
     (wantsTurn(other) || other.kind === 'private') && other.id !== input.id && isReadable(other, gate.clearance);

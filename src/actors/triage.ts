@@ -2,6 +2,7 @@ import { Gate } from '../access/gate.js';
 import { linkOf } from '../persistence/links.js';
 import { wantsTurn, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
+import { withoutMention } from '../text.js';
 import { isSeparate } from '../tools/command-words.js';
 import { isNamedCancel } from '../tools/follow-up-commands.js';
 import { ROUTING } from '../wording/routing.js';
@@ -25,10 +26,7 @@ export async function triage(parts: TriageParts, at: AtDesk, isNew: boolean): Pr
   const ruled = isNew ? router.byRule(at) : undefined;
   if (ruled) return ruled;
 
-  const words = (await channel.plain(new Gate(scope.clearance).admit(input.text) ?? '')).replaceAll(
-    `@${assistantName}`,
-    '',
-  );
+  const words = withoutMention(await channel.plain(new Gate(scope.clearance).admit(input.text) ?? ''), assistantName);
   if (isSeparate(words, assistantName)) return undo(parts, at);
   // Like any command, it is meant for the assistant if it mentions it, or if nobody else is in the thread.
   const isOurs =

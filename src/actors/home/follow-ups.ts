@@ -1,6 +1,7 @@
 import type { FollowUp } from '../../persistence/follow-up-records.js';
 import type { SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
+import { withoutMention } from '../../text.js';
 import { describe, FOLLOW_UPS } from '../../wording/follow-ups.js';
 import { HOME } from '../../wording/home.js';
 import { requestOf, waitingFollowUps } from '../follow-ups/standing.js';
@@ -40,7 +41,7 @@ export async function followUpEntries(parts: WorkParts, own: readonly Ahead[], s
     ]);
     const when = describe({ ...followUp, hidesSource: true, chased: [] });
     return {
-      markdown: `${HOME.works.request(words.replace(`@${parts.assistantName}`, ''))}\n\n${FOLLOW_UPS.home.due(when)}`,
+      markdown: `${HOME.works.request(withoutMention(words, parts.assistantName))}\n\n${FOLLOW_UPS.home.due(when)}`,
       details: room.ok ? [HOME.works.where(room.value.name)] : [],
       link: { label: HOME.works.link, conversation, message: thread },
       button: { label: FOLLOW_UPS.home.cancel, value: followUp.id },

@@ -5,6 +5,7 @@ import { roomsOf, shelfOf } from '../../persistence/catalogue.js';
 import { linkOf } from '../../persistence/links.js';
 import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
+import { withoutMention } from '../../text.js';
 import { HOME } from '../../wording/home.js';
 import { isAside } from '../asides.js';
 import type { Channel } from '../channel.js';
@@ -55,9 +56,8 @@ export async function workEntries(
   const entries = shown.map(async ({ request: { text, destination }, status }) => {
     const { conversation, thread } = destination;
     const [words, room] = await Promise.all([channel.plain(gate.admit(text) ?? ''), sight.room(conversation)]);
-    const mention = `@${assistantName}`;
     return {
-      markdown: HOME.works.request(words.startsWith(mention) ? words.slice(mention.length) : words),
+      markdown: HOME.works.request(withoutMention(words, assistantName, { onlyLeading: true })),
       details: [...(room.ok ? [HOME.works.where(room.value.name)] : []), status],
       link: { label: HOME.works.link, conversation, message: thread },
     };
