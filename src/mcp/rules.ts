@@ -1,5 +1,6 @@
 // Who may use a tool. Its arguments are an exit like any other: the model can copy into them whatever it has seen.
 import { conversationLabel, conversationsIn, PUBLIC, TEAM, type Clearance, type Label } from '../access/labels.js';
+import { ALL_MEMBERS } from '../actors/memory/all-members.js';
 import { ANY, type ToolEntry } from '../config/mcp-entry.js';
 
 /** A tool as a session was offered it. */
@@ -37,7 +38,8 @@ export function maySend(tool: ToolEntry, labels: readonly Label[], conversation:
 function mayCarry({ results, arguments: carried }: ToolEntry, label: Label): boolean {
   if (label === PUBLIC || carried.includes(ANY)) return true;
   // Even with `results: team`, since what the team says in its own rooms is not public.
-  if (label === TEAM) return carried.some((other) => other !== PUBLIC);
+  // A public channel's memory goes where the team's words go, as it could from the channel itself.
+  if (label === TEAM || label === conversationLabel(ALL_MEMBERS)) return carried.some((other) => other !== PUBLIC);
   return label === results || carried.includes(label);
 }
 
