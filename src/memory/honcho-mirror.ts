@@ -23,6 +23,7 @@ interface Shelf {
 export class HonchoMirror implements Feature {
   readonly #alarm: Alarm;
   #version?: number;
+  #startedAt = 0;
   #isStopping = false;
 
   constructor(private readonly parts: MirrorParts) {
@@ -40,6 +41,7 @@ export class HonchoMirror implements Feature {
   }
 
   start(): void {
+    this.#startedAt = this.parts.clock.now();
     this.#alarm.start();
   }
 
@@ -82,7 +84,8 @@ export class HonchoMirror implements Feature {
   #dueAt(entry: HonchoEntry, { items, copies }: Shelf, mayWrite: boolean): number {
     const unknown = [...copies.values()].filter(({ conclusion }) => conclusion === undefined);
     // Only a listing that begins after the settling time shows that a create did not land.
-    if (unknown.length > 0) return Math.max(...unknown.map(({ at }) => at)) + this.parts.settleMs;
+    // A row's time is from before its create, which the last process may have had under way until it was killed.
+    if (unknown.length > 0) return Math.max(this.#startedAt, ...unknown.map(({ at }) => at)) + this.parts.settleMs;
     const settings = settingsOf(entry);
     const isBehind = mayWrite && [...items.keys()].some((revision) => copies.get(revision)?.settings !== settings);
     return isBehind || [...copies.keys()].some((revision) => !items.has(revision)) ? 0 : Infinity;
