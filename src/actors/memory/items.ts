@@ -1,3 +1,4 @@
+import type { Audience } from '../../access/audience.js';
 import { holdsBankDetails } from '../../access/bank-details.js';
 import { Gate, Labelled } from '../../access/gate.js';
 import { conversationLabel, conversationsIn, union, type Label } from '../../access/labels.js';
@@ -34,6 +35,15 @@ export function wording(text: string, labels: readonly Label[], bankLabel: Label
 /** For comparing and copying. What a person or a model is shown comes from `Ledger`, through their own gate. */
 export function textOf({ text }: Memory): string {
   return new Gate(text.labels).admit(text) ?? '';
+}
+
+/** Whether what is remembered there may be told to every full member. */
+export function isOpenToAll({ open, shared }: Audience): boolean {
+  return open && !shared;
+}
+
+export function isSaidIn({ source }: Memory, conversation: string): boolean {
+  return source.type === 'message' && source.thread.conversation === conversation;
 }
 
 /** The labels that reach the most readers. */
