@@ -67,7 +67,6 @@ export const MEMORY = {
   list: (items: readonly ShownItem[], count: number) => `What I remember and can tell here:\n\n${lines(items, count)}`,
   noLongerShown: 'What I can tell here has changed. Ask `what do you remember` again.',
 
-  noMatch: 'I remember nothing like that here. `what do you remember` lists what I do.',
   which: (items: readonly ShownItem[], count: number) =>
     `I have forgotten nothing yet. To forget ${count > 1 ? 'one of these' : 'this'}, say \`forget\` and its ID.\n\n${lines(items, count)}`,
   forgotten: (ids: readonly string[]) =>

@@ -17,11 +17,38 @@ test.each([
   ['remember this:\n> the fee is 9', '', true],
   ['remember that\n```the fee is 9```\n[attached file: fees.pdf]', '', true],
   ['remember', '', true],
+  ['remember that day passes cost 5', 'day passes cost 5', true],
+  ['remember that one key is with Sam', 'one key is with Sam', true],
+  ['remember that the code is 4417, ok?', 'the code is 4417', true],
+  ['can you remember that the code is 4417?', 'the code is 4417', true],
+  ['Thanks! Remember that the code is 4417', 'the code is 4417', true],
+  ['remember Sam and Dr. Lee leave before 11 on May 5, 2027', 'Sam and Dr. Lee leave before 11 on May 5, 2027', true],
+  ['remember this:\nthe van is blue', 'the van is blue', true],
+  ['remember: It is blue. It is old,\nand slow', 'It is blue. It is old, and slow', true],
 ])('%j asks to remember %j', (words, fact, isPlain) => {
   expect(parse(words)).toMatchObject({ name: 'remember', fact, isPlain });
 });
 
 test.each([
+  'Remember the budget is 5000. Draft the email to the venue.',
+  'Remember the budget is 5000\nDraft the email',
+  'Remember this: the budget is 5000. Draft the email',
+  'Remember - the budget is 5000, draft the email',
+  'Remember the budget is 5000 - draft the email',
+  'Remember I am away Friday and move my tasks to Monday',
+  'remember that we moved the gala can you update the task',
+  'can you remember that the gala is in May and update the task?',
+  'Forget this: just list the tasks',
+])('%j may ask for something else', (words) => {
+  expect(parse(words)).toMatchObject({ isPlain: false });
+});
+
+test.each([
+  'can you remember that place that has a dock?',
+  'can you remember the dock code?',
+  'remember that day we found the van is too tall',
+  'remember that one time',
+  'remember that the code is 4417, right?',
   'Remember when we booked the hall?',
   'remember when we booked the hall',
   'remember that time the van broke down',

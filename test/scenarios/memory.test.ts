@@ -19,7 +19,7 @@ const replyTo = (world) => async (room, author, text, options?) =>
 test('an item is told, with its author and date, only where it may be read, and only while memory is on', async () => {
   const world = await startWorld();
   const ask = replyTo(world);
-  expect(await ask(general, crew, 'remember that the dock code is 1111')).toContain('Memory is off');
+  expect(await ask(general, crew, 'remember: the dock code is 1111')).toContain('Memory is off');
   expect(await ask(general, crew, 'what do you remember?')).toContain('Memory is off');
   expect(await ask(general, crew, 'Remember the budget when you plan the gala')).toContain('Re: ');
 

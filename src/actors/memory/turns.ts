@@ -14,7 +14,18 @@ import type { Outcome } from '../job.js';
 import { keepNames } from '../names.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import type { MemoryCommand } from './command-words.js';
-import { idOfMessage, MAX_ITEM_CHARS, MAX_ITEMS, putItem, removeItem, shortId, textOf, wording } from './items.js';
+import {
+  idOfMessage,
+  isOpenToAll,
+  isSaidIn,
+  MAX_ITEM_CHARS,
+  MAX_ITEMS,
+  putItem,
+  removeItem,
+  shortId,
+  textOf,
+  wording,
+} from './items.js';
 import type { Ledger, Recalled } from './ledger.js';
 
 const ITEMS_SHOWN = 20;
@@ -77,26 +88,24 @@ export class MemoryTurn {
     }
   }
 
-  #remember({ fact, isPlain, leftOutQuote }: Named<'remember'>): Said | undefined {
+  #remember({ fact, isPlain, isExplicit, leftOutQuote }: Named<'remember'>): Said | undefined {
     const { ledger, policy } = this.parts;
     const { input, scope } = this.at;
     const { read, write } = this.#switches;
-    if (write === 'off' && !isPlain) return undefined;
+    if (!(this.#isOff ? isExplicit : isPlain)) return undefined;
     if (write !== 'on') return { markdown: this.#isOff ? MEMORY.off : MEMORY.notKept[write] };
     if (!/[\p{L}\p{N}]/u.test(fact)) return { markdown: MEMORY.noFact };
-    if (fact.length > MAX_ITEM_CHARS) return isPlain ? { markdown: MEMORY.tooLong(MAX_ITEM_CHARS) } : undefined;
+    if (fact.length > MAX_ITEM_CHARS) return { markdown: MEMORY.tooLong(MAX_ITEM_CHARS) };
     const thread = input.destination;
     // The room has seen each of these said, so their number hides nothing from it.
-    const isFromHere = ({ source }: Memory) =>
-      source.type === 'message' && source.thread.conversation === thread.conversation;
+    const isFromHere = (item: Memory) => isSaidIn(item, thread.conversation);
     if ([...ledger.items.values()].filter(isFromHere).length >= MAX_ITEMS) return { markdown: MEMORY.full(MAX_ITEMS) };
 
-    const { open, shared } = scope.room.audience;
     const item: Memory = {
       ...wording(fact, [conversationLabel(thread.conversation)], policy().bankDetails),
       id: idOfMessage(input.id),
       revision: input.revision,
-      isOpen: open && !shared,
+      isOpen: isOpenToAll(scope.room.audience),
       author: { name: scope.requester.name, account: input.author },
       date: DateTime.fromMillis(input.at, { zone: scope.requester.timeZone }).toISODate() ?? '',
       at: input.at,
@@ -118,9 +127,16 @@ export class MemoryTurn {
 
   #forgetIds(ids: readonly string[]): Said {
     const found = this.#readable().filter(({ item }) => ids.includes(shortId(item)));
-    if (found.length === 0 && this.#isOff) return { markdown: MEMORY.off };
-    const unknown = ids.filter((id) => !found.some(({ item }) => shortId(item) === id));
-    return this.#forget(found, unknown);
+    this.#countIn(found);
+    // The room was given this ID, though it may lack the label for bank details. The reply holds no more than that.
+    const { conversation } = this.at.input.destination;
+    const saidHere = [...this.parts.ledger.items.values()].filter(
+      (item) => isSaidIn(item, conversation) && ids.includes(shortId(item)) && this.#mayForget(item),
+    );
+    const items = [...new Set([...found.map(({ item }) => item), ...saidHere])];
+    if (items.length === 0 && this.#isOff) return { markdown: MEMORY.off };
+    const unknown = ids.filter((id) => !items.some((item) => shortId(item) === id));
+    return this.#forget(items, unknown);
   }
 
   /** It cannot be undone, and "forget the sound check" may mean to skip it. So only an item's own words forget it at once. */
@@ -130,10 +146,13 @@ export class MemoryTurn {
     const same = found.filter((one) => wordsOf(fold(textOf(one.item))).join() === wordsOf(fold(words)).join());
     if (same.length === 0) {
       const isWorthAsking = this.#switches.read && found.length > 0 && (isPlain || input.kind === 'request');
-      if (isWorthAsking) return { markdown: MEMORY.which(this.#shown(found), found.length) };
-      return isPlain ? { markdown: this.#isOff ? MEMORY.off : MEMORY.noMatch } : undefined;
+      return isWorthAsking ? { markdown: MEMORY.which(this.#shown(found), found.length) } : undefined;
     }
-    const { markdown, writes } = this.#forget(same, []);
+    this.#countIn(same);
+    const { markdown, writes } = this.#forget(
+      same.map(({ item }) => item),
+      [],
+    );
     const text = new Labelled(`forget ${same.map(({ item }) => shortId(item)).join(' ')}`, input.text.labels);
     return {
       markdown,
@@ -147,13 +166,13 @@ export class MemoryTurn {
     };
   }
 
-  #forget(found: readonly Recalled[], unknown: readonly string[]): Said {
-    const { author } = this.at.input;
-    const isOwner = author === this.parts.policy().owner.account;
-    const items = found.map(({ item }) => item);
-    const own = items.filter((item) => isOwner || item.author.account === author);
+  #mayForget({ author }: Memory): boolean {
+    return [author.account, this.parts.policy().owner.account].includes(this.at.input.author);
+  }
+
+  #forget(items: readonly Memory[], unknown: readonly string[]): Said {
+    const own = items.filter((item) => this.#mayForget(item));
     const others = items.filter((item) => !own.includes(item));
-    this.#countIn(found);
     const lines = [
       own.length > 0 && MEMORY.forgotten(own.map(shortId)),
       others.length > 0 && MEMORY.notYours(others.map(shortId)),
