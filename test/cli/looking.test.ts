@@ -115,6 +115,7 @@ test('a damaged row spoils only its own line', async () => {
 
 test('a damaged proposal leaves the rest of its Work’s history', async () => {
   const w = await withFixture(3);
+  await (await openStore(join(w.dir, 'data'))).close();
   const [{ id }] = (await json(w, 'works', '--state', 'awaiting_review')).works;
   const kinds = async () => (await json(w, 'show', id)).timeline.map(({ kind }) => kind);
   const whole = await kinds();

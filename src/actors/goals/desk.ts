@@ -5,7 +5,7 @@ import type { GoalEvent } from '../../machines/goal-protocol.js';
 import type { SpokenInput } from '../../persistence/records.js';
 import type { Goal } from '../../persistence/routing-records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
-import { digest } from '../../text.js';
+import { digest, withoutMention } from '../../text.js';
 import { phraseIn } from '../../tools/command-words.js';
 import { cancellation } from '../../tools/commands.js';
 import type { Verdict } from '../../wording/goal-prompts.js';
@@ -190,6 +190,6 @@ export class GoalDesk {
 
   async #wordsOf({ input, scope }: AtDesk): Promise<string> {
     const { channel, assistantName } = this.parts;
-    return (await channel.plain(new Gate(scope.clearance).admit(input.text) ?? '')).replaceAll(`@${assistantName}`, '');
+    return withoutMention(await channel.plain(new Gate(scope.clearance).admit(input.text) ?? ''), assistantName);
   }
 }

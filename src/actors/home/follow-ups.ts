@@ -41,7 +41,7 @@ export async function followUpEntries(parts: WorkParts, own: readonly Ahead[], s
     ]);
     const when = describe({ ...followUp, hidesSource: true, chased: [] });
     return {
-      markdown: `${HOME.works.request(withoutMention(words, parts.assistantName))}\n\n${FOLLOW_UPS.home.due(when)}`,
+      markdown: `${HOME.works.request(withoutMention(words, parts.assistantName))}\n${FOLLOW_UPS.home.due(when)}`,
       details: room.ok ? [HOME.works.where(room.value.name)] : [],
       link: { label: HOME.works.link, conversation, message: thread },
       button: { label: FOLLOW_UPS.home.cancel, value: followUp.id },

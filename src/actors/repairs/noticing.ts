@@ -2,6 +2,7 @@
 import { Gate, Labelled } from '../../access/gate.js';
 import { PUBLIC, union } from '../../access/labels.js';
 import type { SpokenInput } from '../../persistence/records.js';
+import { withoutMention } from '../../text.js';
 import { noteCorrection, type Noticed } from '../../tools/correction-tool.js';
 import type { Sequel } from '../../tools/preparation.js';
 import { correctionIn } from '../../tools/repair-words.js';
@@ -63,7 +64,7 @@ async function isOwnCorrection(
   gate: Gate,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const words = ownWords((await channel.plain(gate.admit(text) ?? '')).replaceAll(`@${assistantName}`, ''));
+  const words = ownWords(withoutMention(await channel.plain(gate.admit(text) ?? ''), assistantName));
   if (words === '') return false;
   if (correctionIn(words, assistantName) !== undefined) return true;
   const chosen = await provider.choose?.(WHETHER_CORRECTED.question(words), WHETHER_CORRECTED.options, signal);

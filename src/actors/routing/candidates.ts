@@ -7,6 +7,7 @@ import { unlessDamaged } from '../../errors.js';
 import { isSameThread, linkOf } from '../../persistence/links.js';
 import type { Link, SpokenInput, Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
+import { withoutMention } from '../../text.js';
 import { summaryOf } from '../../wording/routing-prompts.js';
 import type { Channel, Room } from '../channel.js';
 import { isOnePerson } from '../goals/trunk.js';
@@ -158,5 +159,5 @@ async function topicOf(parts: CandidateParts, listed: Listed, here: string): Pro
 }
 
 export async function wordsOf({ channel, assistantName }: CandidateParts, text: string): Promise<string> {
-  return (await channel.plain(text)).replaceAll(`@${assistantName}`, '').trim();
+  return withoutMention(await channel.plain(text), assistantName).trim();
 }
