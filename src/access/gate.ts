@@ -9,6 +9,8 @@ export const Evidence = z.object({
   revision: z.string(),
   labels: Labels /** Where a person can open its source. */,
   url: z.string().optional(),
+  /** The clearance that it was cut for, when it is passed on to a reader who may have a wider one. */
+  cutFor: Labels.optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;
 

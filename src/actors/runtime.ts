@@ -79,8 +79,8 @@ export interface Runtime {
   /** Resolves once it may be acknowledged. */
   press(press: Press): Promise<void>;
   pressHome(press: HomePress): Promise<void>;
-  /** With no conversation: any audience may have changed. */
-  audienceChanged(conversation?: string): void;
+  /** With no conversation: any audience may have changed. With an `account`, only that account has. */
+  audienceChanged(conversation?: string, account?: string): void;
   /** Someone is looking at their Home. Best effort. */
   homeOpened(account: string): void;
   /** What this person may read may have changed, so a Home that they have is replaced. */
@@ -193,7 +193,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     },
     press: (press) => reviews.press(press),
     pressHome: (press) => followUps.cancelFromHome(press).then(() => homes.opened(press.by)),
-    audienceChanged: (conversation) => scopes.changed(conversation),
+    audienceChanged: (conversation, account) => scopes.changed(conversation, account),
     homeOpened: (account) => homes.opened(account),
     accessChanged: (account) => homes.accessChanged(account),
     noteGap() {

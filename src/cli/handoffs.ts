@@ -85,6 +85,7 @@ function lineOf(entry: Entry): string {
         `${entry.kind} for ${nameOf(entry.for)}`,
         entry.delivery,
         entry.outdated && OPERATOR.outdated[entry.outdated],
+        entry.corrections && `corrected by ${entry.corrections.map(({ by }) => nameOf(by)).join(' and ')}`,
       );
     case 'passage':
       return joined(entry.source, entry.heading, `revision ${entry.revision}`);

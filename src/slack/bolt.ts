@@ -53,7 +53,7 @@ export function createBoltApp({ access, self, directory, runtime, connect, catch
   });
   app.event('user_change', async ({ event }) => {
     directory.forget(event.user.id);
-    runtime.audienceChanged();
+    runtime.audienceChanged(undefined, event.user.id);
     runtime.accessChanged(event.user.id);
   });
   app.event('member_left_channel', async ({ event }) => runtime.accessChanged(event.user));
