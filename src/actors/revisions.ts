@@ -1,8 +1,9 @@
-import { Gate, Labelled } from '../access/gate.js';
+import { Gate } from '../access/gate.js';
 import { conversationLabel } from '../access/labels.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Input, PrivateInput, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
+import { blank } from './actions/action.js';
 import { eraseFreeText, withdrawProposals } from './actions/proposals.js';
 import { goalsOfWork } from './goals/trunk.js';
 import type { Change } from './job.js';
@@ -77,16 +78,23 @@ export function erase(
   };
 }
 
-/** Someone has deleted one of the assistant's own posts. If it was an answer, it goes the way of a deleted message. */
+/** Someone has deleted one of the assistant's own posts. It goes the way of a deleted message. */
 export function eraseAnswer(store: ReadTables, standing: Standing, post: string): Change | undefined {
   const { work } = standing;
   const receipt = store.receipts.list([work]).find(({ message }) => message === post);
-  const number = receipt && store.effects.get([work, receipt.input, receipt.key])?.turn;
-  if (!receipt || number === undefined) return undefined;
+  const effect = receipt && store.effects.get([work, receipt.input, receipt.key]);
+  if (!receipt || !effect) return undefined;
+  const { turn: number, rendered, key } = effect;
   return {
-    events: [{ type: 'revised' }],
+    // No session is told of a fixed notice.
+    events: number !== undefined || rendered ? [{ type: 'revised' }] : [],
     writes(tables) {
       tables.receipts.put([work, receipt.input, receipt.key], { ...receipt, deleted: true });
+      if (number === undefined) {
+        tables.effects.put([work, receipt.input, key], { ...effect, payload: blank(effect.payload) });
+        // A session hears what the application wrote under its effect's key.
+        return eraseTurns(tables, standing, key);
+      }
       eraseTurns(tables, standing, receipt.input, (one) => one.number === number);
       // The Work's turn was only a copy of its goal's.
       const input = tables.inputs.get([work, receipt.input]);
@@ -164,7 +172,7 @@ export function eraseTurn(tables: Tables, work: string, turn: Turn): void {
   tables.transcripts.remove([work, turn.session, turn.number]);
   // The effect itself stays, since a post of unknown outcome must still be looked for.
   for (const effect of tables.effects.list([work, turn.input]).filter((one) => one.turn === turn.number)) {
-    tables.effects.put([work, turn.input, effect.key], { ...effect, payload: new Labelled('', effect.payload.labels) });
+    tables.effects.put([work, turn.input, effect.key], { ...effect, payload: blank(effect.payload) });
   }
 }
 
