@@ -36,6 +36,8 @@ export interface Asker {
   destination: { conversation: string };
 }
 
+type Watcher = (conversation?: string, account?: string) => void;
+
 interface ScopeParts {
   channel: Channel;
   sources: Sources;
@@ -45,8 +47,9 @@ interface ScopeParts {
 
 /** Reads audiences, before a turn and again before anything leaves. */
 export class Scopes {
-  readonly #watchers = new Set<(conversation?: string) => void>();
+  readonly #watchers = new Set<Watcher>();
   readonly #listeners: ((room: Room, isCurrent: boolean) => void)[] = [];
+  readonly #withholding: ((job: Job) => Promise<void>)[] = [];
   #changes = 0;
 
   constructor(private readonly parts: ScopeParts) {}
@@ -118,7 +121,8 @@ export class Scopes {
     job.checks.push(this.#checkOf(read, { changed: lost.length > 0, lost }));
     if (!read.ok) return read;
     const { clearance } = read.value;
-    const isIntact = (await this.parts.sources.countIntact(clearance, evidence)) === evidence.length;
+    const isIntact = await stillHolds(this.parts.sources, clearance, evidence);
+    if (!isIntact || lost.length > 0) for (const listener of this.#withholding) await listener(job);
     return { ok: true, value: isIntact ? clearance : [] };
   }
 
@@ -129,10 +133,10 @@ export class Scopes {
     return { type: 'audience', at, readers: readers.length, open, shared, clearance: read.value.clearance, ...verdict };
   }
 
-  /** Says that a conversation's audience may have changed; with no conversation, that any may have. */
-  changed(conversation?: string): void {
+  /** Says that a conversation's audience may have changed; with no conversation, that any may have, as when an `account` has. */
+  changed(conversation?: string, account?: string): void {
     this.#changes += 1;
-    for (const watcher of this.#watchers) watcher(conversation);
+    for (const watcher of this.#watchers) watcher(conversation, account);
   }
 
   /** Returns a function that tells whether a read that begins now has become too old to rely on. */
@@ -147,11 +151,34 @@ export class Scopes {
     this.#listeners.push(listener);
   }
 
+  /** Tells of a text that `clearanceFor` has found may not be sent, and waits before anything goes in its place. */
+  onWithheld(listener: (job: Job) => Promise<void>): void {
+    this.#withholding.push(listener);
+  }
+
   /** Returns the function that stops watching. */
-  watch(watcher: (conversation?: string) => void): () => void {
+  watch(watcher: Watcher): () => void {
     this.#watchers.add(watcher);
     return () => this.#watchers.delete(watcher);
   }
+}
+
+/** A wider clearance cuts a source into other passages, so each is looked for within the one that it was cut for. */
+export async function stillHolds(
+  sources: Sources,
+  clearance: Clearance,
+  evidence: readonly Evidence[],
+): Promise<boolean> {
+  const cuts = new Map<string, { within: Clearance; items: Evidence[] }>();
+  for (const item of evidence) {
+    const within = clearance.filter((label) => item.cutFor?.includes(label) ?? true);
+    const cut = cuts.get(within.join()) ?? { within, items: [] };
+    cut.items.push(item);
+    cuts.set(within.join(), cut);
+  }
+  for (const { within, items } of cuts.values())
+    if ((await sources.countIntact(within, items)) < items.length) return false;
+  return true;
 }
 
 export function waitAfter(failure: Unreadable, waits: number): Wait {
