@@ -34,13 +34,17 @@ const NOTES = {
   job_failed: 'The background job failed.',
   job_cancelled: 'The background job was cancelled.',
   followed_up: 'I followed up.',
-  follow_up_failed: "The follow-up was due, and wasn't delivered.",
+  orphaned: 'The follow-up has ended, since whoever asked for it has left or I could no longer post there.',
+  task_gone: "The follow-up has ended, since I can't find its task.",
+  source_gone: 'The follow-up has ended, since that conversation may no longer read all that it could.',
+  too_long: 'It was too long, so I turned it away.',
+  queue_full: 'Too many requests were waiting there, so I turned it away.',
 };
 
 interface EntryWords {
   room: string;
   url?: string;
-  said: { name: string; isRequest: boolean; words: string }[];
+  said: { name: string; isRequest: boolean; words?: string }[];
   unshown: number;
   notes: string[];
 }
@@ -85,6 +89,8 @@ export const DIGEST = {
       };
       return [notes[note.is]];
     }
+    if (note.is === 'follow_up_failed')
+      return [`The follow-up was due${note.times > 1 ? ` ${note.times} times` : ''}, and wasn't delivered.`];
     if (note.is !== 'follow_up') return note.is === 'answered' ? [] : [NOTES[note.is]];
     const time = note.dueAt === undefined ? 'now' : `on ${moment(note.dueAt, timeZone)}`;
     return [
@@ -111,7 +117,8 @@ function moment(at: number, zone: string): string {
   return DateTime.fromMillis(at, { zone, locale: 'en' }).toFormat("ccc d LLL 'at' HH:mm");
 }
 
-function quoted(words: string): string {
+function quoted(words?: string): string {
+  if (words === undefined) return "_a message that I didn't keep_";
   const text = shortened(words);
   return text ? `“${text}”` : '_a message with no text_';
 }

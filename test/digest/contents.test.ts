@@ -1,14 +1,20 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ENTRIES_SHOWN } from '../../src/actors/digest/posts.js';
 import { ROOM_REACH } from '../../src/actors/digest/rooms.js';
 import { MAX_ROOMS } from '../../src/actors/digest/survey.js';
+import { MAX_INPUT_CHARS } from '../../src/actors/addressing.js';
+import { MAX_PENDING } from '../../src/actors/admission.js';
+import { putFollowUp } from '../../src/actors/follow-ups/rows.js';
 import { DIGEST } from '../../src/wording/digest.js';
 import { storeRequest } from '../support/stored-works.js';
 import { reveal } from '../support/world.js';
-import { DAY, HOUR, openOffice } from './office.js';
+import { DAY, fencedLibrary, HOUR, openOffice } from './office.js';
 
 const link = ({ thread: { conversation, thread } }) =>
   `<https://chat.example/${conversation}/${thread}|#${conversation}>`;
+/** Its headings, quotations and notes. */
+const outline = (digest) => digest.match(/^\*(?!Your|Model).*|“.*”|(?<= {4}• ).*/gm);
 const storedWords = ({ store }) =>
   store.effects
     .list([])
@@ -216,4 +222,145 @@ test('a busy store is not scanned, and a damaged Work does not stop the rest', a
   expect(o.sent().length).toBeGreaterThan(1);
   // Once to write it and once for each post. Someone else's DM is never read.
   expect(o.reads.filter((room) => ['ours', 'dm-tess'].includes(room))).toEqual(Array(o.sent().length + 1).fill('ours'));
+});
+
+test('a gap is told though the owner may read more of its source than its room, until that source changes', async () => {
+  const { library, venue } = fencedLibrary();
+  const o = await openOffice({ around: (parts) => ({ ...parts, sources: library }) });
+  await o.say('general', 'tess', 'unsure when the hall is free');
+  const digest = await o.digest();
+  expect(digest).toMatch(/Gap: No date is given\. The hall seats 200\. The hall has a ramp\./);
+  expect(digest).not.toContain('3,200');
+  await o.say('general', 'tess', 'unsure what the hall seats');
+  writeFileSync(venue, '# Venue\n\nThe hall seats 150.\n');
+  expect(outline(await o.digest())).toEqual(['*Finished*', '“unsure what the hall seats”']);
+});
+
+test('a follow-up’s failures are told, though it has been delivered since or has ended', async () => {
+  const o = await openOffice();
+  await o.say('general', 'tess', 'follow up every day at 9am');
+  await o.say('ours', 'tess', 'follow up on Thursday at 9am');
+  await o.digest();
+  o.refuses = (destination) => 'thread' in destination;
+  await o.pass(DAY);
+  await o.pass(DAY);
+  o.refuses = () => false;
+  o.rooms.ours = ['fran', 'casey'];
+  await o.pass(DAY);
+  const waiting = ['*Waiting*', '“follow up every day at 9am”', "I'll follow up on Fri 26 Mar at 09:00."];
+  expect(outline(await o.digest())).toEqual([
+    '*Failed*',
+    '“follow up on Thursday at 9am”',
+    expect.stringContaining('whoever asked for it has left'),
+    '“follow up every day at 9am”',
+    "The follow-up was due 2 times, and wasn't delivered.",
+    ...waiting,
+    '*Finished*',
+    '“follow up every day at 9am”',
+    'I followed up.',
+  ]);
+  expect(outline(await o.digest())).toEqual(waiting);
+});
+
+test.each([
+  ['task_gone', 'team', /find its task/],
+  ['task_gone', 'staffing', /nothing new/],
+  ['source_gone', 'team', /no longer read/],
+  ['source_gone', 'staffing', /nothing new/],
+  ['orphaned', 'staffing', /nothing new/],
+] as const)('a follow-up that ended as %s is told only with its labels: %s', async (as, label, told) => {
+  const o = await openOffice({ around: (parts) => ({ ...parts, lists: () => [{ id: 'L1', label }] }) });
+  await o.say('ours', 'tess', 'follow up tomorrow at 9am');
+  await o.digest();
+  const about =
+    as === 'task_gone'
+      ? { task: { list: 'L1', item: 'T1' } }
+      : { clearance: [label], trigger: { type: 'source' as const, source: 'staff.md', revisions: '' } };
+  await o.store.commit((tables) => {
+    const [followUp] = tables.followUps.list([]);
+    putFollowUp(tables, { ...followUp!, ...about, closed: { as, at: o.clock.now() } });
+    const { work } = tables.links.require(['ours', 't1']);
+    tables.summaries.put([work], { ...tables.summaries.require([work]), steppedAt: o.clock.now() });
+  });
+  expect(await o.digest()).toMatch(told);
+});
+
+test('a request that was turned away is told once, with no text, unless it is deleted or hidden', async () => {
+  const o = await openOffice();
+  const long = 'marzipan '.repeat(MAX_INPUT_CHARS / 8);
+  const refused = await o.say('ours', 'tess', long);
+  await o.say('theirs', 'tess', long);
+  await o.remove(await o.say('general', 'casey', long));
+  expect((await o.digest()).split('\n').filter(Boolean).slice(1, -1)).toEqual([
+    '*Failed*',
+    `• In ${link(refused)}, tess asked: _a message that I didn't keep_`,
+    '    • It was too long, so I turned it away.',
+  ]);
+  const { thread } = await o.say('ours', 'tess', 'overload');
+  await Promise.all(Array.from({ length: MAX_PENDING }, () => o.say('ours', 'casey', 'And?', { thread })));
+  expect((await o.digest()).match(/.*turned it away/g)).toEqual([expect.stringContaining('Too many requests')]);
+});
+
+test('“which one?” is in every digest until it is answered', async () => {
+  const choose = async (_, options) => ({ choice: options.includes('unclear') ? 'unclear' : options[0], reason: '' });
+  const o = await openOffice({ around: (parts) => ({ ...parts, provider: { ...parts.provider, choose } }) });
+  await o.say('ours', 'tess', 'Is the hall free?');
+  await o.digest();
+  const { thread } = await o.say('ours', 'tess', 'And the other hall?');
+  const waiting = ['*Waiting*', '“And the other hall?”', 'I asked which piece of work this is about.'];
+  for (const _ of [1, 2, 3]) expect(outline(await o.digest())).toEqual(waiting);
+  await o.say('ours', 'tess', 'new', { thread });
+  expect(outline(await o.digest())).toEqual(['*Finished*', '“And the other hall?”', 'tess asked: “new”']);
+  expect(await o.digest()).toBe(DIGEST.nothing);
+});
+
+test.each([false, true])(
+  'two digests at once tell of work once, and not of each other (first refused: %s)',
+  async (isRefused) => {
+    const o = await openOffice();
+    await o.say('general', 'tess', 'Is the hall free?');
+    await o.say('general', 'tess', 'overload');
+    o.clock.advance(1000);
+    o.refuses = (_, text) => isRefused && text.includes('hall');
+    await Promise.all(['general', 'ours'].map((room) => o.say(room, 'fran', 'digest')));
+    o.refuses = () => false;
+    await o.digest();
+    expect(
+      o
+        .sent()
+        .join()
+        .match(/“(?!overload).*”/g),
+    ).toEqual(['“Is the hall free?”']);
+  },
+);
+
+test('a fallback line that was found, and not acknowledged, covers no time', async () => {
+  const o = await openOffice();
+  await o.say('general', 'tess', 'Where is the van?');
+  await o.say('ours', 'tess', 'We expect marzipan');
+  let reads = 0;
+  o.onRead = (room) => room === 'ours' && (reads += 1) === 2 && o.rooms.ours!.shift();
+  o.losesAnswerTo = () => true;
+  expect(await o.digest()).toBe(DIGEST.changed);
+  expect(outline(await o.digest())).toEqual(['*Finished*', '“Where is the van?”']);
+  expect(await o.digest()).toBe(DIGEST.nothing);
+});
+
+test('a goal that asks, fails or is cancelled is in its section', async () => {
+  const o = await openOffice();
+  await o.say('general', 'casey', 'research and decline');
+  await o.say('general', 'casey', 'research and enquire');
+  const { thread } = await o.say('ours', 'tess', 'research vans and enquire');
+  await o.say('ours', 'tess', 'cancel', { thread });
+  const waiting = ['*Waiting*', '“research and enquire”', 'The background job waits for an answer from casey.'];
+  expect(outline(await o.digest())).toEqual([
+    '*Failed*',
+    '“research and decline”',
+    'The background job failed.',
+    ...waiting,
+    '*Finished*',
+    '“research vans and enquire”',
+    'The background job was cancelled.',
+  ]);
+  expect(outline(await o.digest())).toEqual(waiting);
 });

@@ -6,11 +6,13 @@ import { Digests } from '../../src/actors/digest/digests.js';
 import { Meter } from '../../src/actors/meter.js';
 import { DEFAULT_PACE } from '../../src/actors/progress.js';
 import { joinActors } from '../../src/actors/runtime.js';
+import { openConfig } from '../../src/config/config.js';
 import { DigestEntry } from '../../src/config/digest-entry.js';
 import { ModelEntry } from '../../src/config/model-entry.js';
 import { isAtRest } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { compose } from '../../src/slack/compose.js';
+import { Library } from '../../src/sources/library.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 
 export const HOUR = 3_600_000;
@@ -36,21 +38,47 @@ const POLICY = {
   directMessages: { allow: 'team' as const },
 };
 
-/** What it does is in the question: `decline`, `overload`, `unsure` (a gap that quotes its passages) or `research` (a goal). */
+/**
+ * What it does is in the question: `decline`, `overload`, `unsure` (a gap that quotes its passages), `wrong` (it notes a
+ * correction) or `research` (a goal, whose worker can also `enquire`).
+ */
 function converse({ brief: { question, passages }, entries, tools }) {
   const isFirst = entries.at(-1).role === 'user';
+  const has = (tool) => tools.some(({ name }) => name === tool);
+  if (isFirst && question.includes('research') && has('defer')) return call('defer', {});
+  if (isFirst && question.includes('enquire')) return call('ask', { question: 'Which city?' });
+  if (isFirst && question.includes('wrong') && has('note_correction'))
+    return call('note_correction', { cause: 'unsourced' });
   if (question.includes('decline')) return { type: 'declined' };
   if (question.includes('overload')) return { type: 'passing_error', code: '529', retryAfterMs: 365 * DAY };
-  if (isFirst && question.includes('research')) {
-    if (tools.some(({ name }) => name === 'defer')) return call('defer', {});
-  }
   if (isFirst && question.includes('unsure'))
     return call('note_gap', { gap: ['No date is given.', ...passages.map(({ text }) => text)].join(' ') });
   return { type: 'answer', entry: { role: 'assistant', text: 'An answer.', calls: [] } };
 }
 
-/** The real runtime and store in this process, with a clock that stands still, on a channel that is all in memory. */
-export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is leaving.' } = {}) {
+/** Real files, of which the owner is given other passages than the team is. */
+export function fencedLibrary() {
+  const dir = tempDir({
+    'threadwork.yaml':
+      'owner: fran\npeople:\n  fran: { slack: U0SAMPLE01 }\nsources:\n  - { path: ./docs, audience: team }\n',
+    'docs/venue.md':
+      '# Venue\n\nThe hall seats 200.\n\n<!-- audience: owner -->\nThey would take 3,200.\n<!-- /audience -->\n\nThe hall has a ramp.\n',
+  });
+  const [clock, log] = [new ManualClock(), memoryLog()];
+  const library = new Library({ config: openConfig(join(dir, 'threadwork.yaml'), log), clock, log });
+  onTestFinished(() => library.close());
+  return { library, venue: join(dir, 'docs/venue.md') };
+}
+
+/**
+ * The real runtime and store in this process, with a clock that stands still, on a channel that is all in memory.
+ * `around` may change the parts that the runtime is given.
+ */
+export async function openOffice({
+  at = '2027-03-22T12:00:00Z',
+  secret = 'Sam is leaving.',
+  around = (parts): object => parts,
+} = {}) {
   const clock = Object.assign(new ManualClock(), { time: Date.parse(at) });
   const [store, log] = [await openStore(join(tempDir(), 'data')), memoryLog()];
   const passage = () =>
@@ -82,9 +110,13 @@ export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is
     compose,
     async send({ key, destination }, text) {
       if (o.refuses(destination, text)) return { type: 'refused', code: 'is_archived' };
-      return { type: 'sent', message: String(o.posts.push({ key, destination, text })) };
+      const message = String(o.posts.push({ key, destination, text }));
+      return o.losesAnswerTo(text) ? { type: 'unknown' } : { type: 'sent', message };
     },
-    find: async () => ({ type: 'absent' }),
+    async find({ key }) {
+      const index = o.posts.findIndex((post) => post.key === key);
+      return index < 0 ? { type: 'absent' } : { type: 'found', message: String(index + 1) };
+    },
     showWorking: async () => {},
     directWith: async (account) => ok(`dm-${account}`),
     isDirect: (conversation) => conversation.startsWith('dm-'),
@@ -102,7 +134,7 @@ export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is
     const pace = { ...DEFAULT_PACE, amendMs: 0 };
     const limits = { assistantName: 'JR', concurrentTurns: 4, settleMs: 1000, watchEveryMs: 365 * DAY, pace };
     runtime = joinActors(
-      Object({ ...limits, store, channel, sources, provider, clock, log, features, policy: () => POLICY }),
+      Object(around({ ...limits, store, channel, sources, provider, clock, log, features, policy: () => POLICY })),
     );
     await runtime.start();
   }
@@ -127,6 +159,8 @@ export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is
     failing: new Set<string>(),
     onRead: (_conversation): unknown => undefined,
     refuses: (_destination, _text) => false,
+    losesAnswerTo: (_text) => false,
+    runtime: () => runtime,
 
     /** Until nothing more can happen with the clock standing still. */
     async settled() {
@@ -137,7 +171,7 @@ export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is
         await store.commit(() => {});
         const unfinished = () => [
           ...store.unfinished.list([]).flatMap((id) => store.works.listIntact([id]).filter(isBusy)),
-          ...store.openGoals.list([]),
+          ...store.openGoals.list([]).filter((id) => store.goalStates.get([id])?.value !== 'blocked'),
         ];
         await expect.poll(() => (clock.advance(0), unfinished()), { interval: 1 }).toEqual([]);
       }
@@ -167,6 +201,13 @@ export async function openOffice({ at = '2027-03-22T12:00:00Z', secret = 'Sam is
     },
 
     remove: ({ id, thread }) => runtime.accept({ type: 'deleted', id, thread }),
+
+    /** Someone deletes the assistant's latest post. */
+    async removeLastPost() {
+      const [post, thread] = [String(o.posts.length), o.posts.at(-1)!.destination];
+      await runtime.accept({ type: 'deleted', id: `${post}@${Object(thread).conversation}`, thread, post });
+      await o.settled();
+    },
 
     /** Lets time pass, and the configuration be looked at. */
     async pass(ms) {

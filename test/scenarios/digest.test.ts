@@ -82,6 +82,11 @@ test('`digest` tells the owner alone, by DM, of what they may read', async () =>
     [],
   );
 
+  const refused = await w.exchange(general, treasurer, 'due badges tomorrow');
+  await w.press(refused, w.cards(general).at(-1), crew, 'Reject');
+  await w.exchange(general, founder, 'digest');
+  expect(digestsIn(w).at(-1)).toMatch(/\*Finished\*\n\n.*“due badges tomorrow”\n.*Rejected by Casey Crew\./);
+
   w.slack.remove(general, hall.ts);
   await w.acknowledged();
   expect(await w.stored()).not.toContain('Is the hall free');

@@ -1,14 +1,10 @@
-// Work that outlives its turn: goals, reviews and follow-ups.
+// Work that outlives its turn: goals and reviews.
 import type { Proposal } from '../../persistence/action-records.js';
-import type { FollowUp } from '../../persistence/follow-up-records.js';
 import { isSameThread } from '../../persistence/links.js';
 import { evidenceOf, labelsOf, stillStands } from '../actions/action.js';
-import { followUpsIn, isOpen, stateOf } from '../follow-ups/standing.js';
 import { knownGoal, type KnownGoal } from '../goals/trunk.js';
 import { endOf } from './endings.js';
-import type { Finding, Scene } from './scene.js';
-
-type Status = Pick<Finding, 'section' | 'at' | 'note'>;
+import type { Finding, Scene, Status } from './scene.js';
 
 export function goalsOf(scene: Scene): Finding[] {
   const { store, thread } = scene;
@@ -66,30 +62,4 @@ function reviewStatus(scene: Scene, proposal: Proposal): Status | undefined {
   if (failure || !decision || (closed.as !== 'approved' && closed.as !== 'rejected'))
     return { section: 'failed', at, note: { is: failure ?? 'not_changed' } };
   return { section: 'finished', at, note: { is: closed.as, people: [decision.by] } };
-}
-
-/** One that repeats can have both: how its last time went, and its next. */
-export function followUpsOf(scene: Scene): Finding[] {
-  const { store } = scene;
-  return followUpsIn(store, scene.thread).flatMap((followUp) => {
-    const { at, trigger, dueAt, request } = followUp;
-    const next: Status = { section: 'waiting', at, note: { is: 'follow_up', on: trigger.type, dueAt } };
-    return [lastFiring(scene, followUp), isOpen(store, followUp) ? next : undefined].flatMap((status) =>
-      status ? [{ ...status, about: [request] }] : [],
-    );
-  });
-}
-
-function lastFiring(scene: Scene, followUp: FollowUp): Status | undefined {
-  const { fired, closed } = followUp;
-  if (!fired) return undefined;
-  const end = endOf(scene.store, scene.work, fired.input);
-  const at = end?.at ?? fired.at;
-  const state = stateOf(scene.store, { ...followUp, dueAt: undefined, closed: undefined });
-  if (!scene.covers(at)) return undefined;
-  if (state === 'delivered') return { section: 'finished', at, note: { is: 'followed_up' } };
-  // One that was closed, as when its task was done, was not meant to post.
-  return state === 'failed' && (end?.failure || !closed)
-    ? { section: 'failed', at, note: { is: 'follow_up_failed' } }
-    : undefined;
 }

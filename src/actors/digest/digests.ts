@@ -1,8 +1,8 @@
+import pLimit from 'p-limit';
 import { OWNER } from '../../access/labels.js';
 import type { DigestEntry } from '../../config/digest-entry.js';
 import type { Spend } from '../../persistence/digest-records.js';
 import type { ChoreInput } from '../../persistence/records.js';
-import { phraseIn } from '../../tools/command-words.js';
 import { DIGEST } from '../../wording/digest.js';
 import type { Read, Unreadable } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from '../effects.js';
@@ -11,13 +11,11 @@ import type { AtDesk } from '../goals/desk.js';
 import type { Job, Outcome } from '../job.js';
 import { NO_SPEND, type Meter } from '../meter.js';
 import { waitAfter } from '../scope.js';
-import { DIGEST_EFFECT } from './entries.js';
+import { asksForDigest, DIGEST_EFFECT } from './command.js';
 import { Outbox, type Draft } from './outbox.js';
 import { postsOf } from './posts.js';
 import { survey } from './survey.js';
 import { Timetable } from './timetable.js';
-
-const COMMAND = /^(?:(?:my|the) )?digest$/;
 
 export interface DigestParts extends FeatureParts {
   meter: Meter;
@@ -28,6 +26,8 @@ export interface DigestParts extends FeatureParts {
 export class Digests implements Feature {
   readonly #outbox: Outbox;
   readonly #timetable: Timetable;
+  /** Each digest begins where the one before it ends, so they are written one at a time. */
+  readonly #inTurn = pLimit(1);
 
   constructor(private readonly parts: DigestParts) {
     this.#outbox = new Outbox(parts);
@@ -36,13 +36,12 @@ export class Digests implements Feature {
 
   async command({ job, input, scope }: AtDesk, words: string): Promise<Outcome | undefined> {
     const { channel, policy, assistantName } = this.parts;
-    const phrase = phraseIn(words, assistantName);
-    if (phrase.says !== 'words' || !COMMAND.test(phrase.words)) return undefined;
+    if (!asksForDigest(words, assistantName)) return undefined;
     const line = (markdown: string) =>
       noticeEffect(causeOf(input), `${DIGEST_EFFECT}-note`, noticeText(channel, { markdown }));
     if (input.author !== policy().owner.account) return deliver('drafted', job.work, [line(DIGEST.ownerOnly)]);
 
-    const read = await this.#draft(job, causeOf(input));
+    const read = await this.#inTurn(() => this.#draft(job, causeOf(input)));
     if (!read.ok) return this.#wait(job, read);
     const draft = read.value;
     if (!draft) return deliver('drafted', job.work, [line(DIGEST.noDirect)]);
@@ -83,7 +82,7 @@ export class Digests implements Feature {
     const { settings, policy, log } = this.parts;
     const silence: Outcome = { result: { type: 'silent' } };
     if (!settings().schedule || input.author !== policy().owner.account) return silence;
-    const read = await this.#draft(job, causeOf(input));
+    const read = await this.#inTurn(() => this.#draft(job, causeOf(input)));
     if (!read.ok) return this.#wait(job, read);
     if (!read.value) log.warn({ work: job.work }, 'The digest is due, and its owner cannot be sent a direct message');
     return read.value?.isEmpty === false ? this.#outbox.post(job, read.value) : silence;
@@ -107,7 +106,7 @@ export class Digests implements Feature {
     await store.commit(() => {});
     await this.#outbox.tidy();
     const spent = await meter.total();
-    const [last] = store.digested.listIntact([owner]);
+    const last = this.#outbox.lastBefore(job, owner);
     const began = Math.min(store.times.require(['first_start']), until);
     // A clock that was set back may cause a repeat, but must not hide what has happened since.
     const since = [last?.until, last?.since].find((at) => at !== undefined && at <= until) ?? began;
@@ -122,7 +121,9 @@ export class Digests implements Feature {
     const page = { ...found.value, isEmpty, since, timeZone, spend: less(spent, last?.spent ?? NO_SPEND) };
     const parts = await postsOf(this.parts, { ...cause, destination }, page);
     const covers = isEmpty ? undefined : { since, until, behind, spent };
-    return { ok: true, value: { owner, conversation: direct.value, isEmpty, covers, parts } };
+    const draft = { owner, conversation: direct.value, isEmpty, covers, parts };
+    await this.#outbox.reserve(job, draft);
+    return { ok: true, value: draft };
   }
 
   #wait(job: Job, failure: Unreadable): Outcome {

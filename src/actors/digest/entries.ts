@@ -1,23 +1,32 @@
 // What there is to say of one Work in one room. Its other threads may be in rooms that the owner may not read.
 import type { Evidence } from '../../access/gate.js';
-import { union, type Label } from '../../access/labels.js';
-import { wantsTurn, type Input, type SpokenInput, type Thread, type Turn } from '../../persistence/records.js';
+import { conversationLabel, conversationsIn, union, type Label } from '../../access/labels.js';
+import { linkOf } from '../../persistence/links.js';
+import {
+  wantsTurn,
+  type HandledInput,
+  type Input,
+  type SpokenInput,
+  type Thread,
+  type Turn,
+} from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
+import { asideOf } from '../asides.js';
 import { partKey } from '../effects.js';
 import { askedBy } from '../inputs.js';
+import type { ListEntry } from '../lists.js';
 import { WHICH } from '../routing/receipts.js';
-import { followUpsOf, goalsOf, reviewsOf } from './commitments.js';
+import { wasTakenForDigest } from './command.js';
+import { goalsOf, reviewsOf } from './commitments.js';
 import { endOf } from './endings.js';
+import { followUpsOf } from './follow-ups.js';
 import { Scene, type Finding } from './scene.js';
 import type { BusyRoom } from './rooms.js';
 
-/** The name of every effect that answers `digest` begins with this. */
-export const DIGEST_EFFECT = 'digest';
-
 export interface Entry extends Omit<Finding, 'about'> {
   thread: Thread;
-  /** The request, and then what else was said about it. */
-  said: SpokenInput[];
+  /** The request, and then what else was said about it. One that was turned away has no text. */
+  said: (SpokenInput | HandledInput)[];
   labels: Label[];
   evidence: Evidence[];
 }
@@ -27,11 +36,9 @@ export function entriesOf(
   store: ReadTables,
   work: string,
   { conversation, since, until }: BusyRoom,
-  digest: { owner: string; input: string },
+  digest: { owner: string; input: string; lists: readonly ListEntry[] },
 ): Entry[] {
-  const isDigest = (id: string) =>
-    id === digest.input ||
-    store.effects.keys([work, id]).some(([, , key]) => String(key).startsWith(`${id}#${DIGEST_EFFECT}`));
+  const isDigest = (id: string) => id === digest.input || wasTakenForDigest(store, work, id);
   const threads = new Map<string, Input[]>();
   for (const input of store.inputs.listIntact([work])) {
     if (input.kind === 'deleted' || !('thread' in input.destination)) continue;
@@ -47,7 +54,7 @@ export function entriesOf(
     .map(({ input }) => input);
   return [...threads].flatMap(([thread, inputs]) => {
     const scene = new Scene(store, work, { conversation, thread }, inputs, { since, until });
-    const commitments = [...goalsOf(scene), ...reviewsOf(scene), ...followUpsOf(scene)];
+    const commitments = [...goalsOf(scene), ...reviewsOf(scene), ...followUpsOf(scene, digest.lists)];
     const taken = new Set(commitments.flatMap(({ about }) => about));
     const requests = scene.messages
       .flatMap((message) => requestOf(scene, message, held) ?? [])
@@ -56,7 +63,8 @@ export function entriesOf(
     const answered = requests.filter(({ note }) => note.is === 'answered');
     const whole = answered.slice(-1).map((last) => ({ ...last, about: answered.flatMap(({ about }) => about) }));
     const findings = [...commitments, ...requests.filter((one) => !answered.includes(one)), ...whole];
-    return [...credited(scene, findings), ...gapsOf(scene, turns).flatMap((gap) => entryOf(scene, gap) ?? [])];
+    const gaps = gapsOf(scene, turns).flatMap((gap) => entryOf(scene, gap) ?? []);
+    return [...credited(scene, findings), ...gaps, ...refusalsOf(scene)];
   });
 }
 
@@ -70,14 +78,30 @@ function requestOf(scene: Scene, message: SpokenInput, held: readonly string[]):
   if (scene.isPending(id))
     return message.kind === 'request' ? { section: 'waiting', at, about, note: { is: 'unanswered' } } : undefined;
   const end = endOf(store, work, id);
-  if (!end || !scene.covers(end.at)) return undefined;
-  if (end.failure) return { section: 'failed', at: end.at, about, note: { is: end.failure } };
-  if (store.receipts.list([work, id]).every(({ key }) => key.endsWith(`#${WHICH}`))) {
+  if (!end) return undefined;
+  // It is open until it is settled, whenever it was asked.
+  if (!end.failure && store.receipts.list([work, id]).every(({ key }) => key.endsWith(`#${WHICH}`))) {
     const isSettled = scene.messages.some((later) => later.about?.includes(id));
     return isSettled ? undefined : { section: 'waiting', at, about, note: { is: 'which' } };
   }
+  if (!scene.covers(end.at)) return undefined;
+  if (end.failure) return { section: 'failed', at: end.at, about, note: { is: end.failure } };
   if (held.includes(id)) return { section: 'held', at: end.at, about, note: { is: 'redrafted' } };
   return { section: 'finished', at: end.at, about, note: { is: 'answered' } };
+}
+
+/** A request that was turned away takes no step in its thread's Work. It is found by the Work that posts its notice. */
+function refusalsOf(scene: Scene): Entry[] {
+  const { store, work, thread } = scene;
+  return scene.inputs.flatMap((input): Entry[] => {
+    if (input.kind !== 'handled' || (input.reason !== 'too_long' && input.reason !== 'queue_full')) return [];
+    // It may have been deleted since, or edited and taken.
+    const now = store.inputs.get([linkOf(store, thread).work, input.id]);
+    const end = now?.kind === 'handled' && asideOf(now) === work ? endOf(store, work, input.id) : undefined;
+    if (!end || !scene.covers(end.at)) return [];
+    const labels = [conversationLabel(thread.conversation)];
+    return [{ section: 'failed', at: end.at, note: { is: input.reason }, thread, said: [input], labels, evidence: [] }];
+  });
 }
 
 /** Only those that were posted, so the room has been told them already. */
@@ -87,9 +111,12 @@ function gapsOf(scene: Scene, turns: readonly Turn[]): Finding[] {
     const cause = gaps.length > 0 && outcome === 'drafted' && !stale && scene.requestBehind(input);
     const receipt = cause ? store.receipts.get([work, input, partKey(input, 1)]) : undefined;
     if (!cause || receipt?.outcome !== 'sent' || !scene.covers(receipt.at)) return [];
-    const evidence = store.sessions.require([work, session]).evidence.slice(0, restsOn);
+    const made = store.sessions.require([work, session]);
     const note = { is: 'gaps', gaps, work, turn: number } as const;
     const labels = union(...gaps.map((gap) => gap.labels));
+    // The check before a post reads only the conversations in its labels, and must come out as the survey's did.
+    const cutFor = made.clearance.filter((label) => conversationsIn([label]).length === 0 || labels.includes(label));
+    const evidence = made.evidence.slice(0, restsOn).map((item) => ({ ...item, cutFor: union(cutFor, item.labels) }));
     return [{ section: 'gaps', at: receipt.at, about: [cause], note, labels, evidence }];
   });
 }

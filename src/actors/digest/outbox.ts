@@ -12,6 +12,9 @@ import type { FeatureParts } from '../feature.js';
 import { isSaid } from '../inputs.js';
 import type { Job, Outcome } from '../job.js';
 
+/** A digest that has been on its way for longer may never arrive, so the next one covers its time too. */
+const ON_ITS_WAY_MS = 10 * 60_000;
+
 export interface Part {
   effect: Effect;
   quotes: Quote[];
@@ -30,7 +33,7 @@ export interface Draft {
 export class Outbox {
   readonly alarm: Alarm;
 
-  constructor(private readonly parts: Pick<FeatureParts, 'store' | 'clock' | 'log'>) {
+  constructor(private readonly parts: Pick<FeatureParts, 'store' | 'scopes' | 'clock' | 'log'>) {
     const ring = () =>
       this.tidy().then(
         () => true,
@@ -40,17 +43,34 @@ export class Outbox {
         },
       );
     this.alarm = new Alarm(parts.clock, () => (this.#isUntidy() ? { at: 0, ring } : undefined));
+    parts.scopes.onWithheld((job) => this.#uncover(job));
   }
 
-  post({ work, input }: Job, { owner, covers, parts }: Draft, after: readonly Effect[] = []): Outcome {
-    const outcome = deliver('drafted', work, [...parts.map(({ effect }) => effect), ...after]);
-    const digest = { work, input, owner, covers, parts: parts.map(({ effect: { key }, quotes }) => ({ key, quotes })) };
+  /** What the owner was last told of, or is about to be by the other digests that are on their way. */
+  lastBefore({ work, input }: Job, owner: string): Period | undefined {
+    const { store, clock } = this.parts;
+    let [last] = store.digested.listIntact([owner]);
+    for (const { covers, ...other } of inOrder(store)) {
+      const isAnother = other.owner === owner && (other.work !== work || other.input !== input);
+      if (!isAnother || !covers || clock.now() - covers.until > ON_ITS_WAY_MS) continue;
+      if (leavesNoGap(store, last, covers) && covers.until > (last?.until ?? 0)) last = covers;
+    }
+    return last;
+  }
+
+  /** Claims a draft's time at once, since the next may be written before this one's turn is on record. */
+  async reserve(job: Job, draft: Draft): Promise<void> {
+    if (draft.covers) await this.parts.store.commit((tables) => eraseOutdated(tables, rowOf(job, draft)));
+  }
+
+  post(job: Job, draft: Draft, after: readonly Effect[] = []): Outcome {
+    const outcome = deliver('drafted', job.work, [...draft.parts.map(({ effect }) => effect), ...after]);
     return {
       ...outcome,
       writes(tables) {
         outcome.writes?.(tables);
         // A message may have been deleted while the digest was being written.
-        eraseOutdated(tables, digest);
+        eraseOutdated(tables, rowOf(job, draft));
       },
     };
   }
@@ -63,8 +83,17 @@ export class Outbox {
   async tidy(): Promise<void> {
     if (!this.#isUntidy()) return;
     await this.parts.store.commit((tables) => {
-      for (const digest of tables.outgoingDigests.listIntact([]))
-        (hasEnded(tables, digest) ? putAway : eraseOutdated)(tables, digest);
+      for (const digest of inOrder(tables)) (hasEnded(tables, digest) ? putAway : eraseOutdated)(tables, digest);
+    });
+  }
+
+  /** It is on disk before the fallback line is sent, since a post that is found later does not say which it was. */
+  async #uncover({ work, input }: Job): Promise<void> {
+    const { store } = this.parts;
+    if (!store.outgoingDigests.has([work, input])) return;
+    await store.commit(({ outgoingDigests }) => {
+      for (const digest of outgoingDigests.listIntact([work, input]))
+        outgoingDigests.put([work, input], { ...digest, covers: undefined });
     });
   }
 
@@ -74,6 +103,18 @@ export class Outbox {
       .listIntact([])
       .some((digest) => hasEnded(store, digest) || digest.parts.some(({ quotes }) => !areIntact(store, quotes)));
   }
+}
+
+function rowOf({ work, input }: Job, { owner, covers, parts }: Draft): OutgoingDigest {
+  return { work, input, owner, covers, parts: parts.map(({ effect: { key }, quotes }) => ({ key, quotes })) };
+}
+
+function inOrder({ outgoingDigests }: ReadTables): OutgoingDigest[] {
+  return outgoingDigests.listIntact([]).toSorted((a, b) => (a.covers?.until ?? 0) - (b.covers?.until ?? 0));
+}
+
+function leavesNoGap({ times }: ReadTables, last: Period | undefined, { since }: Period): boolean {
+  return since <= (last?.until ?? times.require(['first_start']));
 }
 
 function hasEnded({ works }: ReadTables, { work, input }: OutgoingDigest): boolean {
@@ -97,12 +138,14 @@ function eraseOutdated(tables: Tables, digest: OutgoingDigest): void {
   tables.outgoingDigests.put([digest.work, digest.input], { ...digest, parts, covers });
 }
 
-/** Its time is covered only if every part was posted as it was written. */
+/** Its time is covered only if every part was posted as it was written, and so was any digest that it went on from. */
 function putAway(tables: Tables, digest: OutgoingDigest): void {
   const { work, input, owner, covers, parts } = digest;
   const hasArrived = (key: string) =>
     tables.receipts.listIntact([work, input, key]).some(({ outcome, reason }) => outcome === 'sent' && !reason);
-  if (covers && parts.every(({ key }) => hasArrived(key))) tables.digested.put([owner], covers);
+  const [last] = tables.digested.listIntact([owner]);
+  if (covers && leavesNoGap(tables, last, covers) && parts.every(({ key }) => hasArrived(key)))
+    tables.digested.put([owner], covers);
   for (const { key } of parts) erase(tables, digest, key);
   tables.outgoingDigests.remove([work, input]);
 }

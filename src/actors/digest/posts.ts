@@ -2,13 +2,13 @@
 import { Gate, type Evidence } from '../../access/gate.js';
 import { OWNER, union, type Label } from '../../access/labels.js';
 import type { Quote, Spend } from '../../persistence/digest-records.js';
-import type { SpokenInput } from '../../persistence/records.js';
 import { DIGEST } from '../../wording/digest.js';
 import { renderedPost } from '../actions/rendering.js';
 import type { Cause } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import { namesOf } from '../names.js';
-import { DIGEST_EFFECT, type Entry } from './entries.js';
+import { DIGEST_EFFECT } from './command.js';
+import type { Entry } from './entries.js';
 import type { Part } from './outbox.js';
 import { SECTIONS } from './scene.js';
 import type { Survey } from './survey.js';
@@ -87,11 +87,13 @@ async function blockOf({ channel, assistantName }: PostParts, page: Page, entry:
   ]);
   const mention = `@${assistantName}`;
   const said = await Promise.all(
-    shown.map(async ({ author, kind, text }) => {
-      const words = await channel.plain(gate.admit(text) ?? '');
+    shown.map(async (message) => {
+      const name = nameOf(message.author);
+      if (message.kind === 'handled') return { name, isRequest: true };
+      const words = await channel.plain(gate.admit(message.text) ?? '');
       return {
-        name: nameOf(author),
-        isRequest: kind === 'request',
+        name,
+        isRequest: message.kind === 'request',
         words: words.startsWith(`${mention} `) ? words.slice(mention.length) : words,
       };
     }),
@@ -104,13 +106,15 @@ async function blockOf({ channel, assistantName }: PostParts, page: Page, entry:
     unshown: entry.said.length - shown.length,
     notes: note.is === 'gaps' ? DIGEST.gaps(gate.admitAll(note.gaps)) : DIGEST.note(note, nameOf, page.timeZone),
   });
-  const quotes: Quote[] = shown.map(({ id: message, revision }) => ({ thread, message, revision }));
+  const quotes: Quote[] = shown
+    .filter(({ kind }) => kind !== 'handled')
+    .map(({ id: message, revision }) => ({ thread, message, revision }));
   if (note.is === 'gaps') quotes.push({ work: note.work, turn: note.turn });
   return { markdown, url, quotes, evidence, labels: union(entry.labels, gate.labels) };
 }
 
 /** Everyone's first message is kept before anyone's second. */
-function shownOf(said: readonly SpokenInput[]): SpokenInput[] {
+function shownOf(said: Entry['said']): Entry['said'] {
   const firsts = said.filter((one, index) => said.findIndex(({ author }) => author === one.author) === index);
   return [...new Set([...firsts, ...said])].slice(0, MESSAGES_SHOWN).toSorted((a, b) => a.at - b.at);
 }

@@ -41,7 +41,11 @@ export function busyRooms(store: ReadTables, reach: Reach): BusyRoom[] {
       .keys([conversation], { newestFirst: true, limit: ROOM_REACH })
       .flatMap(([, thread]) => workOf(store, { conversation, thread: String(thread) }) ?? []);
     const moved = [...asked.slice(0, ROOM_REACH).map(({ work }) => work), ...chased].filter(hasMoved);
-    const works = [...new Set([...moved, ...(open.get(conversation) ?? [])])];
+    const asking = asked
+      .slice(0, ROOM_REACH)
+      .filter(({ work, at }) => at >= reach.until - ENDS_WITHIN_MS && hasAskedWhich(store, work))
+      .map(({ work }) => work);
+    const works = [...new Set([...moved, ...asking, ...(open.get(conversation) ?? [])])];
     const isCut = (asked[ROOM_REACH]?.at ?? -1) >= since;
     const askedAt = asked[0]?.at ?? 0;
     return works.length > 0 ? [{ conversation, works, isCut, askedAt, since, until: reach.until }] : [];
@@ -53,6 +57,11 @@ export function wasIn({ rooms }: ReadTables, account: string, conversation: stri
   return rooms
     .listIntact([conversation])
     .some(({ audience }) => audience.open || audience.readers.some((reader) => reader.account === account));
+}
+
+/** Such a Work is at rest, though its request is still unanswered. */
+function hasAskedWhich({ choices }: ReadTables, work: string): boolean {
+  return choices.listIntact([work]).some(({ choice }) => choice === 'unclear');
 }
 
 /** One look-up for each, however many threads it has. */

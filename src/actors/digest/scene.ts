@@ -13,7 +13,9 @@ export type Section = (typeof SECTIONS)[number];
 
 export type Note =
   | { is: Failure | 'answered' | 'unanswered' | 'which' | 'held_up' | 'redrafted' | 'closing' }
-  | { is: 'job_running' | 'job_done' | 'job_failed' | 'job_cancelled' | 'expired' | 'followed_up' | 'follow_up_failed' }
+  | { is: 'job_running' | 'job_done' | 'job_failed' | 'job_cancelled' | 'expired' | 'followed_up' }
+  | { is: 'too_long' | 'queue_full' | 'orphaned' | 'task_gone' | 'source_gone' }
+  | { is: 'follow_up_failed'; times: number }
   | { is: 'job_asks' | 'in_review' | 'approved' | 'rejected'; people: string[] }
   | { is: 'follow_up'; on: Trigger['type']; dueAt?: number }
   | { is: 'gaps'; gaps: Labelled<string>[]; work: string; turn: number };
@@ -28,6 +30,8 @@ export interface Finding {
   labels?: Label[];
   evidence?: Evidence[];
 }
+
+export type Status = Pick<Finding, 'section' | 'at' | 'note'>;
 
 /** One thread of a Work, over the time that a digest covers. */
 export class Scene {

@@ -1,10 +1,12 @@
 import { clearanceOf } from '../../access/clearance.js';
+import { Gate } from '../../access/gate.js';
 import { conversationLabel, conversationsIn, permits, union, type Clearance, type Label } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
 import type { Read, Room, Unreadable } from '../channel.js';
 import type { FeatureParts } from '../feature.js';
 import type { Job } from '../job.js';
-import type { Scope } from '../scope.js';
+import { stillHolds, type Scope } from '../scope.js';
+import { asksForDigest } from './command.js';
 import { entriesOf, type Entry } from './entries.js';
 import { busyRooms, wasIn, type BusyRoom, type Reach } from './rooms.js';
 
@@ -13,7 +15,7 @@ export const MAX_ROOMS = 40;
 /** After these, a room that will not load no longer holds up the others. */
 const WAITS_FOR_A_ROOM = 2;
 
-type SurveyParts = Pick<FeatureParts, 'store' | 'channel' | 'sources' | 'policy'>;
+type SurveyParts = Pick<FeatureParts, 'store' | 'channel' | 'sources' | 'policy' | 'lists' | 'assistantName'>;
 
 /** All that the owner may be told. Nothing in it depends on what they may not read. */
 export interface Survey {
@@ -30,7 +32,7 @@ export interface Survey {
 
 /** `scope` is that of the owner's direct messages. */
 export async function survey(parts: SurveyParts, job: Job, scope: Scope, reach: Reach): Promise<Read<Survey>> {
-  const { store, channel, sources, policy } = parts;
+  const { store, channel, sources, policy, lists, assistantName } = parts;
   const { requester, room: direct } = scope;
   const found: Survey = {
     entries: [],
@@ -62,15 +64,19 @@ export async function survey(parts: SurveyParts, job: Job, scope: Scope, reach: 
     return permits(found.clearance, labels);
   }
 
+  async function isAnotherDigest({ note, said: [first] }: Entry): Promise<boolean> {
+    if (!first || (note.is !== 'unanswered' && note.is !== 'held_up') || first.kind === 'handled') return false;
+    return asksForDigest(await channel.plain(new Gate(found.clearance).admit(first.text) ?? ''), assistantName);
+  }
+
   async function entriesIn(room: BusyRoom): Promise<Entry[]> {
-    const asked = { owner: requester.account, input: job.input };
+    const asked = { owner: requester.account, input: job.input, lists: lists() };
     const readable: Entry[] = [];
     for (const entry of room.works.flatMap((work) => unlessDamaged(() => entriesOf(store, work, room, asked)) ?? [])) {
       const { labels, evidence } = entry;
-      if (!(await mayRead(labels))) continue;
+      if (!(await mayRead(labels)) || (await isAnotherDigest(entry))) continue;
       // What it was made from may have been given another label since.
-      if (evidence.length === 0 || (await sources.countIntact(found.clearance, evidence)) === evidence.length)
-        readable.push(entry);
+      if (await stillHolds(sources, found.clearance, evidence)) readable.push(entry);
     }
     return readable;
   }
