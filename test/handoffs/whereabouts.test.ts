@@ -15,7 +15,10 @@ async function start(members: Record<string, string[]>) {
         links.put([room, thread], { work: 'w', thread, origin: 'addressed', unread: false, activeAt: 0 });
   });
   const w = { owner: 'OWNER', reads: [] as string[], failing: new Set(), delay: Promise.resolve() };
+  const names: Record<string, string> = {};
   const { channel } = ownVenue({
+    isDirect: (conversation) => conversation.startsWith('D'),
+    profile: async (account) => ({ ok: true, value: { account, standing: 'member', name: names[account] ?? account } }),
     async audience(conversation) {
       w.reads.push(conversation);
       if (w.failing.has(conversation)) return { ok: false, why: 'failing', code: 'internal_error' };
@@ -37,7 +40,7 @@ async function start(members: Record<string, string[]>) {
   const rooms = (owner = w.owner) =>
     store.ownerRooms.list([owner]).flatMap(({ conversation, isMember }) => (isMember ? [conversation] : []));
   const turnIn = (conversation) => scopes.read({ author: 'OWNER', destination: { conversation } });
-  return Object.assign(w, { store, clock, scopes, feature, rooms, turnIn });
+  return Object.assign(w, { store, clock, scopes, feature, rooms, turnIn, names });
 }
 
 test('a turn’s read is recorded with no call of its own, and is written only when it differs', async () => {
@@ -96,4 +99,18 @@ test('many rooms are read ten a minute, however many gaps there are, and an even
   await expect.poll(() => w.rooms().length).toBe(21);
   await resting();
   expect(w.reads).toHaveLength(21);
+});
+
+test('other people’s DMs are read once, and a change to someone else’s account reads no room', async () => {
+  const w = await start({ D1: ['OTHER'], D2: ['OWNER'], R: ['OWNER', 'OTHER'] });
+  await expect.poll(w.rooms).toEqual(['D2', 'R']);
+  w.names.OTHER = 'Renamed';
+  w.scopes.changed(undefined, 'OTHER');
+  await expect.poll(() => w.store.ownerNames.get(['OWNER', 'OTHER'])).toBe('Renamed');
+  expect(w.reads).toEqual(['D1', 'D2', 'R']);
+  w.failing.add('R');
+  w.scopes.changed(undefined, 'OWNER');
+  await expect.poll(w.rooms).toEqual(['D2']);
+  await w.feature.stop();
+  expect(w.reads.slice(3)).toEqual(['D2', 'R']);
 });

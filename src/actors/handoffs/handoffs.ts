@@ -27,8 +27,10 @@ export class Handoffs implements Feature {
     this.#whereabouts = new Whereabouts(parts);
     this.#alarm = new Alarm(parts.clock, () => this.#next());
     parts.scopes.onRead((room, isCurrent) => this.#overhear(room, isCurrent));
-    parts.scopes.watch((conversation) => {
-      if (conversation === undefined) this.#sweep();
+    parts.scopes.watch((conversation, account) => {
+      // Someone else's account cannot move the owner. It is only their name that is kept.
+      if (account !== undefined && account !== parts.policy().owner.account) void this.#whereabouts.readName(account);
+      else if (conversation === undefined) this.#sweep();
       else if (this.#rooms.has(conversation)) this.#readSoon(conversation);
     });
   }
@@ -70,14 +72,21 @@ export class Handoffs implements Feature {
 
   /** First come the private rooms that the owner was in, where an old record could show too much. */
   #sweep(): void {
-    const { store, clock, policy } = this.parts;
+    const { store, channel, clock, policy } = this.parts;
     this.#owner = policy().owner.account;
-    const own = store.ownerRooms.listIntact([this.#owner ?? '']).filter(({ isMember, open }) => isMember && !open);
+    const kept = store.ownerRooms.listIntact([this.#owner ?? '']);
+    const own = kept.filter(({ isMember, open }) => isMember && !open);
+    // Nobody can join other people's direct messages.
+    const closed = new Set(
+      kept.flatMap(({ conversation, isMember }) =>
+        !isMember && channel.isDirect?.(conversation) ? [conversation] : [],
+      ),
+    );
     const now = clock.now();
     // The clock may have been set back.
     this.#sweptUntil = Math.min(this.#sweptUntil, now + this.#due.size * SWEEP_STEP_MS);
     for (const room of new Set([...own.map(({ conversation }) => conversation), ...this.#rooms])) {
-      if (this.#due.has(room)) continue;
+      if (this.#due.has(room) || closed.has(room)) continue;
       this.#sweptUntil = Math.max(this.#sweptUntil + SWEEP_STEP_MS, now - (SWEEP_BURST - 1) * SWEEP_STEP_MS);
       this.#due.set(room, { at: this.#sweptUntil, failures: 0 });
     }

@@ -35,6 +35,24 @@ export class Whereabouts {
     return retryAfter(read, await this.#noteRoom(conversation, read.ok ? read.value : undefined, true));
   }
 
+  /** Only of someone whose name is kept already. If it fails, the next read of one of their rooms makes up for it. */
+  readName(account: string): Promise<boolean> {
+    const { store, channel, policy } = this.parts;
+    const { account: owner = '' } = policy().owner;
+    const [known] = store.ownerNames.listIntact([owner, account]);
+    if (known === undefined) return Promise.resolve(true);
+    // It is read before it joins the queue, so that a slow answer holds up no record of a departure.
+    return channel.profile(account).then(
+      (read) =>
+        this.#write(() =>
+          read.ok && read.value.name !== known
+            ? ({ ownerNames }) => ownerNames.put([owner, account], read.value.name)
+            : undefined,
+        ),
+      () => false,
+    );
+  }
+
   /** Takes in a read that someone else has made. Resolves with whether the record has it. */
   overhear(room: Room): Promise<boolean> {
     return this.#noteRoom(room.audience.conversation, room, false);
