@@ -113,5 +113,5 @@ function statusOf(entries: Entry[], pending: Handoff['pending'], last: PostEntry
   const isWaiting = entries.some((entry) => entry.type === 'message' && entry.state === 'waiting');
   if (isWaiting || pending.some(({ type }) => type === 'goal')) return 'in_progress';
   if (!last || !wasPosted(last) || last.kind === 'failure') return 'unanswered';
-  return last.outdated ? 'outdated' : 'answered';
+  return last.outdated || last.corrections ? 'outdated' : 'answered';
 }

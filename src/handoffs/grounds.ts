@@ -2,6 +2,7 @@ import { evidenceId, type Evidence } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import { isListEvidence } from '../actors/list-evidence.js';
 import { termsOf } from '../language/terms.js';
+import type { Check } from '../persistence/history-records.js';
 import type { Turn } from '../persistence/records.js';
 import { digest } from '../text.js';
 import type { Citation, PassageEntry } from './handoff.js';
@@ -9,6 +10,8 @@ import type { OwnerSight } from './sight.js';
 
 /** Of a source that has changed, this many passages are given beside those that were cited and still stand. */
 const NEAREST = 6;
+
+type AudienceCheck = Extract<Check, { type: 'audience' }>;
 
 /** What a turn's words rested on, and whether all of that still holds. */
 export interface Footing {
@@ -23,7 +26,7 @@ export class Grounds {
   readonly passages = new Map<string, PassageEntry>();
   readonly #sessions = new Map<string, Promise<{ clearance: Clearance; evidence: Evidence[]; intact: number }>>();
   readonly #sources = new Map<string, Promise<PassageEntry[]>>();
-  readonly #fallbacks = new Map<string, string[]>();
+  readonly #checks = new Map<string, Map<string, AudienceCheck | undefined>>();
 
   constructor(private readonly sight: OwnerSight) {}
 
@@ -44,20 +47,25 @@ export class Grounds {
     return isIntact && !turn.stale && !turn.erased;
   }
 
-  /** For what the application wrote from a List. */
-  async holds(evidence: readonly Evidence[]): Promise<boolean> {
-    const { sources, clearance } = this.sight;
-    return (await sources.countIntact(clearance, evidence)) === evidence.length;
+  /** For what the application wrote. Passages need the clearance that they were cut for, and a List needs none. */
+  async holds(evidence: readonly Evidence[], cutFor = this.sight.clearance): Promise<boolean> {
+    return (await this.sight.sources.countIntact(this.sight.within(cutFor), evidence)) === evidence.length;
   }
 
-  /** A room that could no longer read the application's text when it left was sent that text's fallback. */
-  wasFallback(work: string, key: string): boolean {
-    return once(this.#fallbacks, work, () =>
-      this.sight.store.steps
-        .listIntact([work])
-        .filter(({ checks }) => checks.some((check) => check.type === 'audience' && check.changed))
-        .flatMap(({ receipts }) => receipts),
-    ).includes(key);
+  /** The last look at a post's room before it left. One that was found later was checked a few steps before its receipt. */
+  checkOf(work: string, key: string): AudienceCheck | undefined {
+    return once(this.#checks, work, () => {
+      const checks = new Map<string, AudienceCheck | undefined>();
+      let last: AudienceCheck | undefined;
+      for (const step of this.sight.store.steps.listIntact([work])) {
+        last = step.checks.findLast((check) => check.type === 'audience') ?? last;
+        for (const receipt of step.receipts) checks.set(receipt, last);
+        // A check that failed says nothing of the next post, which may have needed none.
+        if (last?.changed && (step.receipts.length > 0 || step.event === 'scope_changed' || step.event === 'drafted'))
+          last = undefined;
+      }
+      return checks;
+    }).get(key);
   }
 
   /** A source that is now forbidden is left out, as one that is missing is. */

@@ -61,6 +61,8 @@ export interface PostEntry {
   delivery: Exclude<Receipt['outcome'], 'withdrawn'> | 'partial';
   /** Why there is no text, though it was posted. */
   outdated?: 'sources_changed' | 'message_changed';
+  /** Who has said that it is wrong, and the ID of the message entry in which they did. */
+  corrections?: { by: Person; message: string }[];
   text?: string;
   gaps?: string[];
   sources?: Citation[];

@@ -70,8 +70,18 @@ export class Ledger {
     this.store.transact(({ copies }) => copies.remove([this.owner, consumer, id]));
   }
 
+  /** The consumer is being told to discard these, so one that comes back unchanged is still new to it. */
+  markGone(consumer: string, gone: readonly Copy[]): void {
+    const unmarked = gone.filter((copy) => !copy.gone);
+    if (unmarked.length === 0) return;
+    this.store.transact(({ copies }) => {
+      for (const copy of unmarked) copies.put([this.owner, consumer, copy.handoff], { ...copy, gone: true });
+    });
+  }
+
   fetchedBy(consumer: string, id: string): number | undefined {
-    return this.store.copies.listIntact([this.owner, consumer, id])[0]?.revision;
+    const [copy] = this.store.copies.listIntact([this.owner, consumer, id]);
+    return copy?.gone ? undefined : copy?.revision;
   }
 
   copiesOf(consumer: string, from: string, limit: number): Copy[] {

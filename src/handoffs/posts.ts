@@ -1,6 +1,7 @@
 import { stillStands } from '../actors/actions/action.js';
 import { WHICH } from '../actors/routing/receipts.js';
 import type { Effect, Input, Receipt } from '../persistence/records.js';
+import type { Objection } from '../persistence/repair-records.js';
 import type { Grounds } from './grounds.js';
 import { timeOf, type PostEntry } from './handoff.js';
 import type { OwnerSight } from './sight.js';
@@ -31,7 +32,7 @@ export function settledOf({ store }: OwnerSight, work: string, input: string): [
   return [...groups.values()];
 }
 
-/** Nothing, for a post that the owner may not read, or that has been deleted or erased. */
+/** Nothing, for a post that the owner may not read, or that has been deleted. One whose words were erased keeps its place. */
 export async function postEntry(
   making: Making,
   input: Input,
@@ -41,7 +42,7 @@ export async function postEntry(
   const [{ effect, receipt }] = parts;
   const { conversation = '' } = effect.destination;
   const where = sight.rooms.get(conversation);
-  const isThere = parts.every((part) => sight.admit(part.effect.payload) && !part.receipt.deleted);
+  const isThere = parts.every((part) => sight.permits(part.effect.payload.labels) && !part.receipt.deleted);
   if (where === undefined || !isThere || receipt.outcome === 'withdrawn') return undefined;
 
   const sent = parts.filter((part) => part.receipt.outcome === 'sent');
@@ -60,28 +61,48 @@ export async function postEntry(
   };
   if (sent.length === 0) return post;
   const text = sent.map((part) => sight.plain(sight.admit(part.effect.payload) ?? '')).join('\n\n');
-  if (effect.turn === undefined) return { ...post, ...(await asRendered(making, effect, text)) };
+  const isErased = sent.some((part) => !sight.admit(part.effect.payload));
+  if (effect.turn === undefined)
+    return { ...post, ...(await asRendered(making, parts[0], isErased ? undefined : text)) };
 
   const footing = await grounds.footingOf(work, effect.turn);
   if (!footing.evidence.every(({ labels }) => sight.permits(labels))) return undefined;
-  if (footing.turn.stale) return { ...post, outdated: 'message_changed' };
+  post.corrections = correctionsOf(making, input, effect.turn);
+  // Forgetting a memory item makes a turn stale too.
+  if (footing.turn.stale || isErased)
+    return { ...post, outdated: footing.isIntact ? 'message_changed' : 'sources_changed' };
   const sources = await grounds.citationsOf(footing, text, replyTo.map((id) => said.get(id)).join('\n'));
   if (!footing.isIntact) return { ...post, outdated: 'sources_changed', sources };
   return { ...post, text, gaps: footing.turn.gaps.flatMap((gap) => sight.admit(gap) ?? []), sources };
 }
 
-/** What the application wrote itself: a notice, a card, a report or a command's reply. */
+/** Only by messages that are in the handoff, and that still read as they did. */
+function correctionsOf({ sight, work, said }: Making, input: Input, turn: number): PostEntry['corrections'] {
+  const { objections, inputs } = sight.store;
+  const stands = ({ id, revision }: Objection['message']) =>
+    said.has(id) && inputs.listIntact([work, id]).some((one) => 'revision' in one && one.revision === revision);
+  const corrections = objections
+    .listIntact([work])
+    .filter(({ answer, message }) => answer.input === input.id && answer.turn === turn && stands(message))
+    .map(({ message }) => ({ by: sight.person(message.author), message: message.id }));
+  return corrections.length > 0 ? corrections : undefined;
+}
+
+/** What the application wrote itself: a notice, a card, a report or a command's reply. With no `text`, it was erased. */
 async function asRendered(
   { sight, grounds, work }: Making,
-  { key, rendered, request }: Effect,
-  text: string,
+  { effect: { key, rendered, request }, receipt }: Settled,
+  text: string | undefined,
 ): Promise<Pick<PostEntry, 'text' | 'outdated'>> {
   const { store } = sight;
-  if (!rendered) return { text };
+  if (!rendered) return text === undefined ? { outdated: 'message_changed' } : { text };
   if (request?.turn !== undefined && !stillStands(store, work, request)) return { outdated: 'message_changed' };
-  if (grounds.wasFallback(work, key)) return { text: sight.plain(rendered.fallback) };
-  const holds = (await grounds.holds(rendered.evidence)) && (await grounds.stands(work, request?.turn));
-  return holds ? { text } : { outdated: 'sources_changed' };
+  const check = grounds.checkOf(work, key);
+  // A room that could no longer read it when it left was sent its fallback.
+  if (check?.changed || receipt.reason === 'withheld') return { text: sight.plain(rendered.fallback) };
+  const holds =
+    (await grounds.holds(rendered.evidence, check?.clearance)) && (await grounds.stands(work, request?.turn));
+  return holds && text !== undefined ? { text } : { outdated: 'sources_changed' };
 }
 
 function kindOf(input: Input, { key, turn, rendered }: Effect): PostEntry['kind'] {

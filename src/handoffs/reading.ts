@@ -54,9 +54,10 @@ export class Reading {
   async changes(consumer: string, { limit, after = 'gone:' }: Paging): Promise<Listing & { gone: string[] }> {
     const [, from] = /^gone:(.*)$/s.exec(after) ?? [];
     const copies = from === undefined ? [] : this.ledger.copiesOf(consumer, from, LOOKED_AT + 1);
-    const ids = copies.map(({ handoff }) => handoff);
-    const gone = ids.slice(0, LOOKED_AT).filter((id) => findSubject(this.sight, id)?.id !== id);
-    if (ids.length > LOOKED_AT) return { gone, handoffs: [], next: `gone:${ids.at(-1)}` };
+    const lost = copies.slice(0, LOOKED_AT).filter(({ handoff }) => findSubject(this.sight, handoff)?.id !== handoff);
+    this.ledger.markGone(consumer, lost);
+    const gone = lost.map(({ handoff }) => handoff);
+    if (copies.length > LOOKED_AT) return { gone, handoffs: [], next: `gone:${copies.at(-1)?.handoff}` };
     const isChanged = ({ id, revision }: Numbered) => this.ledger.fetchedBy(consumer, id) !== revision;
     return { gone, ...(await this.list({ limit, after: from === undefined ? after : undefined }, isChanged)) };
   }

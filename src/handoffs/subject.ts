@@ -1,4 +1,5 @@
 // Which Works have a handoff, and under what ID. All of it follows from the rooms that the owner may read.
+import { wasTakenForDigest } from '../actors/digest/command.js';
 import { isReadable } from '../actors/inputs.js';
 import { roomsOf, shelfOf } from '../persistence/catalogue.js';
 import { wantsTurn, type Input, type SpokenInput, type Thread } from '../persistence/records.js';
@@ -28,7 +29,8 @@ export function subjectOf(sight: OwnerSight, work: string): Subject | undefined 
   const inputs = store.inputs
     .listIntact([work])
     .filter((input) => input.kind !== 'deleted')
-    .filter((input) => isReadable(input, sight.clearance) && (!('text' in input) || sight.permits(input.text.labels)));
+    .filter((input) => isReadable(input, sight.clearance) && (!('text' in input) || sight.permits(input.text.labels)))
+    .filter((input) => !wasTakenForDigest(store, work, input.id));
   const request = inputs.filter(isSpoken).find((input) => wantsTurn(input) || wasStopped(sight, work, input));
   return request && { id: `${first.conversation}-${first.thread}`, work, threads, inputs, request };
 }

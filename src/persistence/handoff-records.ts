@@ -51,8 +51,8 @@ export const Fetch = z.object({
 });
 export type Fetch = z.infer<typeof Fetch>;
 
-/** The revision that a consumer has last read to its end. */
-export const Copy = z.object({ handoff: z.string(), revision: z.int() });
+/** The revision that a consumer has last read to its end. `gone`: it has since been told to discard that. */
+export const Copy = z.object({ handoff: z.string(), revision: z.int(), gone: z.boolean().optional() });
 export type Copy = z.infer<typeof Copy>;
 
 /** These are in a file of their own, which the runtime never opens. */

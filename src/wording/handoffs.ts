@@ -18,6 +18,7 @@ export const AGENT = {
     'changes to tasks and what is pending. It replaces any earlier copy, so discard what it no longer holds. ' +
     'An entry is new to you if its `changedIn` is above `lastFetched`. ' +
     'A post marked `outdated` has no text, since what it rested on has changed: answer from the passages that it names. ' +
+    'A post with `corrections` was said to be wrong by the people that they name: read their messages before you rely on it. ' +
     'A post whose `delivery` is not `sent` or `partial` may have reached nobody. The fetch is recorded under your name.',
   id: "A handoff's ID, or the link to any Slack message in it.",
   limit: 'How many to a page.',
