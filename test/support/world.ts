@@ -1,5 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { open } from 'lmdb';
 import { expect, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -83,7 +84,8 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
     directTo: (person) => slack.posts(slack.directWith(person)).map((post) => post.text),
 
     acknowledged() {
-      const all = sandbox.until(() => sandbox.socket.unacknowledged.size === 0);
+      // LMDB keeps a read's snapshot until a timer of its own, which must have run before the store is looked at again.
+      const all = sandbox.until(() => sandbox.socket.unacknowledged.size === 0).then(() => setTimeout(1));
       // With no log, the test has started the program in a way of its own.
       return runtime.log ? runtime.whileRunning(all) : all;
     },
