@@ -32,6 +32,8 @@ import type { Tool } from './tools/tool.js';
 import { viewerFor } from './views/open.js';
 
 const FIRST_READ_MS = 5000;
+/** Long enough to connect, and for the first turns, which are slow, to end. */
+export const STEADY_MS = 3000;
 
 /** What a program that embeds the runtime may bring. */
 export interface Additions {
@@ -113,6 +115,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       pace,
       settleMs,
       watchEveryMs,
+      steadyMs: STEADY_MS,
       policy: () => config().policy,
     };
     const services = {

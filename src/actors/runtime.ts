@@ -66,6 +66,8 @@ export interface RuntimeParts {
   concurrentGoals?: number;
   pace?: Pace;
   settleMs: number;
+  /** How long after a start an input's last claims wait. */
+  steadyMs?: number;
   /** How often the sources of recent answers are looked over. */
   watchEveryMs: number;
   /** Capabilities beside the conversation itself. */

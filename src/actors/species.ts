@@ -23,6 +23,8 @@ export interface Species<S extends Snapshot = Snapshot, E extends ChartEvent = C
   load(store: ReadTables, id: string): S | undefined;
   actor(stored?: S): Pick<ChartActor<S, E, O>, 'step' | 'takes'>;
   isAtRest(snapshot: S): boolean;
+  /** How many claims it has used on what it is doing now. */
+  claims(snapshot: S): number;
   save(tables: Tables, id: string, step: Step<S, E, O>, now: number, checks?: Check[]): void;
   run(
     order: Exclude<O, { type: 'wait' | 'request_turn' }>,

@@ -15,7 +15,14 @@ export interface SupervisorOptions {
   log: Log;
   /** An actor belongs to the first that owns its ID. */
   species: readonly Species[];
+  /**
+   * An actor's last claims wait until the process has been up this long. A process that keeps dying young is not that
+   * actor's fault, and must not use them up.
+   */
+  steadyMs?: number;
 }
+
+const CLAIMS_BEFORE_STEADY = 3;
 
 type Actor = ReturnType<Species['actor']>;
 type Step = ChartStep<Snapshot, ChartEvent, Order>;
@@ -34,10 +41,12 @@ export class Supervisor {
   /** Crashes since each actor was last at rest. */
   readonly #crashes = new Map<string, number>();
   readonly #setAside = new Set<string>();
+  readonly #startedAt: number;
   #phase: 'running' | 'draining' | 'stopped' = 'running';
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
+    this.#startedAt = options.clock.now();
     this.#slots = new Map(options.species.map((species) => [species, pLimit(species.concurrency)]));
   }
 
@@ -182,12 +191,18 @@ export class Supervisor {
     if (order.type === 'wait') {
       void this.#later(order.ms, signal, () => report({ result: { type: 'due' } }));
     } else if (order.type === 'request_turn') {
-      void this.#slots.get(species)?.(async () => {
-        if (signal.aborted || this.#phase !== 'running') return;
-        await report({ result: { type: 'claim' } });
-        // The claim has started the turn's job. The slot is free once that has ended.
-        await this.#jobs.run(id, () => Promise.resolve());
-      });
+      const claim = async () => {
+        await this.#slots.get(species)?.(async () => {
+          if (signal.aborted || this.#phase !== 'running') return;
+          await report({ result: { type: 'claim' } });
+          // The claim has started the turn's job. The slot is free once that has ended.
+          await this.#jobs.run(id, () => Promise.resolve());
+        });
+      };
+      const { clock, steadyMs = 0 } = this.#options;
+      const upMs = clock.now() - this.#startedAt;
+      const isEarly = species.claims(snapshot) >= CLAIMS_BEFORE_STEADY && upMs >= 0 && upMs < steadyMs;
+      void (isEarly ? this.#later(steadyMs - upMs, signal, claim) : claim());
     } else {
       void this.#jobs.run(id, async () => {
         try {

@@ -28,6 +28,7 @@ export function works(hooks: WorkHooks): Species<WorkSnapshot, WorkEvent, WorkOr
     load: (store, work) => store.works.get([work]),
     actor: (stored) => new WorkActor(stored),
     isAtRest: ({ value }) => isAtRest(value),
+    claims: ({ context }) => context.claims,
     save(tables, work, { snapshot, moves }, now, checks) {
       tables.works.put([work], snapshot);
       journal(tables, work, now, moves, checks);

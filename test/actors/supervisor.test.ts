@@ -8,7 +8,7 @@ import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 const DONE = { run_turn: { type: 'drafted', effects: ['e'] }, send: { type: 'sent' }, find: { type: 'found' } };
 
 /** A supervisor over a real store whose commits can be made to fail, with a runner that does as it is told. */
-async function harness(respond = (order, _job): unknown => DONE[order]) {
+async function harness(respond = (order, _job): unknown => DONE[order], steadyMs = 0) {
   const real = await openStore(tempDir());
   const [clock, log] = [new ManualClock(), memoryLog()];
   const h = {
@@ -32,7 +32,7 @@ async function harness(respond = (order, _job): unknown => DONE[order]) {
         const response = Object(await respond(type, job));
         return 'decide' in response ? response : { result: response };
       };
-      h.supervisor = new Supervisor({ store, clock, log, species: [works({ runner, concurrentTurns: 1 })] });
+      h.supervisor = new Supervisor({ store, clock, log, steadyMs, species: [works({ runner, concurrentTurns: 1 })] });
       await h.supervisor.start();
     },
   };
@@ -231,4 +231,26 @@ test('a damaged partner is set aside, and its caller is not', async () => {
   ]);
   await h.input('kept');
   expect(pendingInputs(h.store.works.get(['w'])!.context)).toEqual(['kept']);
+});
+
+test('a process that keeps dying young does not use up an input’s last claims', async () => {
+  let isSlow = true;
+  const hang = (job) =>
+    new Promise((resolve) => job.signal.addEventListener('abort', resolve)).then(() => job.signal.throwIfAborted());
+  const h = await harness((order, job) => (isSlow ? hang(job) : DONE[order]), 3000);
+  const kill = async () => {
+    const restarted = h.restart();
+    // A stop waits for running turns, on this clock.
+    h.clock.advance(0);
+    await restarted;
+  };
+  await h.input('a');
+  for (let lives = 1; lives <= 8; lives += 1) {
+    await expect.poll(() => h.orders).toHaveLength(Math.min(lives, 3));
+    await kill();
+  }
+  isSlow = false;
+  h.clock.advance(3000);
+  await expect.poll(h.state).toBe('idle');
+  expect(h.orders.slice(3)).toEqual(['w run_turn in in_turn', 'w send in delivering']);
 });

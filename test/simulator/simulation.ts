@@ -1,5 +1,5 @@
 import { DEFAULT_PACE } from '../../src/actors/progress.js';
-import { serve } from '../../src/app.js';
+import { serve, STEADY_MS } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
 import { ROOMS } from '../../src/sandbox/sample-team.js';
 import { Workspace } from '../../src/sandbox/workspace.js';
@@ -275,6 +275,7 @@ export class Simulation {
         concurrentTurns: 2,
         concurrentGoals: 2,
         pace: { ...DEFAULT_PACE, amendMs: 20_000 },
+        steadyMs: STEADY_MS,
         settleMs: 20_000,
         watchEveryMs: 30_000,
       },

@@ -47,6 +47,7 @@ export function goals(
     actor: (stored) => new GoalActor(stored),
     isAtRest: ({ value }) => isClosed(value),
     run: (order, goal, { context }, job) => runner(order, { ...job, goal, context }),
+    claims: ({ context }) => context.runs,
     save(tables, id, { snapshot, moves }, now, checks) {
       tables.goalStates.put([id], snapshot);
       journalGoal(tables, id, now, moves, checks);
