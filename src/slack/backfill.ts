@@ -92,9 +92,14 @@ export class Backfill {
   }
 
   #openThreads(): string[] {
-    const isOpen = ({ work, activeAt }: Link) =>
-      activeAt > this.#gapStart - OPEN_MS || this.parts.store.unfinished.has([work]);
+    const isOpen = ({ thread, activeAt }: Link) =>
+      activeAt > this.#gapStart - OPEN_MS || this.parts.store.unfinished.has([this.#workOf(thread) ?? '']);
     return this.#links.filter(isOpen).map(({ thread }) => thread);
+  }
+
+  /** As it is now, since routing may have moved the thread while earlier ones were being read. */
+  #workOf(thread: string): string | undefined {
+    return this.parts.store.links.listIntact([this.conversation, thread])[0]?.work;
   }
 
   #hasNewReply({ latest_reply }: SlackMessage): boolean {
@@ -104,7 +109,7 @@ export class Backfill {
   async #readThread(ts: string): Promise<void> {
     const { api, store, self, accept } = this.parts;
     const thread = { conversation: this.conversation, thread: ts };
-    const work = this.#links.find((link) => link.thread === ts)?.work;
+    const work = this.#workOf(ts);
     // Taken before the read, so that a message that arrives during it is not mistaken for a deleted one.
     const stored = new Set(
       work

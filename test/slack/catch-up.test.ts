@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
+import { Labelled } from '../../src/access/gate.js';
 import { callWebApi } from '../../src/sandbox/web-api.js';
 import { BOT_ID, BOT_USER, TEAM_ID, Workspace } from '../../src/sandbox/workspace.js';
 import { SlackApi } from '../../src/slack/api.js';
@@ -55,7 +56,7 @@ function harness() {
     return callWebApi(workspace, method, args);
   };
   const self = { team: TEAM_ID, user: BOT_USER, bot: BOT_ID };
-  const accept = async (incoming) => void h.offered.push(incoming.message.text);
+  const accept = async (incoming) => void h.offered.push(incoming.message?.text ?? `deleted ${incoming.id}`);
   const catchUp = new CatchUp({
     api: new SlackApi(transport, life, log),
     self,
@@ -123,4 +124,20 @@ test('with no gap, nothing is read or written', async () => {
   const h = harness();
   await h.timeline.run(600_000);
   expect([h.calls, h.disk.commits]).toEqual([[], 0]);
+});
+
+test('a deletion is found in a thread that moves to another Work during the read', async () => {
+  const h = harness();
+  const thread = h.say('kept');
+  h.link(thread);
+  const { links, inputs } = h.disk.tables;
+  const destination = { conversation: h.room, thread };
+  h.fault = (method) => {
+    if (method !== 'conversations.history') return undefined;
+    links.put([h.room, thread], { ...links.require([h.room, thread]), work: 'other' });
+    const text = new Labelled('regretted', ['public']);
+    inputs.put(['other', 'm'], { id: 'm', kind: 'request', author: 'U1', at: 0, revision: 0, destination, text });
+    return undefined;
+  };
+  expect(await h.gap()).toContain('deleted m');
 });
