@@ -67,7 +67,12 @@ export class CardReferee {
     verdict.require(presses.length === 0 || !text.includes('Expired'), `1: a press on ${name} was lost`);
     for (const [label, approves] of [['Approved by', true] as const, ['Rejected by', false] as const]) {
       const isPressed = card.presses.some((press) => press.approves === approves && this.#counts(press, 'some'));
-      verdict.require(isPressed || !text.includes(label), `5: ${name} says "${label}" someone who may not decide`);
+      // `stop` takes back its author's own proposal.
+      const isStopped = !approves && card.changes.some(({ said }) => said.stops.length > 0);
+      verdict.require(
+        isPressed || isStopped || !text.includes(label),
+        `5: ${name} says "${label}" someone who may not decide`,
+      );
     }
     for (const [path, sign] of Object.entries(CLOSINGS)) if (sign.test(text)) verdict.count(path);
   }

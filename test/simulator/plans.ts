@@ -41,6 +41,11 @@ export class Plans {
     return this.#plans.get(said) ?? {};
   }
 
+  /** A last question may answer an old "which one?", and must not bring back that message's stall. */
+  forget() {
+    this.#plans.clear();
+  }
+
   act() {
     const { timeline, workspace, people } = this;
     const { roots } = people;

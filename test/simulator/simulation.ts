@@ -124,6 +124,7 @@ export class Simulation {
     await this.#settle();
     this.#plans.isActive = false;
     await this.#outliveQuestions();
+    this.#plans.forget();
     const threads = this.#people.roots.slice(0, 2);
     const last = [
       ...threads.map((root) => this.#people.say(root.conversation, 'request', root.thread)),
