@@ -286,3 +286,15 @@ test('a join is told before a change is reported, and the confirmation hears not
   expect(replies).toEqual([expect.stringContaining('Continuing from'), expect.stringContaining('sponsor invoices')]);
   expect(w.model.choices[0]!.question.match(/(?<=<their_earlier_message>\n).*/g)).toEqual(['@JR about the invoices']);
 });
+
+test('the reason for a join goes when its message is deleted, though the thread was separated first', async () => {
+  const w = await startWorld();
+  const first = await w.exchange(general, crew, 'marzipan');
+  w.model.route = () => say(JSON.stringify({ choice: idOf(first), reason: 'Both are about nougat' }));
+  const second = await w.exchange(general, producer, 'nougat');
+  expect(second.work.id).toBe(first.work.id);
+  await w.exchange(general, producer, 'separate', second);
+  w.slack.remove(general, second.ts);
+  await w.atRest(second);
+  expect(await w.stored()).not.toContain('nougat');
+});

@@ -22,10 +22,11 @@ export function putChoice(tables: Tables, work: string, thread: Thread, receipt:
 export function eraseQuotes(tables: Tables, source: Thread): void {
   const blank = ({ labels }: Labelled<string>) => new Labelled('', labels);
   for (const { input, ...thread } of tables.quoted.listIntact([source.conversation, source.thread])) {
-    tables.quoted.remove([source.conversation, source.thread, input]);
     const { work } = linkOf(tables, thread);
     const [receipt] = tables.choices.listIntact([work, input]);
+    // It is between two Works, and must still be found once it has arrived.
     if (!receipt) continue;
+    tables.quoted.remove([source.conversation, source.thread, input]);
     const candidates = receipt.candidates.map((one) =>
       isSameThread(one.thread, source) ? { ...one, summary: blank(one.summary) } : one,
     );
