@@ -176,7 +176,9 @@ export class TurnRunner {
       if (at && notes.deferred) return desk.open(at, 'deferred');
       if (changes.isUsed && wantsTurn(input) && (end.type === 'answer' || end.type === 'silent')) {
         const draft = end.type === 'answer' ? [end.text, ...notes.gaps].join('\n\n') : undefined;
-        await beforeResults();
+        // The confirmation is shown titles that the model may not have been, and the model may have taken a while.
+        await watch.recheck();
+        signal.throwIfAborted();
         const asks = { job, input, scope, changes, gate: session.gate, signal, by: { draft } };
         const planned = changes.needsPlan ? await planner.plan(asks) : undefined;
         if (planned?.ok === false) return this.#unreadable(job, planned);

@@ -152,3 +152,16 @@ test('Lists are read only when a request needs them', async () => {
   await w.restart();
   expect(reads()).toBe(1);
 });
+
+test('the confirmation is not shown a title that the room has lost while the model was finishing', async () => {
+  const w = await startTasks(withOther('finance'));
+  const id = w.slack.addList(OTHER, 'Money', TASK_COLUMNS).add({ title: 'Pay marzipan', todo_assignee: [treasurer] });
+  w.model.script = ({ round }) => {
+    if (round === 0) return update(id, { completed: true });
+    w.slack.join(finance, crew, { eventLost: true });
+    return say('Right.');
+  };
+  const { work } = await w.exchange(finance, treasurer, 'I have paid');
+  expect(work.turns[0]!.outcome).toBe('held');
+  expect(JSON.stringify([w.model.choices, w.calls(UPDATE)])).not.toMatch(/marzipan|row_id/);
+});

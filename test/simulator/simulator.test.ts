@@ -87,7 +87,7 @@ test('they hold with a kill on either side of every commit of one conversation, 
 }, 300_000);
 
 test('they hold with a kill on either side of every commit of a new task, a reassignment and a tool call', async () => {
-  const run = (killAt) => new Simulation(73, { taskShare: 1, acts: 3, killAt });
+  const run = (killAt) => new Simulation(245, { taskShare: 1, acts: 4, killAt });
   const unharmed = run({ commit: 0, fate: 'written' });
   const { reached } = await unharmed.run();
   expect(reached).toMatchObject({
