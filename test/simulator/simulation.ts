@@ -98,7 +98,8 @@ export class Simulation {
   async run() {
     const { timeline } = this;
     this.#boot();
-    await timeline.run(MINUTE, () => this.#network.isSteady);
+    // What is said before the first start is not for the assistant, and a kill may put that start off.
+    await timeline.run(10 * MINUTE, () => this.#network.isSteady);
 
     // Each seed has a weather of its own, so that rare faults meet in some and common ones do not mask them in all.
     const isStormy = !this.options.killAt;
