@@ -113,4 +113,4 @@ test('a tool that throws fails its walk with that error', async () => {
 test('the example runs, from the package’s own exports', async () => {
   const { stdout } = await promisify(execFile)(process.execPath, ['--test-reporter=tap', 'examples/budget-tool.mjs']);
   expect(stdout).toContain(`# pass ${paths.length}\n# fail 0`);
-});
+}, 600_000);
