@@ -89,6 +89,8 @@ export const FOLLOW_UPS = {
   repeats: (id: string) => `_This repeats until ${cancelling(id)}._`,
   taskGone:
     "You asked me to follow up on a task here, and I can no longer find it among those that I can read here. I've ended that follow-up.",
+  sourceGone:
+    "You asked me to watch a source here, and I can no longer find it among those that I can read here. I've ended that follow-up.",
   roomChanged: {
     source:
       "A source that you asked me to watch has changed. Who can read the conversation has changed too, so I haven't posted there, and I've ended that follow-up. You asked in",

@@ -208,3 +208,16 @@ test('a move is whole or not at all, survives a held draft, and is not lost in a
   const job = await w.exchange(ROOMS.general, PEOPLE.crew, 'Compare the quotes, and chase this on Friday');
   await expect.poll(() => w.replies(job).at(-1)).toMatch(/Compared.*No follow-up was set/s);
 });
+
+test('a watched source that is restricted before the post is not named, to the room or to the model', async () => {
+  const w = await startTasks({ files: { 'docs/quince.md': 'Vans park behind the chandlery.' } });
+  const thread = await w.exchange(ROOMS.general, PEOPLE.crew, 'follow up when docs/quince.md changes');
+  w.model.script = () => {
+    w.write({ 'docs/quince.md': '---\naudience: finance\n---\nVans park in the yard.' });
+    return say('It has changed.');
+  };
+  w.write({ 'docs/quince.md': 'Vans park in the yard.' });
+  await fallenDue(w, thread);
+  expect(w.replies(thread).slice(1)).toEqual([expect.stringMatching(/^(?!.*quince).*can no longer find it/s)]);
+  expect(w.model.requests).toHaveLength(1);
+});

@@ -1,3 +1,4 @@
+import { Labelled } from '../../access/gate.js';
 import { permits } from '../../access/labels.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
 import { changeLink } from '../../persistence/links.js';
@@ -19,12 +20,15 @@ import { requestOf } from '../follow-ups/standing.js';
 import type { Outcome } from '../job.js';
 import { namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
+import { passagesOf } from '../repairs/objections.js';
+import type { Sources } from '../sources.js';
 import type { Errand, Run } from './errand.js';
 
 const LATE_MS = 10 * 60_000;
 
 export interface FollowUpParts extends BoardParts {
   store: ReadTables;
+  sources: Sources;
   provider: Provider;
   clock: Clock;
 }
@@ -88,12 +92,23 @@ export function followUpErrand(parts: FollowUpParts, run: Run<FollowUpInput>): E
     return task.isDone ? undefined : { result: { type: 'silent' }, writes: waitAgain };
   }
 
+  /** Its name is as restricted as its passages, so the draft rests on one, and is held if that is restricted meanwhile. */
+  async function admitName(source: string): Promise<boolean> {
+    const [passage] = await passagesOf(parts.sources, scope.clearance, source);
+    if (!passage) return false;
+    // The passage itself is not admitted, since the session would then count it as shown to the model.
+    session.note({ evidence: [passage] });
+    return session.gate.admit(new Labelled(source, passage.labels)) !== undefined;
+  }
+
   return {
     async task() {
       const request = requestOf(store, followUp);
       if (followUp.closed || !request) return end('withdrawn');
       const instead = obstacle() ?? (followUp.task && (await readTask(followUp.task)));
       if (instead) return instead;
+      if (trigger.type === 'source' && !(await admitName(trigger.source)))
+        return end('source_gone', { mention: [requester], markdown: FOLLOW_UPS.sourceGone });
       session.note({ inputs: [input.id] });
       const record = task && taskRecord(task, await namesOf(channel, task.cells.assignees), requester);
       const instruction = dueInstruction(trigger, localTime(clock.now(), scope.requester.timeZone), record);
