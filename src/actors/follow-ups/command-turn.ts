@@ -17,7 +17,7 @@ import { goalsAt, isOnePerson } from '../goals/trunk.js';
 import type { Outcome } from '../job.js';
 import { keepNames, namesOf } from '../names.js';
 import { closeFollowUp, putFollowUp } from './rows.js';
-import { confirmation, prepare } from './setting.js';
+import { confirmation, prepare, told } from './setting.js';
 import { followUpsIn, isOpen, stateOf } from './standing.js';
 
 const SHOWN = 25;
@@ -127,9 +127,6 @@ function cancel(parts: FeatureParts, at: AtDesk, { id, all }: Extract<FollowUpCo
   });
 }
 
-function say({ channel }: FeatureParts, { job, input }: AtDesk, markdown: string, writes?: Writes): Outcome {
-  const made = { labels: [PUBLIC], evidence: [] };
-  // Rendered, so that a later turn is told of it.
-  const effects = renderedPost(channel, causeOf(input), 'follow-ups', made, { markdown, fallback: markdown });
-  return deliver('drafted', job.work, effects, writes);
+function say(parts: FeatureParts, { job, input }: AtDesk, markdown: string, writes?: Writes): Outcome {
+  return deliver('drafted', job.work, told(parts, input, 'follow-ups', markdown), writes);
 }

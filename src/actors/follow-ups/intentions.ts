@@ -1,14 +1,11 @@
-import { PUBLIC } from '../../access/labels.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
 import type { Sequel, Settled } from '../../tools/preparation.js';
 import { FOLLOW_UP_TOOLS } from '../../wording/follow-up-prompts.js';
 import { describe, FOLLOW_UPS } from '../../wording/follow-ups.js';
 import { claimsSuccess, wasAskedFor } from '../actions/consent.js';
-import { renderedPost } from '../actions/rendering.js';
-import { causeOf } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import { closeFollowUp, putFollowUp } from './rows.js';
-import { confirmation, type Prepared } from './setting.js';
+import { confirmation, told, type Prepared } from './setting.js';
 
 /**
  * The follow-ups that one turn would set and cancel. They happen together or not at all, since a move is one of each,
@@ -36,14 +33,7 @@ export class Intentions implements Sequel {
     ];
     // A turn that is run again must not reuse a key that has been posted.
     const name = `follow-up-${parts.store.receipts.keys([job.work, input.id]).length}`;
-    const tell = (markdown: string) =>
-      renderedPost(
-        parts.channel,
-        causeOf(input),
-        name,
-        { labels: [PUBLIC], evidence: [] },
-        { markdown, fallback: markdown },
-      );
+    const tell = (markdown: string) => told(parts, input, name, markdown);
     if (!(await wasAskedFor(parts, { work: job.work, input, scope }, changes, signal))) {
       const withholdsDraft = draft !== undefined && (await claimsSuccess(parts.provider, draft, signal));
       return { effects: tell(FOLLOW_UPS.notSet), withholdsDraft };

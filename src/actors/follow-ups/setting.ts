@@ -89,6 +89,17 @@ async function triggerOf(
   return { trigger: { type: 'source', source, revisions: digest(present) } };
 }
 
+/** Fixed wording, which anyone may read. It is rendered, so that a later turn is told of it. */
+export function told({ channel }: FeatureParts, input: SpokenInput, name: string, markdown: string): Effect[] {
+  return renderedPost(
+    channel,
+    causeOf(input),
+    name,
+    { labels: [PUBLIC], evidence: [] },
+    { markdown, fallback: markdown },
+  );
+}
+
 export function confirmation(
   { channel }: FeatureParts,
   input: SpokenInput,
