@@ -241,7 +241,9 @@ test('with no model and no List, `correction:`, `separate` and a refused reply e
 });
 
 test('a correction of a private part, of a mended source, of a memory or beside a job each goes where it should', async () => {
-  const w = await withRepairList({ memory: { read: true, write: true } });
+  // Neither the job nor a look at the mended source may start a turn of its own, which would play another's script.
+  const timing = { settle_seconds: 0.3, watch_seconds: 3600, amend_seconds: 3600 };
+  const w = await withRepairList({ memory: { read: true, write: true }, timing });
   const direct = w.slack.directWith(treasurer);
   w.play('It is 3,200.\nSources: docs/venue.md');
   await w.exchange(general, treasurer, PRICE.question);
