@@ -18,6 +18,8 @@ export interface Policy {
   readonly bankDetails: Label;
   readonly trustedApps: readonly string[];
   readonly directMessages: { readonly allow: readonly Person[] | typeof TEAM; readonly forum?: string };
+  /** While it is set, the assistant works only for the owner and these people, in DMs and these channels. Left out, either is all. */
+  readonly trial?: { readonly people?: readonly Person[]; readonly channels?: readonly string[] };
   /** Set while the real policy cannot be read: the last one that could. */
   readonly suspended?: Policy;
 }
@@ -35,6 +37,16 @@ export function mayUseDirect(policy: Policy, reader: Reader): boolean {
   return allow === TEAM
     ? labelsHeldBy(policy, reader).includes(TEAM)
     : allow.some(({ account }) => account === reader.account);
+}
+
+/** What keeps a request out of the trial, if anything does. A DM has no `channel`. */
+export function outsideTrial(
+  { trial, owner }: Policy,
+  asker: string,
+  channel?: string,
+): 'person' | 'channel' | undefined {
+  if (trial?.people && ![owner, ...trial.people].some(({ account }) => account === asker)) return 'person';
+  return channel !== undefined && trial?.channels?.includes(channel) === false ? 'channel' : undefined;
 }
 
 export function isDefined(policy: Policy, label: Label): boolean {

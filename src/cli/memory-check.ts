@@ -1,5 +1,6 @@
 import { systemClock } from '../clock.js';
 import { openConfig } from '../config/config.js';
+import { environmentFor } from '../config/env-file.js';
 import { honchoKey } from '../config/environment.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import { createLog } from '../log.js';
@@ -9,7 +10,7 @@ import { removeProof, saveProof } from '../memory/proof.js';
 export async function check(options: { config: string }): Promise<void> {
   const { memory, dataDir } = openConfig(options.config, createLog())();
   const { honcho } = memory;
-  const apiKey = honcho && honchoKey(process.env);
+  const apiKey = honcho && honchoKey(environmentFor(options.config));
   let hasPassed = true;
   const report = async (title: string, findings: AsyncIterable<Finding>) => {
     console.log(title);

@@ -1,4 +1,5 @@
 import { runApp } from '../app.js';
+import { environmentFor } from '../config/env-file.js';
 import { ThreadworkError } from '../errors.js';
 import { createLog } from '../log.js';
 
@@ -26,7 +27,12 @@ export async function start(options: StartOptions): Promise<void> {
   });
   try {
     await runApp(
-      { configFile, env: process.env, log, console: options.console ? { port, showText, onLink } : undefined },
+      {
+        configFile,
+        env: environmentFor(configFile),
+        log,
+        console: options.console ? { port, showText, onLink } : undefined,
+      },
       stop.signal,
     );
   } catch (error) {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { OWNER, TEAM } from '../access/labels.js';
 import { withoutGrants, type Person, type Policy } from '../access/policy.js';
+import type { Caps } from '../actors/spend/caps.js';
 import type { ListEntry } from '../actors/lists.js';
 import type { Pace } from '../actors/progress.js';
 import { codeOf, ThreadworkError } from '../errors.js';
@@ -9,6 +10,7 @@ import type { Log } from '../log.js';
 import type { Folder } from '../sources/folders.js';
 import { listOf } from './list-entry.js';
 import { parseConfig } from './parse.js';
+import { ANYONE } from './running-entries.js';
 import type { ConfigFile } from './schema.js';
 import { folderOf } from './source-entry.js';
 
@@ -23,6 +25,9 @@ export interface Config {
   digest: ConfigFile['digest'];
   repairs: ConfigFile['repairs'];
   memory: ConfigFile['memory'];
+  caps: Caps;
+  health: ConfigFile['health'];
+  retention: ConfigFile['retention'];
   concurrentTurns: number;
   concurrentGoals: number;
   pace: Pace;
@@ -88,6 +93,9 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     digest: values.digest,
     repairs: values.repairs,
     memory: values.memory,
+    caps: capsOf(values),
+    health: values.health,
+    retention: values.retention,
     concurrentTurns: values.limits.concurrent_turns,
     concurrentGoals: values.limits.concurrent_goals,
     pace: {
@@ -102,7 +110,15 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
   };
 }
 
-function policyOf({ people, owner, labels, bank_details, trusted_apps, direct_messages }: ConfigFile): Policy {
+function capsOf({ caps, people }: ConfigFile): Caps {
+  const own = Object.entries(caps.people).flatMap(([name, cap]) => {
+    const account = people[name]?.slack;
+    return account ? [[account, cap] as const] : [];
+  });
+  return { daily: caps.daily, perPerson: caps.per_person, people: new Map(own) };
+}
+
+function policyOf({ people, owner, labels, bank_details, trusted_apps, direct_messages, trial }: ConfigFile): Policy {
   const person = (name: string): Person => ({ name, account: people[name]?.slack, team: people[name]?.team ?? false });
   const { allow = [owner], forum } = direct_messages;
   return {
@@ -114,5 +130,6 @@ function policyOf({ people, owner, labels, bank_details, trusted_apps, direct_me
     bankDetails: bank_details,
     trustedApps: trusted_apps,
     directMessages: { allow: allow === TEAM ? TEAM : allow.map(person), forum },
+    trial: trial && { ...trial, people: trial.people === ANYONE ? undefined : trial.people.map(person) },
   };
 }

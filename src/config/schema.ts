@@ -8,6 +8,7 @@ import { ANY, labelsNamedIn, McpServers } from './mcp-entry.js';
 import { MemoryEntry } from './memory-entry.js';
 import { ModelEntry } from './model-entry.js';
 import { RepairsEntry } from './repairs-entry.js';
+import { CapsEntry, HealthEntry, RetentionEntry, TrialEntry } from './running-entries.js';
 import { SourceEntry } from './source-entry.js';
 
 const seconds = (defaultMs: number) =>
@@ -49,6 +50,10 @@ const Fields = z.strictObject({
   digest: DigestEntry,
   repairs: RepairsEntry,
   memory: MemoryEntry,
+  trial: TrialEntry,
+  caps: CapsEntry,
+  health: HealthEntry,
+  retention: RetentionEntry,
   limits: optional(
     z.strictObject({
       concurrent_turns: z.int().min(1).max(1000).default(16),
@@ -111,6 +116,10 @@ export const ConfigFile = Fields.superRefine((config, context) => {
   const { allow } = config.direct_messages;
   for (const [index, name] of (Array.isArray(allow) ? allow : []).entries())
     requirePerson(['direct_messages', 'allow', index], name);
+  const tried = config.trial?.people;
+  for (const [index, name] of (Array.isArray(tried) ? tried : []).entries())
+    requirePerson(['trial', 'people', index], name);
+  for (const name of Object.keys(config.caps.people)) requirePerson(['caps', 'people', name], name);
 
   const bound = new Map<string, string>();
   for (const [name, { slack }] of Object.entries(config.people)) {

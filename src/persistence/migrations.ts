@@ -30,6 +30,8 @@ export const MIGRATIONS: readonly Writes[] = [
   },
   // 3 to 4 adds follow-ups, the digest, handoffs, repairs and memory, whose tables start empty.
   () => {},
+  // 4 to 5 adds spend by turn and person, pauses, alerts and restores, whose tables start empty.
+  () => {},
 ];
 
 function troubleOf({ turns, receipts }: ReadTables, work: string): Summary['trouble'] {

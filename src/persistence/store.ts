@@ -13,7 +13,7 @@ import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Tu
 import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
-export const STORE_FORMAT = 4;
+export const STORE_FORMAT = 5;
 
 export type Key = (string | number)[];
 
