@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { dirname, resolve } from 'node:path';
 import type { Channel } from './actors/channel.js';
 import { withAllMembers } from './actors/memory/all-members.js';
-import { Meter } from './actors/meter.js';
+import { Meter } from './actors/spend/meter.js';
 import type { Provider } from './actors/provider.js';
 import { joinActors, type Runtime, type RuntimeParts } from './actors/runtime.js';
 import { screenedSources, screenedTool } from './actors/screening.js';
@@ -126,6 +126,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       toolset,
       toolWrites: toolset,
       lists: () => config().lists,
+      spending: { meter, caps: () => config().caps },
     };
     const features = featuresOf(config, meter, memory);
     await run({ ...settings, ...services, features, store, clock, log, onStarted });

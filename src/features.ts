@@ -1,7 +1,7 @@
 import { Digests } from './actors/digest/digests.js';
 import type { Feature, FeatureParts } from './actors/feature.js';
 import { Handoffs } from './actors/handoffs/handoffs.js';
-import type { Meter } from './actors/meter.js';
+import type { Meter } from './actors/spend/meter.js';
 import { Repairs } from './actors/repairs/repairs.js';
 import type { Config } from './config/config.js';
 import type { openMemory } from './memory/open.js';

@@ -27,10 +27,14 @@ export interface AdmissionParts extends CommandingParts {
   channel: Channel;
 }
 
+type Bar = 'redirected' | 'unverified' | 'trial_person' | 'trial_channel';
+
 /** What is known of a message from outside its Work. */
 export interface Circumstances extends Reach {
-  /** Set if the author may not write where they did, which only a DM can be. */
-  barred?: 'redirected' | 'unverified';
+  /** Set if the author may not ask where they did. */
+  barred?: Bar;
+  /** The trial leaves out the author or the room, so what they say among themselves is only context. */
+  isOnlooker?: boolean;
 }
 
 export type Arrival = Exclude<Incoming, { type: 'deleted' }>;
@@ -109,15 +113,18 @@ export class Admission {
 
     const before = stored ?? newLink(work, message);
     const link = predates ? before : linkAfter(message, before);
+    // Nothing more is kept of a channel's thread whose only request was turned away.
+    const isLinked = stored !== undefined || !barred || message.direct;
     const save = (input: Input, changes?: Partial<Link>): Change => ({
       events: wantsTurn(input) ? [{ type: 'input', input: input.id }] : [],
       writes(tables) {
         tables.inputs.put([work, input.id], input);
-        putLink(tables, conversation, { ...link, ...changes });
+        if (isLinked) putLink(tables, conversation, { ...link, ...changes });
       },
     });
     if (predates) return save(inputOf(message, 'context'));
     if (barred) return save(this.#refusal(message, barred));
+    if (circumstances.isOnlooker) return save(inputOf(message, 'context'));
 
     const goals = this.#openGoalsIn(message.thread).filter(() => !message.fromApp && !message.opensWithOtherMention);
     const isAsked = goals.some(({ state, asked }) => state === 'blocked' && asked === message.author);
@@ -165,14 +172,20 @@ export class Admission {
     return this.parts.store.receipts.list([this.#standing.work, id]).some(({ outcome }) => outcome !== 'withdrawn');
   }
 
-  #refusal(message: Message, reason: 'redirected' | 'unverified' | 'too_long' | 'queue_full'): HandledInput {
+  #refusal(message: Message, why: Bar | 'too_long' | 'queue_full'): HandledInput {
+    const { channel, policy } = this.parts;
+    if (why === 'trial_person' || why === 'trial_channel') {
+      const markdown = why === 'trial_person' ? NOTICES.trial.person : NOTICES.trial.channel;
+      const sharedBy = why === 'trial_person' ? message.author : `${message.author} ${message.thread.conversation}`;
+      return { ...handledInput(channel, message, 'trial', { markdown }), sharedBy };
+    }
     const notices = {
-      redirected: NOTICES.redirect(this.parts.policy().directMessages.forum),
+      redirected: NOTICES.redirect(policy().directMessages.forum),
       unverified: { markdown: NOTICES.unverified },
       too_long: { markdown: NOTICES.tooLong(MAX_INPUT_CHARS) },
       queue_full: { markdown: NOTICES.queueFull(MAX_PENDING) },
     };
-    return handledInput(this.parts.channel, message, reason, notices[reason]);
+    return handledInput(channel, message, why, notices[why]);
   }
 }
 

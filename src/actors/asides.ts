@@ -5,7 +5,7 @@ import type { Destination, HandledInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { digest } from '../text.js';
 import { NOTICES } from '../wording/notices.js';
-import type { Channel } from './channel.js';
+import type { Channel, Reply } from './channel.js';
 import { causeOf, noticeEffect, noticeText } from './effects.js';
 import type { Supervisor } from './supervisor.js';
 
@@ -17,7 +17,7 @@ export function isAside(work: string): boolean {
 
 /** The Work that posts an input's notice. */
 export function asideOf(input: HandledInput): string {
-  return PREFIX + digest(`${input.id} ${nameOf(input)}`);
+  return PREFIX + digest(`${input.sharedBy ?? input.id} ${nameOf(input)}`);
 }
 
 function nameOf(input: HandledInput): string {
@@ -54,21 +54,19 @@ export class Asides {
     });
   }
 
+  /** A notice that no message brings. It is posted once for each `id`. */
+  tell(id: string, reason: HandledInput['reason'], author: string, destination: Destination, notice: Reply) {
+    const { channel, clock } = this.parts;
+    const said = { id, author, destination, at: clock.now(), revision: 0 };
+    return this.post({ ...said, kind: 'handled', reason, notice: noticeText(channel, notice) });
+  }
+
   /** Tells the owner, and whoever was waiting in the Work's thread. Never rejects. */
   async reportSetAside(work: string): Promise<void> {
-    const { store, channel, clock, log, policy } = this.parts;
+    const { store, log, policy } = this.parts;
     const owner = policy().owner.account;
     const tell = (id: string, author: string, destination: Destination, markdown: string) =>
-      this.post({
-        id,
-        author,
-        destination,
-        at: clock.now(),
-        revision: 0,
-        kind: 'handled',
-        reason: 'set_aside',
-        notice: noticeText(channel, { markdown }),
-      });
+      this.tell(id, 'set_aside', author, destination, { markdown });
     try {
       // A damaged notice gets no notice of its own, or there might be no end to them.
       if (isAside(work)) return;

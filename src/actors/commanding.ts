@@ -14,12 +14,14 @@ import { followUpsIn, isOpen as isAhead } from './follow-ups/standing.js';
 import { knownGoal, type KnownGoal } from './goals/trunk.js';
 import { together, type Change } from './job.js';
 import { isPending, withdraw, type Standing } from './revisions.js';
+import type { Holds } from './spend/holds.js';
 
 export interface CommandingParts {
   store: ReadTables;
   clock: Clock;
   policy: () => Policy;
   assistantName: string;
+  holds: Pick<Holds, 'onPerson'>;
 }
 
 /** How far beyond its own Work a command reaches. */
@@ -69,6 +71,9 @@ export function commandContext(
     isOwner: author === policy().owner.account,
     delayed: Boolean(snapshot?.context.waiting) || snapshot?.value === 'uncertain_delivery',
     work: snapshot ? work : undefined,
+    at: message.revision / 1000,
+    pause: store.pause.listIntact(['pause'])[0],
+    hold: parts.holds.onPerson(author),
   };
 }
 
@@ -76,7 +81,7 @@ export function commandContext(
 export function obeying(
   standing: Standing,
   { id: cancelledBy }: Message,
-  { withdraw: inputs = [], cancel = [], takeBack = [], callOff = [] }: CommandResult,
+  { withdraw: inputs = [], cancel = [], takeBack = [], callOff = [], writes: more }: CommandResult,
 ): Change {
   const own = inputs.filter(({ id }) => isPending(standing, id));
   const others = Object.fromEntries(cancel.map((goal) => [goal, [{ type: 'cancel' as const }]]));
@@ -84,6 +89,7 @@ export function obeying(
     for (const goal of cancel) tables.goals.put([goal], { ...tables.goals.require([goal]), cancelledBy });
     for (const followUp of callOff) closeFollowUp(tables, followUp, 'cancelled', standing.now);
     for (const proposal of takeBack) lapse(tables, proposal, 'rejected', standing.now);
+    more?.(tables);
   };
   return together({ others, writes }, withdraw(standing, own, 'stopped'));
 }

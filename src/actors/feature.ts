@@ -15,6 +15,7 @@ import type { Readers } from './readers.js';
 import type { Scopes } from './scope.js';
 import type { Look } from './source-watch.js';
 import type { Sources } from './sources.js';
+import type { Holds } from './spend/holds.js';
 import type { Supervisor } from './supervisor.js';
 
 export interface FeatureParts extends BoardParts {
@@ -24,6 +25,7 @@ export interface FeatureParts extends BoardParts {
   provider: Provider;
   scopes: Scopes;
   readers: Readers;
+  holds: Holds;
   clock: Clock;
   log: Log;
   policy: () => Policy;

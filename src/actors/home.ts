@@ -1,4 +1,4 @@
-import { labelsHeldBy } from '../access/policy.js';
+import { labelsHeldBy, outsideTrial } from '../access/policy.js';
 import { pause } from '../clock.js';
 import type { Log } from '../log.js';
 import type { BoardParts } from '../tools/task-board.js';
@@ -6,6 +6,7 @@ import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { HOME } from '../wording/home.js';
 import { followUpEntries, followUpsAhead, type Ahead } from './home/follow-ups.js';
 import { ListReads } from './home/list-reads.js';
+import type { HomeSection } from './home/page.js';
 import { openCards, reviewEntries, type OpenCard, type ReviewParts } from './home/reviews.js';
 import { Sight } from './home/sight.js';
 import { fetchLists, taskEntries } from './home/tasks.js';
@@ -124,6 +125,10 @@ export class Homes {
     const { parts } = this;
     const { account } = visitor;
     const { signal } = this.#stopping;
+    if (outsideTrial(parts.policy(), account)) {
+      Object.assign(visitor, { basis: this.#basisOf(account, this.#waiting()), works: [] });
+      return this.#show(account, [{ title: HOME.trial.title, entries: [{ markdown: HOME.trial.why }] }]);
+    }
     const fetched = await fetchLists(parts, this.#reads, new Sight(parts, account));
     if (signal.aborted) return 'overtaken';
 
@@ -150,8 +155,13 @@ export class Homes {
       ...(followUps.length > 0 ? [{ title: FOLLOW_UPS.home.title, entries: followUps }] : []),
       { title: HOME.works.title, entries: works.entries },
     ];
-    const shown = await parts.channel.showHome?.(account, { sections, footer: HOME.footer });
-    if (shown?.ok === false) parts.log.warn({ code: shown.code }, 'A Home could not be published');
+    return this.#show(account, sections);
+  }
+
+  async #show(account: string, sections: HomeSection[]): Promise<'shown' | 'failed'> {
+    const { channel, log } = this.parts;
+    const shown = await channel.showHome?.(account, { sections, footer: HOME.footer });
+    if (shown?.ok === false) log.warn({ code: shown.code }, 'A Home could not be published');
     return shown?.ok ? 'shown' : 'failed';
   }
 
@@ -171,7 +181,8 @@ export class Homes {
     const granted = labelsHeldBy(policy, { account, standing: 'guest' });
     const { cards, ahead } = awaiting(account, waiting);
     const followUps = ahead.map(({ followUp, request }) => [followUp.id, followUp.dueAt, request.revision]);
-    return JSON.stringify([cards.map(({ link }) => link), followUps, granted, policy.bankDetails, this.parts.lists()]);
+    const access = [granted, policy.bankDetails, outsideTrial(policy, account), this.parts.lists()];
+    return JSON.stringify([cards.map(({ link }) => link), followUps, access]);
   }
 }
 

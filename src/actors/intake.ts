@@ -1,5 +1,5 @@
 import { TEAM } from '../access/labels.js';
-import { mayUseDirect } from '../access/policy.js';
+import { mayUseDirect, outsideTrial } from '../access/policy.js';
 import { hasCode } from '../errors.js';
 import type { SpokenInput, Thread } from '../persistence/records.js';
 import { digest } from '../text.js';
@@ -72,8 +72,7 @@ export class Intake {
   /** `moved`: the thread went to another Work while this waited in the mailbox, and it must follow. */
   async #admit(work: string, incoming: Incoming): Promise<boolean | 'moved'> {
     const { thread } = incoming.type === 'deleted' ? incoming : incoming.message;
-    const isDirect = incoming.type !== 'deleted' && incoming.message.direct;
-    const circumstances = isDirect ? await this.#inDirect(work, incoming.message) : {};
+    const circumstances = incoming.type === 'deleted' ? {} : await this.#circumstancesOf(work, incoming.message);
     const isCommand = incoming.type !== 'deleted' && commandIn(incoming.message.words, this.parts.assistantName);
     const goals = isCommand ? openGoalsFor(this.parts, work, incoming.message).map(({ id }) => id) : [];
     let [changed, hasMoved] = [false, false];
@@ -92,9 +91,16 @@ export class Intake {
     return changed;
   }
 
+  #circumstancesOf(work: string, message: Message): Circumstances | Promise<Circumstances> {
+    const { author, direct, thread } = message;
+    const outside = outsideTrial(this.parts.policy(), author, direct ? undefined : thread.conversation);
+    if (outside) return isAddressed(message) || direct ? { barred: `trial_${outside}` } : { isOnlooker: true };
+    return direct ? this.#inDirect(work, message) : {};
+  }
+
   async #inDirect(work: string, message: Message): Promise<Circumstances> {
     const { store, supervisor } = this.parts;
-    const barred = await this.#barOn(message.author);
+    const barred = await this.#barOn(message);
     const isCommand = !message.fromApp && message.startsThread && commandIn(message.words, this.parts.assistantName);
     if (barred || !isCommand || store.inputs.has([work, message.id])) return { barred };
     // Each DM starts a thread of its own, and nobody goes into one to say "stop".
@@ -113,9 +119,10 @@ export class Intake {
     return { elsewhere };
   }
 
-  async #barOn(author: string): Promise<Circumstances['barred']> {
+  async #barOn({ author, words }: Message): Promise<Circumstances['barred']> {
     const policy = this.parts.policy();
     const { allow } = policy.directMessages;
+    if (author === policy.owner.account && commandIn(words, this.parts.assistantName)?.isForOwner) return undefined;
     if (allow !== TEAM) return allow.some((person) => person.account === author) ? undefined : 'redirected';
     const profile = await this.parts.channel.profile(author);
     if (!profile.ok) return 'unverified';

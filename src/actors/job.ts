@@ -2,6 +2,7 @@ import type { WorkContext, WorkEvent, WorkOrder, WorkResult } from '../machines/
 import type { Check } from '../persistence/history-records.js';
 import type { Writes } from '../persistence/store.js';
 import type { GoalEvent } from '../machines/goal-protocol.js';
+import type { OnUsage } from './provider.js';
 
 /** One order being carried out, with the Work as it stood when the order was committed. */
 export interface Job {
@@ -12,7 +13,12 @@ export interface Job {
   signal: AbortSignal;
   /** What it has checked so far. These go into the Work's history with its result. */
   checks: Check[];
+  /** Given to each model call that it makes, which is then charged to its turn. */
+  onUsage?: OnUsage;
 }
+
+/** What a model call needs of its job. */
+export type Caller = Pick<Job, 'signal' | 'onUsage'>;
 
 /** Events for a chart, rows to store, or both, in one commit. */
 export interface Change {

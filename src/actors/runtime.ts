@@ -36,6 +36,8 @@ import { Router } from './routing/router.js';
 import { Scopes } from './scope.js';
 import { SourceWatch } from './source-watch.js';
 import type { Documents, Sources } from './sources.js';
+import { Holds, type Spending } from './spend/holds.js';
+import { chargedRun, chargedTurn } from './spend/payers.js';
 import { Supervisor } from './supervisor.js';
 import type { ToolWrites } from './tool-writes.js';
 import { TurnRunner } from './turn-runner.js';
@@ -70,6 +72,8 @@ export interface RuntimeParts {
   steadyMs?: number;
   /** How often the sources of recent answers are looked over. */
   watchEveryMs: number;
+  /** Without it, the model's use is neither counted nor capped. */
+  spending?: Spending;
   /** Capabilities beside the conversation itself. */
   features?: (parts: FeatureParts) => Feature[];
 }
@@ -95,12 +99,14 @@ export interface Runtime {
 /** The actors, joined up over whichever store, channel, sources and provider they are given. */
 export function joinActors(given: RuntimeParts): Runtime {
   const { lists = () => [], pace = DEFAULT_PACE, concurrentGoals = 1 } = given;
+  const holds: Holds = new Holds({ ...given, tell: (...notice) => asides.tell(...notice) });
   const parts = {
     ...given,
     lists,
     pace,
     sources: withLists(given.sources, lists, given.policy),
     readers: new Readers(given),
+    holds,
     onTasksRead: (read: TasksRead) => followUps.sawTasks(read),
   };
   const scopes = new Scopes(parts);
@@ -108,7 +114,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const runner: Runner = async (order, job) => {
     switch (order.type) {
       case 'run_turn':
-        return turns.run(job);
+        return turns.run(chargedTurn(parts, job));
       case 'rebuild_scope':
         return turns.rebuildScope(job);
       case 'send':
@@ -123,7 +129,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const goalRunner: GoalRunner = async (order, job) => {
     switch (order.type) {
       case 'run_worker':
-        return worker.run(job);
+        return worker.run(chargedRun(parts, job));
       case 'stop_worker':
         // A goal's jobs run one at a time, so the worker has ended by now.
         return { result: { type: 'stopped' } };
@@ -136,7 +142,8 @@ export function joinActors(given: RuntimeParts): Runtime {
     concurrentTurns: parts.concurrentTurns,
     runner,
     onSnapshot(work, snapshot) {
-      presence.observe(work, pendingInputs(snapshot.context));
+      holds.committed(work);
+      presence.observe(work, holds.isHeld(work) ? [] : pendingInputs(snapshot.context));
       reviews.alarm.wake();
       for (const feature of features) feature.committed?.(work, snapshot);
     },
@@ -145,7 +152,15 @@ export function joinActors(given: RuntimeParts): Runtime {
       void asides.reportSetAside(work);
     },
   });
-  const supervisor: Supervisor = new Supervisor({ ...parts, species: [hostedGoals, hostedWorks] });
+  const supervisor: Supervisor = new Supervisor({
+    ...parts,
+    species: [hostedGoals, hostedWorks],
+    hold(id, signal) {
+      const held = holds.until(id, signal);
+      if (held) presence.observe(id, []);
+      return held;
+    },
+  });
   const asides: Asides = new Asides({ ...parts, supervisor });
   const explainer = new Explainer({ ...parts, supervisor, asides, scopes });
   const privateParts = new PrivateParts({ ...parts, supervisor });
@@ -204,6 +219,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     },
     async stop() {
       homes.stop();
+      holds.stop();
       await Promise.all([...timed.map(async (part) => part.stop?.()), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },

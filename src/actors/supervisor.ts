@@ -20,6 +20,8 @@ export interface SupervisorOptions {
    * actor's fault, and must not use them up.
    */
   steadyMs?: number;
+  /** Asked before each claim. With a promise, it is asked again once that resolves. Neither may throw or reject. */
+  hold?: (id: string, signal: AbortSignal) => Promise<void> | undefined;
 }
 
 const CLAIMS_BEFORE_STEADY = 3;
@@ -191,9 +193,11 @@ export class Supervisor {
     if (order.type === 'wait') {
       void this.#later(order.ms, signal, () => report({ result: { type: 'due' } }));
     } else if (order.type === 'request_turn') {
-      const claim = async () => {
+      const claim = async (): Promise<void> => {
         await this.#slots.get(species)?.(async () => {
           if (signal.aborted || this.#phase !== 'running') return;
+          const held = this.#options.hold?.(id, signal);
+          if (held) return void held.then(claim);
           await report({ result: { type: 'claim' } });
           // The claim has started the turn's job. The slot is free once that has ended.
           await this.#jobs.run(id, () => Promise.resolve());

@@ -5,7 +5,7 @@ import type { Tool, ToolContext, ToolResult } from '../tools/tool.js';
 import { GAPS } from '../wording/notices.js';
 import { TOOL_RESULTS } from '../wording/prompts.js';
 import { forReaders } from './model-text.js';
-import type { ModelFailure, ModelRequest, Provider } from './provider.js';
+import type { ModelFailure, ModelRequest, OnUsage, Provider } from './provider.js';
 
 export const MAX_TOOL_ROUNDS = 12;
 /** Room for all the changes that one message may make. */
@@ -29,6 +29,7 @@ interface Loop {
   beforeResults: () => Promise<void>;
   /** Called whenever the model or a tool has answered. */
   onProgress: () => void;
+  onUsage?: OnUsage;
   maxRounds?: number;
 }
 
@@ -40,7 +41,7 @@ export async function runToolLoop(loop: Loop): Promise<LoopEnd> {
   for (let round = 0; round <= maxRounds; round += 1) {
     signal.throwIfAborted();
     const mayCallTools = round < maxRounds;
-    const step = await provider.converse({ system, tools: specs, entries, brief, mayCallTools }, signal);
+    const step = await provider.converse({ system, tools: specs, entries, brief, mayCallTools }, signal, loop.onUsage);
     signal.throwIfAborted();
     loop.onProgress();
     if (!('entry' in step)) return step;

@@ -12,9 +12,11 @@ import type { AtDesk, DeskParts, GoalDesk } from './goals/desk.js';
 import type { Ending, Outcome } from './job.js';
 import { withRoutingNote } from './routing/notes.js';
 import { notice, undo } from './routing/undoing.js';
+import type { Holds } from './spend/holds.js';
 
 export interface TriageParts extends CommandParts, DeskParts {
   desk: GoalDesk;
+  holds: Holds;
   features: readonly Feature[];
 }
 
@@ -33,6 +35,8 @@ export async function triage(parts: TriageParts, at: AtDesk, isNew: boolean): Pr
     input.kind === 'request' || linkOf(store, input.destination).soleSpeaker === input.author || isNamedCancel(words);
   const commanded = isOurs && (await runCommand(parts, at, words));
   if (commanded) return withRoutingNote(parts, job.work, input, commanded);
+  const capped = parts.holds.giveWay(job.work, input, isOurs);
+  if (capped) return capped;
   return (isNew ? await router.byChoice(at) : undefined) ?? desk.bind({ ...at, input: reread(store, job.work, input) });
 }
 

@@ -170,6 +170,7 @@ export class TurnRunner {
         context,
         beforeResults,
         onProgress,
+        onUsage: job.onUsage,
       });
       const other = await instead;
       if (other) return other;

@@ -9,6 +9,7 @@ import { addMemoryCommands } from './memory-commands.js';
 import { config, showText } from './options.js';
 import { addRepairCommands } from './repair-commands.js';
 import type { SearchOptions } from './search.js';
+import { addSpendCommands } from './spend-commands.js';
 import type { StartOptions } from './start.js';
 import type { WorksOptions } from './works.js';
 
@@ -65,6 +66,7 @@ program
   .addHelpText('after', '\nExample:\n  threadwork show https://example.slack.com/archives/C012AB3CD/p1798761600000100')
   .action(async (work: string, options: LookOptions) => (await import('./show.js')).show(work, options));
 
+addSpendCommands(program);
 addHandoffCommands(program);
 addRepairCommands(program);
 addMemoryCommands(program);

@@ -1,7 +1,10 @@
 import type { GoalView } from '../views/goal-view.js';
+import type { WorkSpend } from '../views/spend.js';
 import type { TimelineEntry } from '../views/timeline.js';
 import { viewWorkOrGoal, type WorkView } from '../views/work-view.js';
 import { FACTS } from '../wording/change-views.js';
+import { jobId } from '../wording/goals.js';
+import { costInWords } from '../wording/spend.js';
 import { columns, localTime, look, type LookOptions } from './looking.js';
 
 const NEW_AT_RECEIPT = [FACTS.readBack, FACTS.problem];
@@ -12,7 +15,7 @@ export function show(reference: string, options: LookOptions): Promise<void> {
 
 function describe(view: WorkView | GoalView): string {
   const { timeline } = view;
-  const facts = view.kind === 'goal' ? goalFacts(view) : workFacts(view);
+  const facts = [...(view.kind === 'goal' ? goalFacts(view) : workFacts(view)), ...spendFacts(view.spend)];
   const lines = columns(timeline.map((entry) => [localTime(entry.at), entry.kind, lineOf(entry)]));
   // Words are set off line by line, so that none can pass for an entry.
   const history = lines.flatMap((line, index) => [
@@ -50,6 +53,15 @@ function goalFacts({ id, job, state, asked, work, conversation, thread, requeste
     ['For', requester?.name ?? ''],
     ['Why', origin ?? ''],
   ];
+}
+
+function spendFacts({ total, turns }: WorkSpend): string[][] {
+  if (turns.length === 0) return [];
+  const each = turns.map(({ turn, goal, person, cost }) => [
+    goal ? `  Goal ${jobId(goal)}` : `  Turn ${turn}`,
+    `${costInWords(cost)}, for ${person.name}`,
+  ]);
+  return [['Spend', costInWords(total)], ...each];
 }
 
 /** Each is printed once, where it is new. */

@@ -68,11 +68,23 @@ export const HandledInput = z.object({
   ...Said,
   kind: z.literal('handled'),
   destination: Destination,
-  reason: z.enum(['command', 'why', 'redirected', 'unverified', 'too_long', 'queue_full', 'set_aside']),
+  reason: z.enum([
+    'command',
+    'why',
+    'redirected',
+    'unverified',
+    'too_long',
+    'queue_full',
+    'set_aside',
+    'trial',
+    'held',
+  ]),
   notice: Text,
   revision: z.number(),
   /** Tells an edit from a repeat. Left out for a DM that was turned away, since a short text can be guessed from it. */
   digest: z.string().optional(),
+  /** Of all the inputs that have the same, only the first has its notice posted. */
+  sharedBy: z.string().optional(),
   /** A `why` has been answered. Its notice is posted only if that could not be done privately. */
   told: z.boolean().optional(),
 });

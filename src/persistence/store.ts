@@ -11,6 +11,7 @@ import { repairTables } from './repair-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
 import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
+import { spendTables } from './spend-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
 export const STORE_FORMAT = 5;
@@ -161,6 +162,7 @@ export function createTables(open: (name: string) => Rows) {
     ...handoffTables(table),
     ...repairTables(table),
     ...memoryTables(table),
+    ...spendTables(table),
   };
 }
 

@@ -1,13 +1,18 @@
 import type { KnownGoal } from '../actors/goals/trunk.js';
 import { shortId } from '../actors/routing/references.js';
+import type { Hold } from '../actors/spend/caps.js';
 import type { ProposalRef } from '../persistence/action-records.js';
 import type { SpokenInput } from '../persistence/records.js';
+import type { Pause } from '../persistence/spend-records.js';
+import type { Writes } from '../persistence/store.js';
 import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GOALS, jobId } from '../wording/goals.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
 import { ROUTING } from '../wording/routing.js';
+import { HOLDS } from '../wording/spend.js';
 import { WHY } from '../wording/why.js';
 import { phraseIn } from './command-words.js';
+import { byOwnerInDirect, setPause } from './pause-commands.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
 export interface CommandContext {
@@ -25,6 +30,11 @@ export interface CommandContext {
   followUps: readonly string[];
   /** The thread's Work, if it has had a request. */
   work?: string;
+  /** When the command was written. */
+  at: number;
+  pause?: Pause;
+  /** What would keep a request of the author's waiting. */
+  hold?: Hold;
 }
 
 export interface CommandResult {
@@ -35,6 +45,8 @@ export interface CommandResult {
   takeBack?: readonly ProposalRef[];
   callOff?: readonly string[];
   muted?: boolean;
+  /** Committed with the command itself. */
+  writes?: Writes;
   /** The real answer is for the asker alone, and `reply` is posted only if that fails. */
   explains?: boolean;
 }
@@ -76,8 +88,13 @@ export function cancellation(
   return { reply: GOALS.cancelled(cancel), cancel };
 }
 
-function status({ pending: { length }, delayed, goals, proposals, followUps, work }: CommandContext): CommandResult {
-  const messages = length > 0 ? [(delayed ? SAY.delayed : SAY.working)(length)] : [];
+function status(context: CommandContext): CommandResult {
+  const { pending, delayed, goals, proposals, followUps, work, hold } = context;
+  const aboutPending = hold ? HOLDS.waiting : delayed ? SAY.delayed : SAY.working;
+  const messages = [
+    ...(hold ? [HOLDS.status[hold.why]] : []),
+    ...(pending.length > 0 ? [aboutPending(pending.length)] : []),
+  ];
   const now =
     [
       ...messages,
@@ -101,6 +118,8 @@ const COMMANDS: readonly Command[] = [
     }),
   },
   { words: ['unmute'], who: inChannels, run: () => ({ reply: SAY.unmuted, muted: false }) },
+  { words: ['pause'], who: byOwnerInDirect, run: (context) => setPause(true, context) },
+  { words: ['resume', 'unpause'], who: byOwnerInDirect, run: (context) => setPause(false, context) },
   { words: ['why'], who: anyone, run: () => ({ reply: WHY.undelivered, explains: true }) },
   {
     words: ['help'],
@@ -117,6 +136,8 @@ const COMMANDS: readonly Command[] = [
 export interface Given {
   /** It can only be about unfinished work, so someone with a job open need not mention the assistant. */
   isAboutWork: boolean;
+  /** The owner may give it by DM even if they may not ask for anything there. */
+  isForOwner?: boolean;
   /** The job that it names. */
   job?: string;
   /** It may still come to nothing: "stop 2027" names no job. */
@@ -157,6 +178,7 @@ export function commandIn(words: string, assistantName: string): Given | undefin
       if (!command || (phrase.words === 'why' && words.includes('?'))) return undefined;
       return {
         isAboutWork: command.run === stop || command.run === status,
+        isForOwner: command.who === byOwnerInDirect,
         run(context) {
           const refusal = command.who(context);
           return refusal === undefined ? command.run(context) : { reply: refusal };

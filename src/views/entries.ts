@@ -188,7 +188,7 @@ export class Entries {
     if (input.kind !== 'handled') return [];
     const aside = asideOf(input);
     return this.viewer.store.receipts
-      .listIntact([aside])
+      .listIntact([aside, input.id])
       .map((receipt) => ({ ...this.receipt(receipt, { work: aside }), at: Math.max(receipt.at, input.at) }));
   }
 

@@ -2,6 +2,7 @@ import type { Name } from '../persistence/history-records.js';
 import { GOAL_HISTORY } from '../wording/goal-views.js';
 import { glanceAtGoal, goalRowOf, workOfGoal, type GoalRow } from './goal-row.js';
 import { goalTimelineOf } from './goal-timeline.js';
+import { spendOf, type WorkSpend } from './spend.js';
 import type { Timeline } from './timeline.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
@@ -14,6 +15,7 @@ export interface GoalView extends GoalRow, Timeline {
   origin?: string;
   /** Whom it is waiting for. */
   asked?: Name;
+  spend: WorkSpend;
 }
 
 /** One goal, with its latest `steps` or with all of them. */
@@ -30,6 +32,7 @@ export function viewGoal(viewer: Viewer, id: string, steps?: number): GoalView {
     thread: goal?.thread.thread,
     origin: goal && GOAL_HISTORY.origin(goal.origin),
     asked: row.state === 'blocked' && goal?.asked ? viewer.name('person', goal.asked) : undefined,
+    spend: spendOf(viewer, id),
     ...goalTimelineOf(viewer, { id, goal, work }, steps),
   };
 }

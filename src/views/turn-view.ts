@@ -5,6 +5,7 @@ import type { Passage } from '../actors/sources.js';
 import { ThreadworkError } from '../errors.js';
 import type { Name } from '../persistence/history-records.js';
 import type { Entry, Session, Turn } from '../persistence/records.js';
+import type { Cost } from '../persistence/spend-records.js';
 import type { Viewer } from './viewer.js';
 
 /** A public channel can have thousands. */
@@ -14,6 +15,7 @@ export interface TurnView extends Pick<Turn, 'number' | 'outcome' | 'session'> {
   author: Name;
   audience: { readers: (Name & Pick<Reader, 'standing'>)[]; more: number; open: boolean; shared: boolean };
   clearance: string[];
+  cost?: Cost;
   /**
    * Where text is shown, `passage` is read from the source now, and is absent if it has changed since.
    * A List has `readAt` instead: it is a snapshot from that turn, and is not read again.
@@ -42,6 +44,7 @@ export async function viewTurn(viewer: Viewer, work: string, number: number): Pr
     author: viewer.name('person', turn.author),
     audience: { readers: named, more: readers.length - named.length, open, shared },
     clearance: viewer.labels(session.clearance),
+    cost: store.charges.listIntact([work, number])[0]?.cost,
     evidence: turn.evidence.map((item) => ({
       ...item,
       labels: viewer.labels(item.labels),

@@ -18,6 +18,7 @@ const STATUSES: Record<WorkSnapshot['value'], string> = {
 };
 
 export const HOME = {
+  trial: { title: 'On trial', why: "I'm on trial with a few people for now. Ask my owner if you'd like to try me." },
   more: (count: number) => `And ${count} more.`,
   cut: 'There is more than fits here.',
   footer: 'Only you can see this page. Open it again to bring it up to date.',

@@ -16,6 +16,12 @@ export const NOTICES = {
     }`,
     pointTo: forum,
   }),
+  trial: {
+    person:
+      "I'm on trial with a few people for now, so I haven't kept or read that, and I won't reply to more until my owner lets you in. Ask them if you'd like to try me.",
+    channel:
+      "I'm on trial, and this channel isn't part of it yet, so I haven't kept or read that. I won't reply here until my owner adds it.",
+  },
   unverified: "I couldn't check your account just now, so I haven't kept or read that message. Please send it again.",
   tooLong: (limit: number) =>
     `That message is over my limit of ${limit.toLocaleString('en')} characters, so I haven't read it. Please send a shorter one.`,
@@ -56,6 +62,8 @@ export const COMMANDS = {
     mute: 'answer here only when mentioned',
     unmute: 'take replies here without a mention again',
     why: 'what I can use here, and why (only you see the answer)',
+    pause: 'for my owner, by DM: keep all requests, and answer none',
+    resume: 'end a pause',
     help: 'this list',
   },
   aboutQueued: [

@@ -68,6 +68,8 @@ const HANDLED: Record<HandledInput['reason'], string> = {
   unverified: 'sent a direct message, and could not be verified',
   too_long: 'sent a message that was too long',
   queue_full: 'wrote while the queue was full',
+  trial: 'asked, and was turned away by the trial',
+  held: 'is told of a pause or a spending cap',
   set_aside: 'is told of a Work that was set aside',
 };
 

@@ -3,7 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { Labelled } from '../../src/access/gate.js';
 import { permits } from '../../src/access/labels.js';
 import { Digests } from '../../src/actors/digest/digests.js';
-import { Meter } from '../../src/actors/meter.js';
+import { Meter } from '../../src/actors/spend/meter.js';
 import { DEFAULT_PACE } from '../../src/actors/progress.js';
 import { joinActors } from '../../src/actors/runtime.js';
 import { openConfig } from '../../src/config/config.js';

@@ -5,6 +5,7 @@ import { localTime, ownWords } from '../../wording/prompts.js';
 import { WHETHER_ASKED, WHETHER_CLAIMED } from '../../wording/task-prompts.js';
 import type { Channel } from '../channel.js';
 import { askedBy, inputsWhere, isReadable } from '../inputs.js';
+import type { Caller } from '../job.js';
 import type { Provider } from '../provider.js';
 import type { Scope } from '../scope.js';
 
@@ -25,7 +26,7 @@ export async function wasAskedFor(
   { store, channel, provider }: ConsentParts,
   { work, input, scope }: { work: string; input: SpokenInput; scope: Scope },
   changes: readonly string[],
-  signal: AbortSignal,
+  { signal, onUsage }: Caller,
 ): Promise<boolean> {
   const gate = new Gate(scope.clearance);
   const wordsOf = async ({ text }: SpokenInput) => ownWords(await channel.plain(gate.admit(text) ?? ''));
@@ -42,11 +43,11 @@ export async function wasAskedFor(
   const text = (await Promise.all(asked.map(wordsOf))).join('\n');
   const message = { text, sent: localTime(asked[0]?.at ?? input.at, scope.requester.timeZone) };
   const question = WHETHER_ASKED.question(await Promise.all(earlier.map(wordsOf)), message, changes);
-  return (await provider.choose?.(question, WHETHER_ASKED.options, signal))?.choice === WHETHER_ASKED.yes;
+  return (await provider.choose?.(question, WHETHER_ASKED.options, signal, onUsage))?.choice === WHETHER_ASKED.yes;
 }
 
 /** For a draft written beside a change that has not been made. In doubt it claims that it has. */
-export async function claimsSuccess(provider: Provider, draft: string, signal: AbortSignal): Promise<boolean> {
-  const chosen = await provider.choose?.(WHETHER_CLAIMED.question(draft), WHETHER_CLAIMED.options, signal);
+export async function claimsSuccess(provider: Provider, draft: string, { signal, onUsage }: Caller): Promise<boolean> {
+  const chosen = await provider.choose?.(WHETHER_CLAIMED.question(draft), WHETHER_CLAIMED.options, signal, onUsage);
   return chosen?.choice !== WHETHER_CLAIMED.no;
 }

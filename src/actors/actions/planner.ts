@@ -68,11 +68,12 @@ export class Planner {
     const { channel, clock, provider } = this.parts;
     const { job, input, scope, changes, signal, by } = asked;
     const { actions } = changes;
+    const caller = { ...job, signal };
     const nameOf = await namesIn(channel, [input.author], actions);
     const own = actions.filter((action) => isOwnChange(input.author, stakeOf(action)));
     const isLate = clock.now() - input.revision / 1000 > LATE_MS;
     const described = own.map((action) => changeOf(action, nameOf));
-    const isConfirmed = () => by === 'command' || wasAskedFor(this.parts, { ...job, input, scope }, described, signal);
+    const isConfirmed = () => by === 'command' || wasAskedFor(this.parts, { ...job, input, scope }, described, caller);
     const direct = own.length > 0 && !isLate && (await isConfirmed()) ? own : [];
 
     const undecided = actions.filter((action) => !direct.includes(action));
@@ -91,7 +92,7 @@ export class Planner {
     }
     const draft = by === 'command' ? undefined : by.draft;
     const isAllDirect = direct.length === actions.length && !changes.hasFailure;
-    const withholdsDraft = draft !== undefined && !isAllDirect && (await claimsSuccess(provider, draft, signal));
+    const withholdsDraft = draft !== undefined && !isAllDirect && (await claimsSuccess(provider, draft, caller));
 
     const cause = causeOf(input);
     const effects = direct.map((action, index) =>

@@ -9,7 +9,7 @@ import { causeOf, deliver, noticeEffect, noticeText, type Cause } from '../effec
 import type { Feature, FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
 import type { Job, Outcome } from '../job.js';
-import { NO_SPEND, type Meter } from '../meter.js';
+import { NO_SPEND, type Meter } from '../spend/meter.js';
 import { waitAfter } from '../scope.js';
 import { asksForDigest, DIGEST_EFFECT } from './command.js';
 import { Outbox, type Draft } from './outbox.js';

@@ -61,7 +61,8 @@ export function correctionErrand(
     );
     if (earlier.length < turns.length) return true;
     if (earlier.every((text) => withoutFraming(text) === now)) return false;
-    const chosen = await provider.choose?.(WHETHER_CHANGED.question(earlier, now), WHETHER_CHANGED.options, job.signal);
+    const question = WHETHER_CHANGED.question(earlier, now);
+    const chosen = await provider.choose?.(question, WHETHER_CHANGED.options, job.signal, job.onUsage);
     return chosen?.choice !== WHETHER_CHANGED.same;
   }
 

@@ -34,8 +34,9 @@ export class Intentions implements Sequel {
     // A turn that is run again must not reuse a key that has been posted.
     const name = `follow-up-${parts.store.receipts.keys([job.work, input.id]).length}`;
     const tell = (markdown: string) => told(parts, input, name, markdown);
-    if (!(await wasAskedFor(parts, { work: job.work, input, scope }, changes, signal))) {
-      const withholdsDraft = draft !== undefined && (await claimsSuccess(parts.provider, draft, signal));
+    const caller = { ...job, signal };
+    if (!(await wasAskedFor(parts, { work: job.work, input, scope }, changes, caller))) {
+      const withholdsDraft = draft !== undefined && (await claimsSuccess(parts.provider, draft, caller));
       return { effects: tell(FOLLOW_UPS.notSet), withholdsDraft };
     }
     const ids = cancelling.map(({ id }) => id);

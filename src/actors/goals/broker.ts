@@ -42,7 +42,7 @@ export async function verdictOn(parts: BrokerParts, at: AtDesk, goals: readonly 
   if (isAsking) options.push('ack');
   const message = { from: scope.requester.name, text: texts.join('\n') };
   const question = NOW_OR_LATER.question(said, await told(parts, goals, gate), message, options);
-  const chosen = await chooseQuickly(parts, question, options, job.signal);
+  const chosen = await chooseQuickly(parts, question, options, job);
   return options.find((option) => option === chosen?.choice) ?? 'pass';
 }
 

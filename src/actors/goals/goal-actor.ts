@@ -18,7 +18,7 @@ export class GoalActor extends ChartActor<GoalSnapshot, GoalEvent, GoalOrder> {
   }
 }
 
-export interface GoalJob extends Pick<Job, 'signal' | 'checks'> {
+export interface GoalJob extends Pick<Job, 'signal' | 'checks' | 'onUsage'> {
   goal: string;
   context: GoalContext;
 }

@@ -25,6 +25,7 @@ import { IMAGES_REFUSED } from '../provider.js';
 import { ScopeWatch } from '../scope-watch.js';
 import type { Scopes } from '../scope.js';
 import { OpenSession } from '../session.js';
+import type { Holds } from '../spend/holds.js';
 import type { Supervisor } from '../supervisor.js';
 import { runToolLoop, type LoopEnd } from '../tool-loop.js';
 import { recordTurn } from '../turn-endings.js';
@@ -42,6 +43,7 @@ const BLOCKED_MS = 72 * 3_600_000;
 interface WorkerParts extends BriefingParts {
   supervisor: Supervisor;
   scopes: Scopes;
+  holds: Holds;
   tools: Toolset;
   log: Log;
   policy: () => Policy;
@@ -49,6 +51,7 @@ interface WorkerParts extends BriefingParts {
 
 type GoalEnding = Ending<GoalResult>;
 const CHANGED = { result: { type: 'scope_changed' } } as const;
+const HELD: Unreadable = { ok: false, why: 'offline', code: 'held' };
 
 /** Runs a goal like a long turn, in a session of its own that is saved after every step. It never posts. */
 export class Worker {
@@ -69,7 +72,7 @@ export class Worker {
   }
 
   async #work(own: GoalJob, onProgress: () => void): Promise<GoalEnding> {
-    const { store, sources, scopes, provider, clock, policy, assistantName } = this.parts;
+    const { store, sources, scopes, holds, provider, clock, policy, assistantName } = this.parts;
     const goal = store.goals.require([own.goal]);
     const { thread, requester } = goal;
     const { work } = linkOf(store, thread);
@@ -119,6 +122,8 @@ export class Worker {
     const watch = new ScopeWatch(this.parts, asker, session, job);
     const checkpoint = async () => {
       if (!(await this.#checkpoint(goal, run, briefed.told))) watch.end('changed');
+      // A long job is what a pause or a cap is there to stop. It goes on from this checkpoint, and loses no run.
+      if (holds.onPerson(requester)) watch.end(HELD);
     };
     try {
       await checkpoint();
@@ -130,6 +135,7 @@ export class Worker {
         system,
         tools,
         onProgress,
+        onUsage: own.onUsage,
         maxRounds: MAX_ROUNDS,
         brief: briefed.brief,
         entries: session.entries,
@@ -139,6 +145,7 @@ export class Worker {
       return this.#ended(own, goal, run, end, question);
     } catch (error) {
       if (!watch.verdict) throw error;
+      if (watch.verdict === HELD) return { result: { type: 'retry_later', waitMs: 0, counted: false } };
       return watch.verdict === 'changed' ? CHANGED : waitFor(watch.verdict, own);
     } finally {
       watch.close();

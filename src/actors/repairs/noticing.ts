@@ -11,6 +11,7 @@ import { ownWords } from '../../wording/prompts.js';
 import { NOTICING, OBJECTIONS, WHETHER_CORRECTED } from '../../wording/repairs.js';
 import { renderedPost } from '../actions/rendering.js';
 import { causeOf } from '../effects.js';
+import type { Caller } from '../job.js';
 import { diagnose } from './diagnosis.js';
 import { asOfNow, asReadable, groundsFor, objectionTo, type ObjectionParts } from './objections.js';
 import { wrongAnswerFor } from './wrong-answer.js';
@@ -30,9 +31,9 @@ export function correctionTool(parts: ObjectionParts): Tool {
 
 function settling(parts: ObjectionParts, { quoted, ...claim }: Noticed): Sequel['settle'] {
   const { store, sources, channel } = parts;
-  return async ({ job: { work }, input, scope: { clearance }, session }, draft, signal) => {
+  return async ({ job: { work, onUsage }, input, scope: { clearance }, session }, draft, signal) => {
     const found = wrongAnswerFor(store, work, input, clearance, quoted);
-    if (!found || !(await isOwnCorrection(parts, input, new Gate(clearance), signal))) return {};
+    if (!found || !(await isOwnCorrection(parts, input, new Gate(clearance), { signal, onUsage }))) return {};
     const wrong = await asReadable(sources, clearance, found);
     const diagnosis = await asOfNow(sources, clearance, wrong, diagnose(claim, wrong, session.evidence));
     const { writes, lines } = objectionTo(parts, work, input, wrong, diagnosis);
@@ -62,11 +63,11 @@ async function isOwnCorrection(
   { channel, provider, assistantName }: ObjectionParts,
   { text }: SpokenInput,
   gate: Gate,
-  signal: AbortSignal,
+  { signal, onUsage }: Caller,
 ): Promise<boolean> {
   const words = ownWords(withoutMention(await channel.plain(gate.admit(text) ?? ''), assistantName));
   if (words === '') return false;
   if (correctionIn(words, assistantName) !== undefined) return true;
-  const chosen = await provider.choose?.(WHETHER_CORRECTED.question(words), WHETHER_CORRECTED.options, signal);
+  const chosen = await provider.choose?.(WHETHER_CORRECTED.question(words), WHETHER_CORRECTED.options, signal, onUsage);
   return chosen?.choice !== WHETHER_CORRECTED.no;
 }

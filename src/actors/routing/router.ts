@@ -137,12 +137,7 @@ export class Router {
       .filter((one) => !isOutdated(store, one))
       .map(({ work, summary }) => ({ id: shortId(work), summary: gate.admit(summary) ?? '' }));
     const options = ['new', 'none', ...(question ? [] : ['unclear']), ...shown.map(({ id }) => id)];
-    const chosen = await chooseQuickly(
-      this.parts,
-      WHICH_WORK.question(messages, shown, !question),
-      options,
-      job.signal,
-    );
+    const chosen = await chooseQuickly(this.parts, WHICH_WORK.question(messages, shown, !question), options, job);
     const [meant, twin] = candidates.filter(({ work }) => shortId(work) === chosen?.choice);
     if (!chosen || twin) return { by: 'default', choice: 'new', candidates, read };
     const reason = gate.derive(chosen.reason);

@@ -2,6 +2,7 @@ import { Fragment } from 'preact';
 import type { Fact } from '../../views/change-facts.js';
 import type { TimelineEntry } from '../../views/timeline.js';
 import type { TurnView } from '../../views/turn-view.js';
+import { costInWords } from '../../wording/spend.js';
 import { useLive } from './live.js';
 import { linkTo } from './route.js';
 import { when } from './time.js';
@@ -103,6 +104,12 @@ function Turn({ path, showsText }: { path: string; showsText: boolean }) {
         <dd>
           <Labels labels={turn.clearance} />
         </dd>
+        {turn.cost && (
+          <>
+            <dt>Cost</dt>
+            <dd>{costInWords(turn.cost)}</dd>
+          </>
+        )}
       </dl>
       {turn.evidence.length === 0 && <p class="empty">No passage was admitted.</p>}
       {turn.evidence.map(({ source, revision, labels, passage, readAt }) => (

@@ -1,6 +1,9 @@
 import { join } from 'node:path';
+import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { FLUSH_MS, Meter } from '../../src/actors/meter.js';
+import { capReached, spentOn } from '../../src/actors/spend/caps.js';
+import { costOf } from '../../src/actors/spend/cost.js';
+import { FLUSH_MS, Meter } from '../../src/actors/spend/meter.js';
 import { ModelEntry } from '../../src/config/model-entry.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { DIGEST } from '../../src/wording/digest.js';
@@ -86,4 +89,36 @@ test('a new price applies at once, but not one for a model that waits for a rest
   m.config = { id: 'claude-opus-5-6', price: { input: 100 } };
   m.provider.converse(USED);
   expect(await m.line()).toMatch(/^\$8\.00 /);
+});
+
+test.each([
+  ['no price', {}, 5 + 25 + 0.5 + 6.25],
+  ['no price for the cache', { input: 2, output: 10 }, 2 + 10 + 0.2 + 2.5],
+  ['a free model', { input: 0, output: 0 }, 0],
+  ['every price', { input: 1, output: 1, cache_read: 1, cache_write: 1 }, 4],
+])('with %s, a cap still counts a million tokens of each kind', (_, price, reckoned) => {
+  const usage = { model: 'any', input: 1e6, output: 1e6, cacheRead: 1e6, cacheWrite: 1e6 };
+  expect(costOf(usage, price)!.reckoned).toBeCloseTo(reckoned);
+});
+
+test("today's spend is known at once, starts again at midnight, and is what a restart would read", async () => {
+  const Call = fc.record({ person: fc.constantFrom('a', 'b'), dollars: fc.nat(9), hours: fc.nat(9) });
+  const m = await metered(SONNET);
+  const expected = new Map<string, number>();
+  const caps = { daily: Infinity, perPerson: 10, people: new Map([['b', Infinity]]) };
+  const property = fc.asyncProperty(Call, fc.boolean(), async ({ person, dollars, hours }, saves) => {
+    m.clock.time += hours * 3_600_000;
+    const key = `${new Date(m.clock.time).toISOString().slice(0, 10)} ${person}`;
+    expected.set(key, (expected.get(key) ?? 0) + dollars);
+    m.meter.counterFor({ work: 'w', turn: 1, person })({ model: SONNET, input: dollars * 500_000, output: 0 });
+    const today = m.meter.today();
+    expect(today.people.get(person)).toBe(expected.get(key));
+    expect(capReached(caps, today, person)?.why).toBe(
+      person === 'a' && expected.get(key)! >= 10 ? 'person' : undefined,
+    );
+    if (!saves) return;
+    await m.meter.total();
+    expect(spentOn(m.store, today.day)).toEqual(today);
+  });
+  await fc.assert(property, { numRuns: 60 });
 });

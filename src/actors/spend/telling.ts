@@ -1,0 +1,61 @@
+// Who hears of a hold. Each notice is named for its hold and its reader, so it is posted once, whatever restarts.
+import type { Policy } from '../../access/policy.js';
+import { pendingInputs } from '../../machines/work-protocol.js';
+import { linkOf } from '../../persistence/links.js';
+import type { Input, Thread } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
+import { HOLDS } from '../../wording/spend.js';
+import type { Asides } from '../asides.js';
+import { isGoal } from '../goals/goal-actor.js';
+import type { Hold } from './caps.js';
+
+export interface TellingParts {
+  store: ReadTables;
+  policy: () => Policy;
+  tell: Asides['tell'];
+}
+
+/** A cap that is raised and reached again is news. */
+export function nameOf(hold: Hold): string {
+  return hold.why === 'paused' ? `paused/${hold.since}` : `${hold.why}-cap/${hold.day}/${hold.cap}`;
+}
+
+export function pendingIn({ works, inputs }: ReadTables, work: string): Input[] {
+  return pendingInputs(works.require([work]).context).map((id) => inputs.require([work, id]));
+}
+
+/** Tells those who are kept waiting, and of a cap the owner too. */
+export async function tellOf({ store, policy, tell }: TellingParts, id: string, hold: Hold): Promise<void> {
+  const name = nameOf(hold);
+  const owner = policy().owner.account;
+  const askers = askersIn(store, id);
+  for (const [person, thread] of askers)
+    await tell(`${name}/${person}`, 'held', person, thread, { mention: [person], markdown: HOLDS.kept[hold.why] });
+  if (!owner || hold.why === 'paused') return;
+  if (hold.why === 'daily')
+    return tell(name, 'held', owner, { person: owner }, { markdown: HOLDS.dailyToOwner(hold.cap) });
+  for (const person of askers.keys()) await tellOfPerson({ policy, tell }, person, hold);
+}
+
+export async function tellOfPerson(
+  { policy, tell }: Omit<TellingParts, 'store'>,
+  person: string,
+  hold: Hold & { cap: number },
+) {
+  const owner = policy().owner.account;
+  const notice = { mention: [person], markdown: HOLDS.personToOwner(hold.cap) };
+  if (owner) await tell(`${nameOf(hold)}/${person}/owner`, 'held', owner, { person: owner }, notice);
+}
+
+/** Those who expect to hear now, each with a thread. Talk among others, and what falls due by itself, just waits. */
+function askersIn(store: ReadTables, id: string): Map<string, Thread> {
+  if (isGoal(id)) return new Map(store.goals.list([id]).map(({ requester, thread }) => [requester, thread]));
+  const askers = pendingIn(store, id).flatMap((input) => {
+    const isAsking =
+      input.kind === 'request' ||
+      (input.kind === 'reply' && linkOf(store, input.destination).soleSpeaker === input.author) ||
+      (input.kind === 'review' && input.as === 'approved');
+    return isAsking ? [[input.author, input.destination] as const] : [];
+  });
+  return new Map(askers);
+}
