@@ -1,21 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { codeOf, ThreadworkError } from '../errors.js';
+import { decodeEnv, variablesIn } from './env-text.js';
 import type { Environment } from './environment.js';
 
 export function envFileOf(configFile: string): string {
   return resolve(dirname(configFile), '.env');
 }
 
-/** The `.env` beside a configuration, if there is one. A variable that is really set wins. */
+/**
+ * The `.env` beside a configuration, if there is one. A variable that is really set wins, unless it is empty: a service
+ * manager passes on an unset variable as an empty one.
+ */
 export function environmentFor(configFile: string, real: Environment = process.env): Environment {
   const file = envFileOf(configFile);
   try {
-    return { ...parseEnv(new TextDecoder().decode(readFileSync(file))), ...real };
+    const saved = Object.entries(variablesIn(decodeEnv(readFileSync(file)).text));
+    return { ...real, ...Object.fromEntries(saved.filter(([name]) => !real[name]?.trim())) };
   } catch (error) {
     // A Python project may keep a folder of that name.
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR') return real;
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(codeOf(error) ?? '')) return real;
     throw new ThreadworkError('bad_config', `${file} cannot be read (${codeOf(error)}). It must belong to this user.`);
   }
 }
