@@ -22,17 +22,19 @@ const Address = Text.refine(
   'must be an https address, or http on this machine, with no password in it and no variable in its host',
 );
 
+export const ToolArguments = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : (value ?? [TEAM])),
+  z
+    .array(Name, 'must be a list of labels, or the word any')
+    .min(1, 'must name a label, such as public')
+    .refine((labels) => labels.length < 2 || !labels.includes(ANY), 'must be a list of labels, or any alone'),
+);
+
 const ToolEntry = z.strictObject(
   {
     results: Name,
     write: z.boolean('must be true or false').optional(),
-    arguments: z.preprocess(
-      (value) => (typeof value === 'string' ? [value] : (value ?? [TEAM])),
-      z
-        .array(Name, 'must be a list of labels, or the word any')
-        .min(1, 'must name a label, such as public')
-        .refine((labels) => labels.length < 2 || !labels.includes(ANY), 'must be a list of labels, or any alone'),
-    ),
+    arguments: ToolArguments,
   },
   'must be like { results: team }',
 );
