@@ -9,21 +9,21 @@ export interface SlackAccess {
 }
 
 export function slackAccess(env: Environment): SlackAccess {
-  return {
-    botToken: secret(
-      env,
-      'SLACK_BOT_TOKEN',
-      /^(xoxe\.)?xoxb-/,
-      "the Bot User OAuth Token (xoxb-...), under your Slack app's OAuth & Permissions",
-    ),
-    appToken: secret(
-      env,
-      'SLACK_APP_TOKEN',
-      /^xapp-/,
-      "an app-level token (xapp-...) with connections:write, under your Slack app's Basic Information",
-    ),
-    apiUrl: url(env, 'SLACK_API_URL', 'https://slack.com/api/'),
-  };
+  return { botToken: botToken(env), appToken: appToken(env), apiUrl: slackApiUrl(env) };
+}
+
+export function botToken(env: Environment): string {
+  const what = "the Bot User OAuth Token (xoxb-...), under your Slack app's OAuth & Permissions";
+  return secret(env, 'SLACK_BOT_TOKEN', /^(xoxe\.)?xoxb-/, what);
+}
+
+export function appToken(env: Environment): string {
+  const what = "an app-level token (xapp-...) with connections:write, under your Slack app's Basic Information";
+  return secret(env, 'SLACK_APP_TOKEN', /^xapp-/, what);
+}
+
+export function slackApiUrl(env: Environment): string {
+  return url(env, 'SLACK_API_URL', 'https://slack.com/api/');
 }
 
 export function anthropicAccess(env: Environment): { apiKey: string; baseUrl: string } {

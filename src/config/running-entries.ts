@@ -5,7 +5,7 @@ import { Conversation, Name, named, optional } from './fields.js';
 export const ANYONE = 'anyone';
 const NONE = 'none';
 /** Roughly a thousand ordinary turns of the default model. */
-const DAILY_DOLLARS = 25;
+export const DAILY_DOLLARS = 25;
 
 const like = (example: string) => ({
   error: ({ code }: { code?: string }) => (code === 'invalid_type' ? `must be like ${example}` : undefined),
