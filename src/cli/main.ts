@@ -4,6 +4,7 @@ import { ThreadworkError } from '../errors.js';
 import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
 import { addHandoffCommands } from './handoff-commands.js';
+import { addInitCommand } from './init-command.js';
 import type { LookOptions } from './looking.js';
 import { addMemoryCommands } from './memory-commands.js';
 import { config, showText } from './options.js';
@@ -20,6 +21,8 @@ const port = () =>
   });
 
 const program = new Command('threadwork').description('A team assistant for Slack that knows its audience.');
+
+addInitCommand(program);
 
 // Each command is loaded only when it is run, so that `search` does not wait for the Slack and model SDKs.
 program

@@ -1,11 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { parse } from 'dotenv';
 import { codeOf, ThreadworkError } from '../errors.js';
-import { decodeEnv, variablesIn } from './env-text.js';
 import type { Environment } from './environment.js';
 
 export function envFileOf(configFile: string): string {
   return resolve(dirname(configFile), '.env');
+}
+
+/** Node 20's own `parseEnv` loses the variable that follows an indented comment or a line of spaces. */
+export function variablesIn(bytes: Buffer): Record<string, string> {
+  return parse(bytes);
 }
 
 /**
@@ -15,7 +20,7 @@ export function envFileOf(configFile: string): string {
 export function environmentFor(configFile: string, real: Environment = process.env): Environment {
   const file = envFileOf(configFile);
   try {
-    const saved = Object.entries(variablesIn(decodeEnv(readFileSync(file)).text));
+    const saved = Object.entries(variablesIn(readFileSync(file)));
     return { ...real, ...Object.fromEntries(saved.filter(([name]) => !real[name]?.trim())) };
   } catch (error) {
     // A Python project may keep a folder of that name.

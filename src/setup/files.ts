@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { decodeEnv, variablesIn, withVariables } from '../config/env-text.js';
+import { variablesIn } from '../config/env-file.js';
 import { configSchemaText, SCHEMA_FILE } from '../config/json-schema.js';
 import { parseConfig } from '../config/parse.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import { CONFIG_COMMENTS, INIT } from '../wording/init.js';
 import { refuse } from './dialogue.js';
+import { withVariables } from './env-lines.js';
 import { pathFrom, realPath, type Place } from './place.js';
 
 export interface Written {
@@ -67,11 +68,11 @@ function writeTogether(files: readonly Written[]): void {
 }
 
 function envFile(path: string, variables: Readonly<Record<string, string>>): Written {
-  const { text, encoding } = decodeEnv(bytesOf(path));
-  const changed = withVariables(text, variables);
+  const before = bytesOf(path);
+  const changed = withVariables(before, variables);
   // A quote that someone left open could swallow the new lines.
-  if (!isDeepStrictEqual(variablesIn(changed), { ...variablesIn(text), ...variables })) refuse(INIT.envIsOdd(path));
-  return { kind: 'env', path, content: Buffer.from(changed, encoding), mode: PRIVATE };
+  if (!isDeepStrictEqual(variablesIn(changed), { ...variablesIn(before), ...variables })) refuse(INIT.envIsOdd(path));
+  return { kind: 'env', path, content: changed, mode: PRIVATE };
 }
 
 function ignoreFile({ folder, dataDir, isInRepository }: Place): Written[] {

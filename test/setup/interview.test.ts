@@ -158,7 +158,7 @@ test('a configuration is replaced only on a yes, and a refused token is asked fo
     { ...sandbox.env, SLACK_BOT_TOKEN: 'xoxb-old', SLACK_APP_TOKEN: '' },
   );
   expect(read('threadwork.yaml.bak')).toBe('mine');
-  expect(read('.env')).toMatch(/^SLACK_APP_TOKEN=xapp-sandbox\nSLACK_BOT_TOKEN=xoxb-sandbox\n/);
+  expect(read('.env')).toMatch(/^SLACK_BOT_TOKEN=xoxb-sandbox\nSLACK_APP_TOKEN=xapp-sandbox\n/);
   expect(shown).toContain('Run: unset SLACK_BOT_TOKEN');
 });
 
