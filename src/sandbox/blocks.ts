@@ -33,9 +33,14 @@ const Other = z.looseObject({
   text: z.looseObject({ text: z.string().min(1).max(3000) }).optional(),
 });
 
+/** Slack keeps no `block_id` of such a block. */
+const Markdown = z
+  .object({ type: z.literal('markdown'), text: z.string().min(1).max(12_000) })
+  .transform((block) => ({ ...block, block_id: undefined }));
+
 /** A message's blocks, within Slack's limits. */
 export const Blocks = z
-  .array(z.union([Actions, Other]))
+  .array(z.union([Actions, Markdown, Other]))
   .max(50)
   .refine((blocks) => distinct(blocks.map((block) => block.block_id)));
 

@@ -45,6 +45,8 @@ export class SandboxList {
   readonly items = new Map<string, ListItem>();
   /** How it is shared with the assistant. */
   access: 'write' | 'read' | 'none' = 'write';
+  /** What the assistant has shared it with, by account or channel: `read`, `write` or `owner`. */
+  readonly shares = new Map<string, string>();
 
   constructor(
     readonly id: string,

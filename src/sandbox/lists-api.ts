@@ -13,7 +13,46 @@ const Leaf = z.looseObject({ type: z.string(), text: z.string().min(1).optional(
 const Part = z.looseObject({ type: z.string().startsWith('rich_text_'), elements: z.array(Leaf) });
 const RichText = z.array(z.looseObject({ type: z.literal('rich_text'), elements: z.array(Part) }));
 
+const Columns = z.array(
+  z.object({ key: z.string(), name: z.string(), type: z.string(), is_primary_column: z.boolean().optional() }),
+);
+const TODO_COLUMNS = Object.entries({
+  todo_completed: 'Completed',
+  todo_assignee: 'Assignee',
+  todo_due_date: 'Due Date',
+}).map(([key, name]) => ({ key, name, type: key }));
+
 export const LIST_METHODS: Record<string, Method> = {
+  'slackLists.create'(workspace, { name, schema = '[]', todo_mode }) {
+    needs(workspace, 'lists:write');
+    if (workspace.plan === 'free') refuse('lists_disabled_user_team');
+    const given = [...parsed(Columns, schema, 'invalid_schema'), ...(todo_mode === 'true' ? TODO_COLUMNS : [])];
+    const columns = given.map((column, index) => ({ ...column, id: `Col${index}` }));
+    const id = `F${workspace.nextTs().replace('.', '')}`;
+    workspace.addList(id, name ?? refuse('invalid_arguments'), columns);
+    return { list_id: id, list_metadata: { schema: columns } };
+  },
+
+  'slackLists.access.set'(workspace, { list_id, access_level = '', user_ids, channel_ids }) {
+    const list = find(workspace, list_id, 'write');
+    if (!['read', 'write', 'owner'].includes(access_level)) refuse('invalid_arguments');
+    for (const id of parsed(z.array(z.string()), user_ids ?? channel_ids, 'invalid_arguments'))
+      list.shares.set(id, access_level);
+    return {};
+  },
+
+  'files.delete'(workspace, { file = '' }) {
+    needs(workspace, 'files:write');
+    if (!workspace.lists.delete(file)) refuse('file_not_found');
+    return {};
+  },
+
+  'slackLists.items.delete'(workspace, { list_id, id = '' }) {
+    const list = find(workspace, list_id, 'write');
+    list.remove(list.items.has(id) ? id : refuse('record_not_found'));
+    return {};
+  },
+
   'slackLists.items.list'(workspace, args) {
     const list = find(workspace, args.list_id, 'read');
     const items = [...list.items.values()].filter(
@@ -52,7 +91,7 @@ export const LIST_METHODS: Record<string, Method> = {
   },
 };
 
-export function fileOf({ id, title, columns }: SandboxList): Json {
+export function fileOf({ id, title, columns, access }: SandboxList): Json {
   return {
     id,
     title,
@@ -60,6 +99,7 @@ export function fileOf({ id, title, columns }: SandboxList): Json {
     mimetype: 'application/vnd.slack-list',
     filetype: 'list',
     mode: 'list',
+    access,
     permalink: `https://sandbox.slack.example/lists/T0SANDBOX1/${id}`,
     list_metadata: { schema: columns.map((column) => ({ is_primary_column: false, ...column })) },
   };

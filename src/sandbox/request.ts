@@ -16,8 +16,12 @@ export function refuse(error: string): never {
   throw new Refusal(error);
 }
 
+export function grantedScopes({ addedScopes, withheldScopes }: Workspace): string[] {
+  return [...SCOPES, ...addedScopes].filter((scope) => !withheldScopes.has(scope));
+}
+
 export function needs(workspace: Workspace, scope: string): void {
-  if (!SCOPES.includes(scope) || workspace.withheldScopes.has(scope)) refuse('missing_scope');
+  if (!grantedScopes(workspace).includes(scope)) refuse('missing_scope');
 }
 
 /** An argument that is JSON. */

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { sendJson, serveOnLoopback, type Loopback } from './loopback.js';
 import { FAMILY, SUBSCRIPTIONS } from './manifest.js';
-import type { Args } from './request.js';
+import { grantedScopes, type Args } from './request.js';
 import { SocketMode } from './socket-mode.js';
 import { callWebApi } from './web-api.js';
 import { BOT_USER, Workspace, type Json } from './workspace.js';
@@ -115,7 +115,8 @@ export class Sandbox {
       interceptor.times -= 1;
       interceptor.handle(call);
     } else {
-      call.respond(call.apply());
+      const isBot = request.headers.authorization === `Bearer ${BOT_TOKEN}`;
+      call.respond(call.apply(), 200, isBot ? { 'x-oauth-scopes': grantedScopes(this.workspace).join() } : {});
     }
     this.#changed();
   }

@@ -42,6 +42,11 @@ const METHODS = new Map<string, Method>(
       bot_id: BOT_ID,
     }),
 
+    'bots.info'(workspace: Workspace, { bot }: Args) {
+      needs(workspace, 'users:read');
+      return { bot: bot === BOT_ID ? { id: BOT_ID, app_id: APP_ID, user_id: BOT_USER } : refuse('bot_not_found') };
+    },
+
     'users.info'(workspace: Workspace, { user = '' }: Args) {
       needs(workspace, 'users:read');
       return { user: workspace.users.get(user) ?? refuse('user_not_found') };
@@ -59,7 +64,10 @@ const METHODS = new Map<string, Method>(
     'users.conversations'(workspace: Workspace, args: Args) {
       const types = (args.types ?? 'public_channel').split(',').map((type) => type.replace('_channel', ''));
       const listed = [...workspace.conversations.values()].filter(
-        ({ kind, members }) => types.includes(kind) && members.includes(BOT_USER),
+        ({ kind, members, flags }) =>
+          types.includes(kind) &&
+          members.includes(BOT_USER) &&
+          !(args.exclude_archived === 'true' && flags.is_archived),
       );
       for (const { kind } of listed) needs(workspace, `${FAMILY[kind]}:read`);
       return page('channels', listed.map(describe), args);
@@ -121,12 +129,24 @@ const METHODS = new Map<string, Method>(
       return { channel: id, ts, text };
     },
 
+    'chat.delete'(workspace: Workspace, { channel, ts = '' }: Args) {
+      needs(workspace, 'chat:write');
+      const { id, messages } = find(workspace, channel);
+      const message = messages.find((posted) => posted.ts === ts) ?? refuse('message_not_found');
+      if (message.user !== BOT_USER) refuse('cant_delete_message');
+      workspace.remove(id, ts);
+      return { channel: id, ts };
+    },
+
     'chat.postEphemeral'(workspace: Workspace, { channel, thread_ts, user = '', blocks = '[]' }: Args) {
       needs(workspace, 'chat:write');
       const { id, members } = find(workspace, channel);
       if (!members.includes(user)) refuse('user_not_in_channel');
       const sections = parsed(Blocks, blocks, 'invalid_blocks');
-      const [ts, text] = [workspace.nextTs(), sections.map((block) => block.text?.text).join('\n')];
+      const [ts, text] = [
+        workspace.nextTs(),
+        sections.map(({ text: one }) => (typeof one === 'string' ? one : one?.text)).join('\n'),
+      ];
       workspace.whispers.push({ conversation: id, thread: thread_ts, user, text, ts });
       return { message_ts: ts };
     },

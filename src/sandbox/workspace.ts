@@ -59,6 +59,8 @@ export class Workspace extends EventEmitter<{ event: [event: Json]; interaction:
   plan: 'paid' | 'free' = 'paid';
   /** Scopes of the manifest that this installation lacks. */
   readonly withheldScopes = new Set<string>();
+  /** Scopes beyond the manifest that it has been given. */
+  readonly addedScopes = new Set<string>();
   #micros = 0;
 
   constructor(private readonly now: () => number = Date.now) {
