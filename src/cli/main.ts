@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { ThreadworkError } from '../errors.js';
 import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
+import { addDoctorCommand } from './doctor-command.js';
 import { addHandoffCommands } from './handoff-commands.js';
 import { addInitCommand } from './init-command.js';
 import type { LookOptions } from './looking.js';
@@ -70,6 +71,7 @@ program
   .action(async (work: string, options: LookOptions) => (await import('./show.js')).show(work, options));
 
 addSpendCommands(program);
+addDoctorCommand(program);
 addHandoffCommands(program);
 addRepairCommands(program);
 addMemoryCommands(program);

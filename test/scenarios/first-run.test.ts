@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
@@ -13,7 +13,7 @@ import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { tempDir } from '../support/basics.js';
 import { API_KEY, MessagesApi } from '../support/messages-api.js';
 
-test('from an empty folder: init, then start with only the .env, then a first answer', async () => {
+test('from an empty folder: init, then doctor and start with only the .env, then a first answer', async () => {
   const [sandbox, model] = [await Sandbox.start(), await MessagesApi.start()];
   onTestFinished(() => sandbox.close());
   const slack = sandbox.workspace;
@@ -50,6 +50,13 @@ test('from an empty folder: init, then start with only the .env, then a first an
   expect(read('.env')).toContain(`SLACK_API_URL=${sandbox.env.SLACK_API_URL}\n`);
   expect(read('.env')).toContain(`ANTHROPIC_BASE_URL=${model.url}\n`);
 
+  await expect(threadwork(['doctor'])).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/FAILED.*broken\.md/),
+  });
+  rmSync(join(docs, 'broken.md'));
+  expect((await threadwork(['doctor'])).stdout).toMatch(/Socket +ok.*Model +ok/s);
+
   const runtime = spawn(process.execPath, [BIN, 'start'], { cwd, env: {}, stdio: ['ignore', 'ignore', 'pipe'] });
   let log = '';
   runtime.stderr.on('data', (text) => (log += text));
@@ -66,4 +73,8 @@ test('from an empty folder: init, then start with only the .env, then a first an
   const [answer] = slack.posts(ROOMS.general, thread);
   expect(answer!.text).toContain('4,000');
   expect(answer!.text).not.toContain('3,200');
+
+  const other = slack.say(ROOMS.general, PEOPLE.crew, `<@${BOT_USER}> What does the hall cost?`);
+  await until(() => slack.posts(ROOMS.general, other).length > 0);
+  expect(slack.posts(ROOMS.general, other)[0]!.text).toContain('on trial');
 });
