@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'not_found'
   | 'bad_config'
   | 'bad_token'
+  | 'unavailable'
   | 'store_in_use'
   | 'store_version'
   | 'store_unreadable'

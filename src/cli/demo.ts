@@ -9,6 +9,9 @@ import { serveDemo } from '../demo/web.js';
 import { ThreadworkError } from '../errors.js';
 import type { RuntimeProcess } from '../sandbox/runtime-process.js';
 import { PEOPLE, ROOMS } from '../sandbox/sample-team.js';
+import { complain } from './failure.js';
+import { beforeLeaving } from './leaving.js';
+import { waitingFor } from './waiting.js';
 
 export interface DemoOptions extends StageOptions {
   as?: string;
@@ -28,6 +31,8 @@ export async function demo(options: DemoOptions): Promise<void> {
   const room = pick('--in', options.in ?? 'general', { ...ROOMS, dm: 'dm' });
 
   const stage = await Stage.open(options, process.env);
+  // The runtime is a process of its own, and would outlive this one.
+  const forget = beforeLeaving(() => stage.close());
   const interrupted = new Promise<'interrupted'>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('interrupted'));
   });
@@ -36,9 +41,15 @@ export async function demo(options: DemoOptions): Promise<void> {
     const { workspace } = stage.sandbox;
     const conversation = room === 'dm' ? workspace.directWith(author) : room;
     const { members, name } = workspace.conversation(conversation);
-    if (!members.includes(author)) usage(`${options.as} is not in #${name}. Choose another room with --in.`);
-    await stage.runtime.start();
-    if (ask !== undefined) return new Exchange(stage, { author, conversation, text: ask }).answered();
+    if (!members.includes(author))
+      usage(`${options.as ?? 'founder'} is not in #${name}. Choose another room with --in.`);
+    const hasSources = options.sources !== undefined;
+    await waitingFor(hasSources ? 'Reading the sources' : 'Starting', stage.runtime.start());
+    if (ask !== undefined) {
+      const exchange = new Exchange(stage, { author, conversation, text: ask });
+      await waitingFor(hasSources ? 'Reading the sources and answering' : 'Answering', stage.atRest(exchange.thread));
+      return exchange.answered();
+    }
     if (options.tour) return tour(stage);
     server = await serveDemo(stage, { port: options.port, inspectorUrl: inspectorUrl(process.env) });
     printProblems(stage.runtime);
@@ -51,6 +62,7 @@ export async function demo(options: DemoOptions): Promise<void> {
   } finally {
     await server?.close();
     await stage.close();
+    forget();
     printProblems(stage.runtime);
   }
 }
@@ -76,6 +88,6 @@ function printProblems(runtime: RuntimeProcess): void {
   runtime.log = '';
   for (const line of lines) {
     const problem = LogLine.safeParse(JSON.parse(line)).data;
-    if (problem) console.error(`threadwork: ${problem.msg}${problem.code ? ` (${problem.code})` : ''}`);
+    if (problem) complain(`${problem.msg}${problem.code ? ` (${problem.code})` : ''}`);
   }
 }

@@ -1,4 +1,20 @@
-import { Option } from 'commander';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
 
-export const config = () => new Option('--config <file>', 'the configuration').default('threadwork.yaml');
+export const config = () =>
+  new Option('--config <file>', 'the configuration').default('threadwork.yaml').argParser((file) => {
+    // Whether a missing file is a fault is for the command to say. A device or a pipe could be read for ever.
+    if (file !== '' && (!existsSync(file) || statSync(file).isFile())) return file;
+    throw new InvalidArgumentError(
+      `It must be a file, such as ${join(isFolder(file) ? file : '', 'threadwork.yaml')}.`,
+    );
+  });
 export const showText = () => new Option('--show-text', 'show messages, drafts and passages, whatever their labels');
+export const port = () =>
+  new Option('--port <number>', "the console's port (default: a free one)").argParser((written) => {
+    if (/^[1-9]\d*$/.test(written) && Number(written) < 2 ** 16) return Number(written);
+    throw new InvalidArgumentError('It must be 1 to 65535.');
+  });
+
+const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();

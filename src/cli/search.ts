@@ -9,6 +9,7 @@ import { ThreadworkError } from '../errors.js';
 import { createLog } from '../log.js';
 import { Library } from '../sources/library.js';
 import { printable } from '../text.js';
+import { waitingFor } from './waiting.js';
 
 export interface SearchOptions {
   config: string;
@@ -35,6 +36,7 @@ export async function search(words: string[], options: SearchOptions): Promise<v
   if (account === undefined)
     log.warn(`${person.name} has no Slack ID in the configuration, and so reads only what is public`);
   const library = new Library({ config, clock: systemClock, log });
+  if (words.length === 0 && process.stdin.isTTY) console.error('Type a query on each line. Ctrl-D ends.');
 
   for await (const query of words.length > 0
     ? [words.join(' ')]
@@ -42,7 +44,8 @@ export async function search(words: string[], options: SearchOptions): Promise<v
     const gate = new Gate(
       account === undefined ? [PUBLIC] : labelsHeldBy(config().policy, { account, standing: 'member' }),
     );
-    const passages = gate.admitAll(await library.search(gate.clearance, query, RESULTS));
+    const found = await waitingFor('Reading the sources', library.search(gate.clearance, query, RESULTS));
+    const passages = gate.admitAll(found);
     console.log(
       options.json
         ? JSON.stringify(passages.map((passage) => ({ ...passage, match: undefined })))
