@@ -16,11 +16,14 @@ export async function waitingFor<T>(
   if (!terminal.isTTY || process.env.TERM === 'dumb') return work;
   const began = Date.now();
   let isShown = false;
-  const timer = setInterval(() => {
+  const show = () => {
     const seconds = Math.round((Date.now() - began) / 1000);
     terminal.write(`${typeof step === 'string' ? step : step()}… ${seconds} s${CLEAR_LINE}\r`);
     isShown = true;
-  }, TICK_MS).unref();
+  };
+  const timer = setInterval(show, TICK_MS).unref();
+  // A step that reports on itself runs in this process, and may keep the timer from firing.
+  if (typeof step !== 'string') show();
   try {
     return await work;
   } finally {

@@ -40,8 +40,8 @@ test('access agrees with what a real turn records, and with the tools that it is
     expect(room).toMatchObject({ open: audience.open, shared: audience.shared, readers: audience.readers });
 
     const readable = material.filter((one) => one.readable);
-    const shelves = readable.flatMap(({ files = [], labels }) => files.map((file) => `${file} ${labels.join()}`));
-    const used = evidence.map(({ source, labels }) => `${source} ${labels.join()}`);
+    const shelves = readable.flatMap(({ files = [], labels }) => files.map((file) => [file, labels.join()].join(' ')));
+    const used = evidence.map(({ source, labels }) => [source, labels.join()].join(' '));
     expect(shelves).toEqual(expect.arrayContaining(used));
     for (const passage of used) shown.add(passage);
     const request = w.model.requests.find(({ raw }) => raw.includes('And the band payout'))!;
