@@ -3,7 +3,10 @@ import type { ReviewOptions } from './memory-import.js';
 import { config } from './options.js';
 
 export function addMemoryCommands(program: Command): void {
-  const memory = program.command('memory').description('Check the memory back end, or import a seed file.');
+  const memory = program
+    .command('memory')
+    .description('Check the memory back end, or import a seed file.')
+    .addHelpText('after', '\nExample:\n  threadwork memory review notes.md');
 
   memory
     .command('check')

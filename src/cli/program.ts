@@ -3,14 +3,17 @@ import { Command, Option } from 'commander';
 import { addAccessCommands } from './access-commands.js';
 import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
+import { addDoctorCommand } from './doctor-command.js';
 import { complain } from './failure.js';
 import { addHandoffCommands } from './handoff-commands.js';
+import { addInitCommand } from './init-command.js';
 import type { LookOptions } from './looking.js';
 import { addMemoryCommands } from './memory-commands.js';
 import { config, port, showText } from './options.js';
 import { ownPackage } from './own-package.js';
 import { addRepairCommands } from './repair-commands.js';
 import type { SearchOptions } from './search.js';
+import { addSpendCommands } from './spend-commands.js';
 import type { StartOptions } from './start.js';
 import type { WorksOptions } from './works.js';
 
@@ -33,9 +36,12 @@ export function buildProgram(): Command {
 
   program.commandsGroup('Set up:');
   addDemoCommand(program);
+  addInitCommand(program);
+  addDoctorCommand(program);
 
   program.commandsGroup('Run:');
   addStartCommand(program);
+  addSpendCommands(program);
 
   program.commandsGroup('See who can read what:');
   addAccessCommands(program);
