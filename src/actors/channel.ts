@@ -93,6 +93,15 @@ export interface Post {
   notBefore: number;
   /** Makes it a card, with Approve and Reject. Its text may then be several parts, joined by line breaks. */
   buttons?: string;
+  /** More names for `trace` to find it by, the most telling first. */
+  tags?: readonly string[];
+}
+
+/** A post of ours, with those of the names sought that it has. */
+export interface Trace {
+  message: string;
+  at: number;
+  names: string[];
 }
 
 export type SendOutcome =
@@ -128,6 +137,8 @@ export interface Channel {
   showWorking(thread: Thread, working: boolean, isSlow?: boolean): Promise<void>;
 
   // A channel without one of these goes without the feature.
+  /** Our posts that have any of these keys or tags, oldest first. Without it, a restore finds posts by key alone. */
+  trace?(where: Pick<Post, 'destination' | 'notBefore'>, names: readonly string[]): Promise<Read<Trace[]>>;
   /** The conversation that holds one person's direct messages. A post to that person starts a thread, named by its `message`. */
   directWith?(account: string): Promise<Read<string>>;
   /** Whether a conversation is one person's direct messages, which nobody can join. It asks the service nothing. */

@@ -19,6 +19,7 @@ import { isStillWanted } from './follow-ups/standing.js';
 import { isReportWanted } from './goals/trunk.js';
 import type { Job, Outcome } from './job.js';
 import { noteUndelivered } from './repairs/items.js';
+import { tagsOf } from './restore/occasions.js';
 import { noteSent } from './routing/notes.js';
 import { waitAfter, type Scopes } from './scope.js';
 import { retireSession } from './session.js';
@@ -61,7 +62,7 @@ export class EffectRunner {
     if (text === '') return this.#end('refused', job, { outcome: 'dropped', reason: WITHHELD }, []);
     if (job.signal.aborted) return { result: { type: 'retry_later', waitMs: 0, counted: false } };
 
-    const sent = await this.parts.channel.send(post, text);
+    const sent = await this.parts.channel.send({ ...post, tags: tagsOf(this.parts.store, job) }, text);
     switch (sent.type) {
       case 'sent':
         return {

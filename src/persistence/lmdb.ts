@@ -18,12 +18,12 @@ import {
   type Store,
 } from './store.js';
 
-const FILE = 'store.mdb';
-const LEDGER_FILE = 'handoffs.mdb';
+export const STORE_FILE = 'store.mdb';
+export const LEDGER_FILE = 'handoffs.mdb';
 
 const Stats = z.object({ lastTxnId: z.number() });
 
-const OPTIONS = {
+export const OPTIONS = {
   encoding: 'json',
   noSubdir: true,
   maxDbs: 64,
@@ -37,13 +37,18 @@ const OPTIONS = {
 /** Sorts after every part of a key. */
 const LAST = '\uffff';
 
-/** Opens the store in `directory`, or creates it, as its only owner. */
-export async function openStore(directory: string): Promise<Store & StoreView> {
-  const release = await opening(directory, () => {
+/** Becomes the only owner of a data directory, or creates it. Resolves with the function that lets go. */
+export function ownDirectory(directory: string): Promise<() => Promise<void>> {
+  return opening(directory, () => {
     mkdirSync(directory, { recursive: true, mode: 0o700 });
     chmodSync(directory, 0o700);
     return takeOwnership(open({ ...OPTIONS, path: join(directory, 'owner.mdb') }), directory);
   });
+}
+
+/** Opens the store in `directory`, or creates it, as its only owner. */
+export async function openStore(directory: string): Promise<Store & StoreView> {
+  const release = await ownDirectory(directory);
   const root = await opening(directory, () => openRoot(directory, false)).catch(async (error: unknown) => {
     await release();
     throw error;
@@ -75,7 +80,7 @@ export interface StoreView extends ReadTables, Pick<Store, 'close'> {
 
 /** Reads a store that another process may be running on. */
 export async function viewStore(directory: string): Promise<StoreView> {
-  if (!existsSync(join(directory, FILE))) {
+  if (!existsSync(join(directory, STORE_FILE))) {
     throw new ThreadworkError('store_unreadable', `There is no store in ${directory}. The first start makes one.`);
   }
   const root = await opening(directory, () => openRoot(directory, true));
@@ -106,7 +111,9 @@ export async function openLedger(directory: string): Promise<LedgerStore> {
 
 /** Changes when a file is replaced, as by a restore. A process that has the old one open would read that for ever. */
 export function identityOfFiles(directory: string): string {
-  return [FILE, LEDGER_FILE].map((file) => statSync(join(directory, file), { throwIfNoEntry: false })?.ino).join();
+  return [STORE_FILE, LEDGER_FILE]
+    .map((file) => statSync(join(directory, file), { throwIfNoEntry: false })?.ino)
+    .join();
 }
 
 function ledgerFailure(error: unknown, path: string): unknown {
@@ -115,7 +122,7 @@ function ledgerFailure(error: unknown, path: string): unknown {
 }
 
 async function openRoot(directory: string, readOnly: boolean): Promise<RootDatabase> {
-  const root = open({ ...OPTIONS, path: join(directory, FILE), readOnly });
+  const root = open({ ...OPTIONS, path: join(directory, STORE_FILE), readOnly });
   const meta = root.openDB<unknown, string>({ name: 'meta' });
   if (!readOnly && !meta.doesExist('format')) meta.putSync('format', STORE_FORMAT);
   const format = meta.get('format');

@@ -2,6 +2,7 @@ import type { Incoming, Read } from '../actors/channel.js';
 import { isSameThread } from '../persistence/links.js';
 import type { Link } from '../persistence/records.js';
 import type { Store } from '../persistence/store.js';
+import { restoreOf, SKEW_MS } from '../persistence/upkeep-records.js';
 import type { SlackApi } from './api.js';
 import { MessagePage, readThread } from './history.js';
 import type { Identity } from './identity.js';
@@ -12,8 +13,6 @@ const HOUR_MS = 3_600_000;
 const LOOK_BACK_MS = 7 * 24 * HOUR_MS;
 /** A Work is open for this long after its last message. */
 const OPEN_MS = 72 * HOUR_MS;
-/** How far this machine's clock may differ from Slack's. */
-const SKEW_MS = HOUR_MS;
 
 export interface BackfillParts {
   api: SlackApi;
@@ -133,7 +132,9 @@ export class Backfill {
     // An edit's time is rounded down to the second.
     const isNew = message && message.revision + (slack.edited ? 1e6 : 0) > this.#cursor;
     if (!message || !(isNew || evenIfOld)) return;
-    await this.parts.accept({ type: 'seen', message, missed: message.at < this.gapEnd });
+    // If our clock is behind, a message from before a restore seems to come after it. As a missed one it is looked up.
+    const missedUntil = Math.max(this.gapEnd, (restoreOf(this.parts.store)?.at ?? -Infinity) + SKEW_MS);
+    await this.parts.accept({ type: 'seen', message, missed: message.at < missedUntil });
   }
 
   #history(range: Record<string, unknown>): Promise<Read<SlackMessage[][]>> {

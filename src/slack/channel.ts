@@ -13,7 +13,7 @@ import type { Identity } from './identity.js';
 import { slackLists } from './lists.js';
 import { permalink, threadsLinkedIn } from './links.js';
 import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
-import { closeCard, findPost, openDirect, sendEphemeral, sendPost } from './posts.js';
+import { closeCard, findPost, openDirect, sendEphemeral, sendPost, tracePosts } from './posts.js';
 
 interface SlackParts {
   api: SlackApi;
@@ -47,6 +47,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     compose,
     send: (post, text) => sendPost(api, post, text),
     find: (post) => findPost(api, self, post),
+    trace: (where, names) => tracePosts(api, self, where, names),
     closeCard: (card, text) => closeCard(api, card, text),
     showHome: (account, page) => publishHome(api, self, account, page),
     mentionsIn: (text) => [...new Set(mentionedIn(text))],

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { FindOutcome, Post, Read, SendOutcome, Unreadable } from '../actors/channel.js';
+import type { FindOutcome, Post, Read, SendOutcome, Trace, Unreadable } from '../actors/channel.js';
 import type { Destination } from '../persistence/records.js';
 import { digest } from '../text.js';
 import { neverArrived, type SlackApi } from './api.js';
@@ -9,6 +9,8 @@ import { isOwn } from './messages.js';
 
 const LATEST_DIRECT = 100;
 const MARK = 'threadwork';
+/** As many as fit in a block's ID beside the mark. */
+const MOST_TAGS = 10;
 
 /** Errors that mean that nothing was posted, and nothing will be. After any error not listed, it may have been. */
 const REFUSED =
@@ -19,7 +21,9 @@ const Posted = z.object({
   user: z.string().nullish(),
   bot_id: z.string().nullish(),
   blocks: z.array(z.object({ block_id: z.string().nullish() })).nullish(),
-  metadata: z.object({ event_payload: z.object({ effect: z.unknown().optional() }).nullish() }).nullish(),
+  metadata: z
+    .object({ event_payload: z.object({ effect: z.unknown().optional(), tags: z.unknown().optional() }).nullish() })
+    .nullish(),
 });
 
 /** Slack has no idempotency key, so each post is marked, twice over, with an opaque name that a read can find. */
@@ -65,8 +69,20 @@ export async function sendEphemeral(
 }
 
 export async function findPost(api: SlackApi, self: Identity, post: Post): Promise<FindOutcome> {
+  const read = await tracePosts(api, self, post, [post.key]);
+  if (!read.ok) return { type: 'cannot_tell', cause: read };
+  const [found] = read.value;
+  return found ? { type: 'found', message: found.message } : { type: 'absent' };
+}
+
+export async function tracePosts(
+  api: SlackApi,
+  self: Identity,
+  post: Pick<Post, 'destination' | 'notBefore'>,
+  names: readonly string[],
+): Promise<Read<Trace[]>> {
   const place = await placeOf(api, post.destination);
-  if (!place.ok) return { type: 'cannot_tell', cause: place };
+  if (!place.ok) return place;
   const { channel, thread } = place.value;
   const oldest = Math.floor(post.notBefore / 1000) - 1;
   const args = { channel, include_all_metadata: true };
@@ -79,38 +95,52 @@ export async function findPost(api: SlackApi, self: Identity, post: Post): Promi
         await api.pages('conversations.history', args, Page, undefined, LATEST_DIRECT),
       ];
   const failed = reads.find((read) => !read.ok);
-  if (failed) return { type: 'cannot_tell', cause: failed };
+  if (failed) return failed;
 
   const own = reads
     .flatMap((read) => (read.ok ? read.value.flat() : []))
     .filter((message) => isOwn(message, self) && message.ts !== thread);
-  const found = own.find((message) => marksOn(message).includes(markOf(post)));
-  if (found) return { type: 'found', message: found.ts };
-  // A post of ours with both marks stripped could be this one.
-  if (own.every((message) => marksOn(message).length > 0 || Number(message.ts) < oldest)) return { type: 'absent' };
-  return { type: 'cannot_tell', cause: { ok: false, why: 'failing', code: 'unmarked_post' } };
+  const sought = new Map(names.map((name) => [digest(name), name]));
+  const found = [...new Map(own.map((message) => [message.ts, marksOn(message)]))]
+    .map(([ts, marks]) => ({
+      message: ts,
+      at: Number(ts) * 1000,
+      names: marks.flatMap((one) => sought.get(one) ?? []),
+    }))
+    .filter((trace) => trace.names.length > 0)
+    .toSorted((a, b) => a.at - b.at);
+  // A post of ours with both marks stripped could be the one that is sought.
+  const isSure = found.length > 0 || own.every((message) => marksOn(message).length > 0 || Number(message.ts) < oldest);
+  return isSure ? { ok: true, value: found } : { ok: false, why: 'failing', code: 'unmarked_post' };
 }
 
-function contentOf(post: Pick<Post, 'key' | 'buttons'>, text: string) {
-  const mark = markOf(post);
+function contentOf(post: Pick<Post, 'key' | 'buttons' | 'tags'>, text: string) {
+  const mark = markOf(post.key);
+  const tags = post.tags?.slice(0, MOST_TAGS).map(digest) ?? [];
   const [first = text, ...rest] = sectionsOf(text);
   const buttons = post.buttons === undefined ? [] : [buttonsBlock(post.buttons)];
   return {
     // Only notifications show it, and Slack limits it to 4,000 characters.
     text: first,
-    blocks: [{ ...section(first), block_id: mark }, ...rest.map(section), ...buttons],
-    metadata: { event_type: MARK, event_payload: { effect: mark } },
+    blocks: [{ ...section(first), block_id: [mark, ...tags].join('_') }, ...rest.map(section), ...buttons],
+    metadata: {
+      event_type: MARK,
+      event_payload: { effect: mark, ...(tags.length > 0 && { tags: [MARK, ...tags].join('_') }) },
+    },
     parse: 'none',
   };
 }
 
-function markOf({ key }: Pick<Post, 'key'>): string {
+function markOf(key: string): string {
   return `${MARK}_${digest(key)}`;
 }
 
-function marksOn({ blocks, metadata }: z.infer<typeof Posted>): unknown[] {
-  const marks = [metadata?.event_payload?.effect, ...(blocks ?? []).map((block) => block.block_id)];
-  return marks.filter((mark) => typeof mark === 'string' && mark.startsWith(`${MARK}_`));
+/** The digests of its key and its tags. */
+function marksOn({ blocks, metadata }: z.infer<typeof Posted>): string[] {
+  const { effect, tags } = metadata?.event_payload ?? {};
+  return [effect, tags, ...(blocks ?? []).map((block) => block.block_id)].flatMap((mark) =>
+    typeof mark === 'string' && mark.startsWith(`${MARK}_`) ? mark.split('_').slice(1) : [],
+  );
 }
 
 function notSent(failure: Unreadable): SendOutcome | undefined {

@@ -6,6 +6,7 @@ import type { Log } from '../../log.js';
 import type { Closing, Lapse, Proposal } from '../../persistence/action-records.js';
 import type { ReviewInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
+import { restoreOf } from '../../persistence/upkeep-records.js';
 import { PRESSES } from '../../wording/actions.js';
 import { NOTICES } from '../../wording/notices.js';
 import { Alarm } from '../alarm.js';
@@ -67,7 +68,7 @@ export class Reviews {
   }
 
   #decide(work: string, proposal: Proposal, press: Press): { answer?: string; change?: Change } {
-    const { clock, policy } = this.parts;
+    const { store, clock, policy } = this.parts;
     const { by, approves, message } = press;
     const at = clock.now();
     const save =
@@ -75,6 +76,7 @@ export class Reviews {
       (tables) =>
         tables.proposals.put([work, proposal.id], { ...proposal, ...changes });
     if (proposal.closed) return { answer: PRESSES.closed(proposal.closed.as) };
+    if (proposal.expiresAt <= (restoreOf(store)?.at ?? 0)) return { answer: PRESSES.closed('restored') };
     if (proposal.decision) return { answer: PRESSES.decided };
     if (at >= proposal.expiresAt) return { answer: PRESSES.closed('expired') };
     const assignees = proposal.actions.flatMap((action) => stakeOf(action).assignees);

@@ -1,0 +1,199 @@
+import { backoffMs, pause } from '../../clock.js';
+import { unlessDamaged } from '../../errors.js';
+import { pendingInputs, type Wait } from '../../machines/work-protocol.js';
+import { PATIENCE_MS } from '../../machines/work.js';
+import { wantsTurn, type Destination, type Effect, type Input } from '../../persistence/records.js';
+import { restoreOf, type Restore } from '../../persistence/upkeep-records.js';
+import type { WriteEffect } from '../actions/write-report.js';
+import { isWrite } from '../actions/write-runner.js';
+import type { Read, Trace } from '../channel.js';
+import { asksForDigest } from '../digest/command.js';
+import type { Ending, Job, Outcome, Runner, RunOrder } from '../job.js';
+import { waitAfter } from '../scope.js';
+import { answeredAlready, sentAlready, signsOf, wordsOf, type FoundParts } from './found.js';
+import { doubtedSince, namesOf, type Pending } from './occasions.js';
+
+/** One conversation that cannot be caught up must not hold up the others for long. */
+const CATCH_UP_MS = 5 * 60_000;
+const LONGEST_WAIT_MS = 4000;
+const POLL_MS = 250;
+
+interface Doubt {
+  job: Job;
+  input: Input;
+  since: number;
+  restore: Restore;
+}
+
+/**
+ * A restored store knows nothing of what was done after its backup. So before each turn, post and write for an input
+ * from before the restore, this looks in the service. It remembers nothing of a look, so a kill costs only another.
+ */
+export class Lookout {
+  readonly #stopping = new AbortController();
+  readonly #startedAt: number;
+
+  constructor(private readonly parts: FoundParts) {
+    this.#startedAt = parts.clock.now();
+  }
+
+  around(run: Runner): Runner {
+    return (order, job) => {
+      const doubt = this.#doubtAbout(job);
+      return doubt ? this.#look(order, doubt, run).then((ending) => ending ?? run(order, job)) : run(order, job);
+    };
+  }
+
+  /** Timers start once the lost messages have been gone through, since one of those may have cancelled what is due. */
+  afterLostMessages(start: () => void): void {
+    const { store, clock } = this.parts;
+    const { signal } = this.#stopping;
+    const restore = restoreOf(store);
+    const isBehind = () =>
+      restore && clock.now() - this.#startedAt < CATCH_UP_MS && (!this.#isCaughtUp(restore) || this.#hasLostMessage());
+    if (!isBehind()) return start();
+    void pause(clock, POLL_MS, signal).then(() => signal.aborted || this.afterLostMessages(start));
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  #doubtAbout(job: Job): Doubt | undefined {
+    const { store } = this.parts;
+    const restore = restoreOf(store);
+    if (!restore) return undefined;
+    const input = store.inputs.require([job.work, job.input]);
+    // A repair item has its ID in its title, and its write looks for that anyway.
+    if (input.kind === 'chore' && input.chore === 'repair') return undefined;
+    const since =
+      input.kind === 'deleted'
+        ? store.effects.list([job.work, job.input]).find(({ askedAt }) => askedAt < restore.at)?.askedAt
+        : doubtedSince(store, job.work, input);
+    return since === undefined ? undefined : { job, input, since, restore };
+  }
+
+  /** Nothing, if the order is to be carried out as usual. */
+  async #look({ type }: RunOrder, doubt: Doubt, run: Runner): Promise<Ending | undefined> {
+    const { job, input } = doubt;
+    if (type !== 'run_turn' && type !== 'send' && type !== 'find') return undefined;
+    const wait = this.#wait(doubt);
+    // Of a turn's ways to wait, only this one spends no claim.
+    if (wait) return { result: { type: type === 'find' ? 'cannot_tell' : 'audience_unreadable', ...wait } };
+    if (type === 'run_turn') return input.kind === 'deleted' ? undefined : this.#beforeTurn({ ...doubt, input }, run);
+    const effect = this.parts.store.effects.require([job.work, job.input, job.context.effects[0] ?? '']);
+    if (isWrite(effect)) return this.#beforeWrite(type, doubt, effect);
+    return type === 'send' ? this.#beforePost(doubt, effect) : undefined;
+  }
+
+  /** The last post of the lost store may still be on its way, and a `stop` or a deletion may still be unread. */
+  #wait({ job, restore }: Doubt): Wait | undefined {
+    const { clock, settleMs } = this.parts;
+    const now = clock.now();
+    const settlingMs = Math.min(restore.at, this.#startedAt) + settleMs - now;
+    if (settlingMs > 0) return { waitMs: Math.min(settlingMs, settleMs), counted: false };
+    if (this.#isCaughtUp(restore) || now - this.#startedAt >= CATCH_UP_MS) return undefined;
+    return { waitMs: Math.min(backoffMs(job.context.waits), LONGEST_WAIT_MS), counted: false };
+  }
+
+  async #beforeTurn(doubt: Doubt & { input: Pending }, run: Runner): Promise<Ending | undefined> {
+    const { store, assistantName, log, settleMs } = this.parts;
+    const { job, input } = doubt;
+    const answers = namesOf(store, job.work, input);
+    const names = [...answers, ...Object.values(signsOf(this.parts, job.work, input))];
+    const isDigest = asksForDigest(await wordsOf(this.parts, input), assistantName);
+    const found: Trace[] = [];
+    for (const place of [...(isDigest ? [{ person: input.author }] : []), input.destination]) {
+      const read = await this.#unrecorded(doubt, place, names);
+      if (read.ok) {
+        found.push(...read.value);
+        continue;
+      }
+      log.warn({ work: job.work, code: read.code }, 'It may have been answered before the restore, so a turn waits');
+      const { waitMs, counted } = waitAfter(read, job.context.waits);
+      if (counted && job.context.stalledMs >= PATIENCE_MS)
+        return run({ type: 'give_up', reason: 'outcome_unknown' }, job);
+      return { result: { type: 'audience_unreadable', waitMs: Math.max(waitMs, settleMs), counted } };
+    }
+    // What a goal reported before it was last amended is not this report.
+    const posts = found.filter(({ at }) => input.kind !== 'goal' || at >= doubt.since);
+    const last = posts.findLast((post) => post.names.some((name) => answers.includes(name)));
+    return last && answeredAlready(this.parts, job, input, { posts, last });
+  }
+
+  async #beforePost(doubt: Doubt, effect: Effect): Promise<Outcome | undefined> {
+    const { key, destination } = effect;
+    const { input, job } = doubt;
+    // A notice is not wanted for a message that had an answer after all.
+    const names = input.kind === 'handled' ? [key, input.id] : [key];
+    const read = await this.#unrecorded(doubt, destination, names);
+    // That the service cannot tell is just what this one says.
+    if (!read.ok) return key.endsWith('#gave-up') ? undefined : { result: { type: 'unknown' } };
+    const [post] = read.value;
+    if (!post) return undefined;
+    // As an uncertain delivery it is found again, and given its receipt.
+    if (read.value.some((one) => one.names.includes(key))) return { result: { type: 'unknown' } };
+    return sentAlready(this.parts, job, effect, post);
+  }
+
+  /** A write leaves no mark, but its report does. With no report, it is taken for one of unknown outcome. */
+  async #beforeWrite(order: 'send' | 'find', doubt: Doubt, effect: WriteEffect): Promise<Outcome | undefined> {
+    const { clock, settleMs } = this.parts;
+    const { job, input, restore } = doubt;
+    const { key, write, destination } = effect;
+    if (!restore.writes.includes(key)) return undefined;
+    const read = await this.#unrecorded(doubt, destination, [`${input.id}#report`]);
+    const [report] = read.ok ? read.value : [];
+    if (report) return sentAlready(this.parts, job, effect, report);
+    const claimed: Outcome = {
+      result: { type: 'unknown' },
+      writes({ claims }) {
+        if (!claims.has([write.target, key])) claims.put([write.target, key], { work: job.work, key, at: clock.now() });
+      },
+    };
+    // An update is made only to the very version that it was prepared for.
+    if (order === 'send') return read.ok && write.action.type === 'update' ? undefined : claimed;
+    if (read.ok) return undefined;
+    const { waitMs, counted } = waitAfter(read, job.context.waits);
+    return { result: { type: 'cannot_tell', waitMs: Math.max(waitMs, settleMs), counted } };
+  }
+
+  /** The posts by these names that this Work has no receipt for, oldest first. */
+  async #unrecorded({ job, since }: Doubt, destination: Destination, names: string[]): Promise<Read<Trace[]>> {
+    const { channel, store } = this.parts;
+    const search = { destination, notBefore: since };
+    const read = await (channel.trace?.(search, names) ?? this.#byKey(search, names));
+    if (!read.ok) return read;
+    const recorded = new Set(store.receipts.list([job.work]).map(({ message }) => message));
+    return { ok: true, value: read.value.filter(({ message }) => !recorded.has(message)) };
+  }
+
+  async #byKey(search: { destination: Destination; notBefore: number }, names: string[]): Promise<Read<Trace[]>> {
+    const posts: Trace[] = [];
+    for (const key of names) {
+      const found = await this.parts.channel.find({ ...search, key });
+      if (found.type === 'cannot_tell') return found.cause;
+      if (found.type === 'found') posts.push({ message: found.message, at: search.notBefore, names: [key] });
+    }
+    return { ok: true, value: posts };
+  }
+
+  /** Only Slack is caught up by the runtime itself. */
+  #isCaughtUp({ at }: Restore): boolean {
+    const { store, channel } = this.parts;
+    return !channel.trace || (store.times.listIntact(['caught_up'])[0] ?? 0) >= at;
+  }
+
+  #hasLostMessage(): boolean {
+    const { store } = this.parts;
+    const isLost = (work: string, id: string) => {
+      const input = store.inputs.get([work, id]);
+      return input !== undefined && wantsTurn(input) && doubtedSince(store, work, input) !== undefined;
+    };
+    return store.unfinished
+      .listIntact([])
+      .some((work) =>
+        unlessDamaged(() => pendingInputs(store.works.require([work]).context).some((id) => isLost(work, id))),
+      );
+  }
+}
