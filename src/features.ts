@@ -3,6 +3,7 @@ import type { Feature, FeatureParts } from './actors/feature.js';
 import { Handoffs } from './actors/handoffs/handoffs.js';
 import type { Meter } from './actors/spend/meter.js';
 import { Repairs } from './actors/repairs/repairs.js';
+import { Retention } from './actors/retention/retention.js';
 import type { Config } from './config/config.js';
 import type { openMemory } from './memory/open.js';
 
@@ -13,5 +14,6 @@ export function featuresOf(config: () => Config, meter: Meter, memory: ReturnTyp
     new Handoffs(parts),
     new Repairs({ ...parts, settings: () => config().repairs, mayRemember: () => config().memory.write }),
     ...memory.features(parts),
+    new Retention({ ...parts, days: () => config().retention.days }),
   ];
 }

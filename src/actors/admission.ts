@@ -7,6 +7,7 @@ import {
   type SpokenInput,
   type Thread,
 } from '../persistence/records.js';
+import { wasRemoved } from '../persistence/upkeep-records.js';
 import { digest } from '../text.js';
 import { isSeparate } from '../tools/command-words.js';
 import { commandIn } from '../tools/commands.js';
@@ -108,7 +109,7 @@ export class Admission {
     const { conversation, thread } = message.thread;
     const stored = this.parts.store.links.get([conversation, thread]);
     const predates = this.#predates(arrival);
-    if (predates && (!stored || message.direct)) return undefined;
+    if (predates && (!stored || message.direct || wasRemoved(this.parts.store, message))) return undefined;
     if (!stored && !isAddressed(message)) return 'stray';
 
     const before = stored ?? newLink(work, message);
@@ -163,8 +164,9 @@ export class Admission {
     return open.flatMap((id) => knownGoal(store, id) ?? []);
   }
 
-  /** A change or a read can turn up any old message. What came before the first start is never answered. */
+  /** A change or a read can turn up any old message. None from before the first start, or since removed, is answered. */
   #predates({ type, message }: Arrival): boolean {
+    if (wasRemoved(this.parts.store, message)) return true;
     return type === 'seen' && message.at < this.parts.store.times.require(['first_start']);
   }
 

@@ -2,6 +2,7 @@
 import { conversationLabel, type Clearance } from '../access/labels.js';
 import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
+import { restoreOf } from '../persistence/upkeep-records.js';
 
 export function isReadable(input: Input, clearance: Clearance): boolean {
   if (input.kind === 'deleted') return false;
@@ -34,10 +35,11 @@ export function askedBy(store: ReadTables, work: string, input: SpokenInput): Sp
 }
 
 /** For an input that no message brings. It sorts after all that is there, and before any message to come. */
-export function nextInputId({ inputs }: ReadTables, work: string): string {
-  const last = `${inputs.last([work])?.id}`;
-  // After `separate`, two Works can end in the same row, and an effect's key must still be its own.
-  const own = `~${work.slice(1, 9)}~`;
+export function nextInputId(store: ReadTables, work: string): string {
+  const last = `${store.inputs.last([work])?.id}`;
+  // After `separate`, two Works can end in the same row, and an effect's key must still be its own. Nor may it be
+  // one that was used after the backup that this store was restored from.
+  const own = `~${work.slice(1, 9)}${restoreOf(store)?.at.toString(36) ?? ''}~`;
   const [, stem, count = '0'] = new RegExp(`^(.*${own}~*)(\\d{8})?$`).exec(last) ?? [];
   // A counter, since a follow-up may repeat for years with no message between, and a key has a limit.
   return stem ? stem + String(Number(count) + 1).padStart(8, '0') : last + own;

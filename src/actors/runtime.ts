@@ -32,6 +32,7 @@ import { PrivateParts } from './private-parts.js';
 import { DEFAULT_PACE, type Pace } from './progress.js';
 import type { Provider } from './provider.js';
 import { Readers } from './readers.js';
+import { Lookout } from './restore/lookout.js';
 import { Router } from './routing/router.js';
 import { Scopes } from './scope.js';
 import { SourceWatch } from './source-watch.js';
@@ -125,6 +126,7 @@ export function joinActors(given: RuntimeParts): Runtime {
         return effects.giveUp(job, order.reason);
     }
   };
+  const lookout = new Lookout({ ...parts, scopes, features: () => features });
   const presence = new Presence(parts);
   const goalRunner: GoalRunner = async (order, job) => {
     switch (order.type) {
@@ -140,7 +142,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const hostedGoals = goals(concurrentGoals, goalRunner, (goal) => void asides.reportSetAside(goal));
   const hostedWorks = works({
     concurrentTurns: parts.concurrentTurns,
-    runner,
+    runner: lookout.around(runner),
     onSnapshot(work, snapshot) {
       holds.committed(work);
       presence.observe(work, holds.isHeld(work) ? [] : pendingInputs(snapshot.context));
@@ -201,7 +203,7 @@ export function joinActors(given: RuntimeParts): Runtime {
       const { store, clock } = parts;
       if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
       await supervisor.start();
-      for (const part of timed) part.start?.();
+      lookout.afterLostMessages(() => timed.forEach((part) => part.start?.()));
     },
     async accept(incoming) {
       const changed = await intake.accept(incoming).finally(() => reviews.alarm.wake());
@@ -220,6 +222,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     async stop() {
       homes.stop();
       holds.stop();
+      lookout.stop();
       await Promise.all([...timed.map(async (part) => part.stop?.()), supervisor.stop(DRAIN_MS)]);
       await presence.stop();
     },

@@ -1,6 +1,7 @@
 // Each command is loaded only when it is run, so that `search` does not wait for the Slack and model SDKs.
 import { Command, Option } from 'commander';
 import { addAccessCommands } from './access-commands.js';
+import { addBackupCommands } from './backup-commands.js';
 import type { ChartOptions } from './chart.js';
 import type { DemoOptions } from './demo.js';
 import { addDoctorCommand } from './doctor-command.js';
@@ -53,6 +54,7 @@ export function buildProgram(): Command {
   addHandoffCommands(program);
 
   program.commandsGroup('Look after its data:');
+  addBackupCommands(program);
   addMemoryCommands(program);
 
   program.commandsGroup('Learn more:');

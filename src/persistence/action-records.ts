@@ -127,7 +127,15 @@ export type Claim = z.infer<typeof Claim>;
 
 const STALE_REASONS = ['replaced', 'item_changed', 'audience_changed', 'request_changed'] as const;
 
-export const Closing = z.enum(['approved', 'rejected', 'expired', 'undelivered', 'abandoned', ...STALE_REASONS]);
+export const Closing = z.enum([
+  'approved',
+  'rejected',
+  'expired',
+  'undelivered',
+  'abandoned',
+  'restored',
+  ...STALE_REASONS,
+]);
 export type Closing = z.infer<typeof Closing>;
 
 /** Actions that wait on one card for one decision. */

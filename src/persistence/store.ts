@@ -12,6 +12,7 @@ import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
 import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
 import { spendTables } from './spend-records.js';
+import { upkeepTables } from './upkeep-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
 export const STORE_FORMAT = 5;
@@ -163,6 +164,7 @@ export function createTables(open: (name: string) => Rows) {
     ...repairTables(table),
     ...memoryTables(table),
     ...spendTables(table),
+    ...upkeepTables(table),
   };
 }
 

@@ -85,6 +85,8 @@ const CLOSINGS: Record<Closing, (by: string) => string> = {
   rejected: (by) => `Rejected by ${by}. Nothing was changed.`,
   expired: () => 'Expired, with no decision in 3 days. Nothing was changed.',
   undelivered: () => "I couldn't get the card to whoever has to decide. Nothing was changed.",
+  restored: () =>
+    'Expired, because I was restored from a backup. If it had been approved, the change may have been made: check before you ask again.',
   abandoned: () =>
     "It was approved, but I couldn't check it with Slack in time. Nothing was changed. Please ask again.",
   replaced: () =>
@@ -101,6 +103,7 @@ export const CARDS = {
     `Please review: ${literal(requester)} asks for this. Nothing changes unless you approve.`,
   unsure: "I'm not sure that you asked for this, so nothing changes unless you approve.",
   late: 'I only got to your request over an hour after you sent it, so nothing changes unless you approve.',
+  restored: 'I was restored from a backup, and may have done this already, so nothing changes unless you approve.',
   expiry: '_This expires in 3 days._',
   sentTo: (name: string) =>
     `Nothing has changed yet. I have asked ${literal(name)}, by direct message, to approve this:`,

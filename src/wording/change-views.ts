@@ -22,6 +22,7 @@ const CLOSINGS: Record<Closing, string> = {
   rejected: 'rejected',
   expired: 'expired with no decision',
   undelivered: 'its card was not delivered',
+  restored: 'expired by a restore',
   abandoned: 'approved, but it could not be checked in time',
   replaced: 'stale, since a newer change replaced it',
   item_changed: 'stale, since the item changed',

@@ -168,7 +168,12 @@ test.each(['m1', 'm1~0123abcd~', 'm1~0123abcd~~~', 'm1~ffffffff~00000007'])(
   (id) => {
     const ids = [id];
     for (let count = 0; count < 2000; count += 1)
-      ids.push(nextInputId(Object({ inputs: { last: () => ({ id: ids.at(-1) }) } }), 'w0123abcdef'));
+      ids.push(
+        nextInputId(
+          Object({ restores: { listIntact: () => [] }, inputs: { last: () => ({ id: ids.at(-1) }) } }),
+          'w0123abcdef',
+        ),
+      );
     expect([...new Set([...ids, 'm2'])].toSorted()).toEqual([...ids, 'm2']);
     expect(ids.at(-1)!.length).toBeLessThan(40);
   },

@@ -13,6 +13,7 @@ import { causeOf } from '../effects.js';
 import type { Job } from '../job.js';
 import { isListEvidence } from '../list-evidence.js';
 import { keepNames } from '../names.js';
+import { doubtedSince } from '../restore/occasions.js';
 import type { Scope } from '../scope.js';
 import { freeTextOf, stakeOf, targetOf } from './action.js';
 import { cardEffects, decidersOf, placeFor, type CardParts, type Place } from './cards.js';
@@ -71,7 +72,9 @@ export class Planner {
     const caller = { ...job, signal };
     const nameOf = await namesIn(channel, [input.author], actions);
     const own = actions.filter((action) => isOwnChange(input.author, stakeOf(action)));
-    const isLate = clock.now() - input.revision / 1000 > LATE_MS;
+    // A write leaves no mark, so one that was made and not reported before a restore cannot be looked up.
+    const isInDoubt = doubtedSince(this.parts.store, job.work, input) !== undefined;
+    const isLate = isInDoubt || clock.now() - input.revision / 1000 > LATE_MS;
     const described = own.map((action) => changeOf(action, nameOf));
     const isConfirmed = () => by === 'command' || wasAskedFor(this.parts, { ...job, input, scope }, described, caller);
     const direct = own.length > 0 && !isLate && (await isConfirmed()) ? own : [];
@@ -106,7 +109,7 @@ export class Planner {
     const opened: Proposal[] = [];
     for (const group of groups) {
       const proposal = this.#proposalOf(asked, group, opened.length);
-      const confirmation = isLate ? CARDS.late : CARDS.unsure;
+      const confirmation = isInDoubt ? CARDS.restored : isLate ? CARDS.late : CARDS.unsure;
       const lead = group.kind === 'review' ? CARDS.review(nameOf(input.author)) : confirmation;
       const onCard = await namesIn(channel, group.place.mention, actions);
       effects.push(...cardEffects(channel, cause, proposal, group.place, { lead, nameOf: onCard }));

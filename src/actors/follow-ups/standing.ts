@@ -6,6 +6,7 @@ import { linkOf } from '../../persistence/links.js';
 import { wantsTurn, type FollowUpInput, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { partKey } from '../effects.js';
+import { FOUND } from '../restore/occasions.js';
 
 export type FollowUpState = 'waiting' | 'due' | 'delivered' | 'failed' | NonNullable<FollowUp['closed']>['as'];
 
@@ -56,6 +57,7 @@ function named({ followUps }: ReadTables, ids: readonly string[]): FollowUp[] {
 }
 
 function wasDelivered({ receipts }: ReadTables, work: string, input: string): boolean {
+  if (receipts.has([work, input, `${input}#${FOUND}`])) return true;
   const parts = receipts.list([work, input]).filter(({ key }) => /#\d+$/.test(key));
   return parts[0]?.key === partKey(input, 1) && parts.every(({ outcome }) => outcome === 'sent');
 }

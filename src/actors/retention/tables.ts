@@ -21,6 +21,7 @@ export const BY_OWNER = [
   'outgoingDigests',
   'goals',
   'goalStates',
+  'charges',
 ] as const satisfies Name[];
 
 /** Their rows go with a Work too, and are found in other ways. */
@@ -41,5 +42,5 @@ export const KEPT: Record<string, readonly Name[]> = {
   'They keep an old message from being answered again': ['links', 'threads', 'removed', 'cursors', 'times', 'restores'],
   'They say how rooms and people are now': ['rooms', 'names', 'narrowed', 'owners', 'ownerRooms', 'ownerNames'],
   'Memory is kept until it is forgotten': ['memories', 'memoryChanges', 'forgottenSeeds', 'memoryCopies'],
-  'Totals and schedules hold no text': ['spend', 'digested', 'digestSchedule'],
+  'Totals and schedules hold no text': ['spend', 'tallies', 'pause', 'digested', 'digestSchedule'],
 };

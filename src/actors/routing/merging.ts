@@ -15,8 +15,8 @@ export function merge(store: ReadTables, { work }: Job, into: string, joined: Li
   return {
     partners: [into],
     decide() {
-      // It has been merged itself, just now. The next claim routes to where it went.
-      if (store.works.require([into]).value === 'merged') return { result: AGAIN };
+      // It has been merged itself, or removed, just now. The next claim routes to where it went.
+      if ((store.works.get([into])?.value ?? 'merged') === 'merged') return { result: AGAIN };
       const pending = pendingInputs(store.works.require([work]).context);
       return {
         result: { type: 'merged', into },
