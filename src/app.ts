@@ -12,6 +12,8 @@ import { openConfig } from './config/config.js';
 import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { ConsoleServer } from './console/server.js';
 import { featuresOf } from './features.js';
+import { serveHealth, type HealthServer } from './health/server.js';
+import { Vitals } from './health/vitals.js';
 import type { Log } from './log.js';
 import { McpTools } from './mcp/tools.js';
 import { mcpWarnings } from './mcp/warnings.js';
@@ -24,7 +26,7 @@ import { createBoltApp } from './slack/bolt.js';
 import { CatchUp } from './slack/catch-up.js';
 import { slackChannel } from './slack/channel.js';
 import { Directory } from './slack/directory.js';
-import { identify } from './slack/identity.js';
+import { identify, type Identity } from './slack/identity.js';
 import { keepConnected, type Connect } from './slack/socket.js';
 import { combined } from './sources/combined.js';
 import { Library } from './sources/library.js';
@@ -55,6 +57,8 @@ export interface AppOptions extends Additions {
   configFile: string;
   env: Environment;
   log: Log;
+  /** Serves the health endpoint on a free port, if `health.port` names none. */
+  alwaysServeHealth?: boolean;
   onStarted?: (runtime: Runtime) => void;
 }
 
@@ -65,6 +69,8 @@ export interface Surroundings extends Core {
   access: SlackAccess;
   transport: Transport;
   connect: Connect;
+  /** Called before the first link is opened. */
+  onJoined?: (self: Identity, catchUp: CatchUp) => void;
 }
 
 /** Runs the assistant until the signal aborts. Rejects if it cannot start, or if Slack refuses its token. */
@@ -72,17 +78,11 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   const { configFile, env, log, channel, onStarted } = options;
   const clock = systemClock;
   const config = openConfig(configFile, log);
-  const {
-    name: assistantName,
-    dataDir,
-    model,
-    concurrentTurns,
-    concurrentGoals,
-    pace,
-    settleMs,
-    watchEveryMs,
-  } = config();
-  const run = channel ? (core: Core) => serveChannel({ ...core, channel }, signal) : onSlack(slackAccess(env), signal);
+  const { name: assistantName, model, concurrentTurns, concurrentGoals, pace, settleMs, watchEveryMs } = config();
+  const vitals = new Vitals(config, clock);
+  const run = channel
+    ? (core: Core) => serveChannel({ ...core, channel }, vitals, signal)
+    : onSlack(slackAccess(env), vitals, signal);
   const provider = options.provider ?? (await providerFor(model, env));
   const library = new Library({ config, clock, log });
   const bankLabel = () => config().policy.bankDetails;
@@ -93,12 +93,16 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   for (const warning of mcpWarnings(config().mcp, config().policy, env)) log.warn(warning);
   checkMemoryAccess(config().memory, env);
 
-  const store = await openStore(resolve(options.dataDir ?? dataDir));
-  const memory = openMemory({ config, dataDir: resolve(options.dataDir ?? dataDir), store, env, clock, log });
+  const dataDir = resolve(options.dataDir ?? config().dataDir);
+  const store = vitals.watching(await openStore(dataDir));
+  const memory = openMemory({ config, dataDir, store, env, clock, log });
   const sources = combined([library, ...addedSources, memory.sources]);
   const meter = new Meter({ store, clock, log, model: () => config().model });
   let served: ConsoleServer | undefined;
+  let health: HealthServer | undefined;
   try {
+    const healthPort = config().health.port ?? (options.alwaysServeHealth ? 0 : undefined);
+    health = await serveHealth({ port: healthPort, dataDir, log, read: () => vitals.read(store) });
     if (options.console) {
       const { serveConsole } = await import('./console/server.js');
       const { port, showText, onLink } = options.console;
@@ -128,10 +132,15 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
       lists: () => config().lists,
       spending: { meter, caps: () => config().caps },
     };
-    const features = featuresOf(config, meter, memory);
+    const features = featuresOf(config, meter, memory, {
+      patience: () => config().patience,
+      broken: () => config().broken,
+      withheld: () => library.withheld(),
+      isOnline: () => vitals.link === 'up',
+    });
     await run({ ...settings, ...services, features, store, clock, log, onStarted });
   } finally {
-    await Promise.all([served?.close(), toolset.close(), meter.close()]);
+    await Promise.all([served?.close(), health?.close(), toolset.close(), meter.close()]);
     library.close();
     await store.close();
   }
@@ -148,17 +157,37 @@ async function firstRead(library: Library, signal: AbortSignal): Promise<void> {
   await pause(systemClock, FIRST_READ_MS, read.signal);
 }
 
-function onSlack(access: SlackAccess, signal: AbortSignal): (core: Core) => Promise<void> {
+function onSlack(access: SlackAccess, vitals: Vitals, signal: AbortSignal): (core: Core) => Promise<void> {
   return (core) => {
-    const { clock, log } = core;
-    const connect: Connect = (events, until) => keepConnected({ ...events, access, clock, log }, until);
-    return serve({ ...core, access, connect, transport: webTransport(access.botToken, access.apiUrl) }, signal);
+    const { clock, log, assistantName, policy } = core;
+    let self: Identity | undefined;
+    const onJoined: Surroundings['onJoined'] = (identity, catchUp) => {
+      self = identity;
+      vitals.catchUp = catchUp;
+    };
+    const connect: Connect = (events, until) => {
+      const onConnected = () => {
+        events.onConnected();
+        const who = { account: self?.user, workspace: self?.url ?? self?.team, owner: policy().owner.name };
+        if (vitals.link === 'starting') log.info({ ...who, trial: Boolean(policy().trial) }, `Up, as ${assistantName}`);
+        vitals.link = 'up';
+      };
+      const onClosed = () => {
+        if (vitals.link === 'up') vitals.link = 'down';
+      };
+      return keepConnected({ ...events, onConnected, onClosed, access, clock, log }, until);
+    };
+    const transport = webTransport(access.botToken, access.apiUrl);
+    return serve({ ...core, access, connect, transport, onJoined }, signal);
   };
 }
 
-async function serveChannel(parts: Core & { channel: Channel }, signal: AbortSignal): Promise<void> {
+async function serveChannel(parts: Core & { channel: Channel }, vitals: Vitals, signal: AbortSignal): Promise<void> {
   const runtime = joinActors({ ...parts, channel: withAllMembers(parts.channel) });
   await runtime.start();
+  // Its link, and whatever that missed, are its own program's concern.
+  vitals.link = 'up';
+  vitals.catchUp = { isCaughtUp: true };
   parts.onStarted?.(runtime);
   if (!signal.aborted) await once(signal, 'abort');
   await runtime.stop();
@@ -182,6 +211,7 @@ export async function serve(parts: Surroundings, signal: AbortSignal): Promise<v
       runtime.noteGap();
     },
   });
+  parts.onJoined?.(self, catchUp);
   const bolt = createBoltApp({ ...parts, self, directory, runtime, catchUp });
   try {
     signal.throwIfAborted();

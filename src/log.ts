@@ -1,10 +1,15 @@
+import { isatty } from 'node:tty';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { codeOf, ThreadworkError } from './errors.js';
+import { readableLine } from './log-lines.js';
 
 export type Log = Pick<Logger, 'info' | 'warn' | 'error'>;
 
-/** JSON lines on standard error. Pass a caught value as `error`, so that it is stripped. */
-export function createLog(level: keyof Log = 'info'): Log {
+export type LogFormat = 'json' | 'text';
+
+/** Lines on standard error: text on a terminal, else JSON. Pass a caught value as `error`, so that it is stripped. */
+export function createLog(level: keyof Log = 'info', format: LogFormat = isatty(2) ? 'text' : 'json'): Log {
+  const inColour = isatty(2) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   // The log may be on the disk that has filled. Losing lines is better than losing the process.
   const output = destination({ fd: 2, sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
   return pino(
@@ -15,7 +20,7 @@ export function createLog(level: keyof Log = 'info'): Log {
       formatters: { level: (name) => ({ level: name }) },
       serializers: { error: withoutText },
     },
-    output,
+    format === 'json' ? output : { write: (line) => output.write(readableLine(line, { inColour })) },
   );
 }
 

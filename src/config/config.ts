@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { parseDocument } from 'yaml';
 import { OWNER, TEAM } from '../access/labels.js';
 import { withoutGrants, type Person, type Policy } from '../access/policy.js';
 import type { Caps } from '../actors/spend/caps.js';
@@ -33,6 +34,14 @@ export interface Config {
   pace: Pace;
   settleMs: number;
   watchEveryMs: number;
+  /** How long a trouble lasts before the owner is told, and how long a step is retried before it counts as stuck. */
+  patience: { alertMs: number; stuckMs: number };
+  /** Set while the file cannot be loaded. The error may quote a value, so only its line is kept. */
+  broken?: { line?: number };
+}
+
+export function patienceOf(alertSeconds = 60): Config['patience'] {
+  return { alertMs: alertSeconds * 1000, stuckMs: alertSeconds * 2000 };
 }
 
 /**
@@ -51,7 +60,7 @@ export function openConfig(file: string, log: Log): () => Config {
       log.info('The configuration was reloaded');
     } catch (error) {
       if (latest === text) return current;
-      current = { ...current, mcp: {}, policy: withoutGrants(current.policy) };
+      current = { ...current, mcp: {}, policy: withoutGrants(current.policy), broken: { line: lineOf(file, error) } };
       log.error(
         { error },
         'The configuration is broken. Until it is mended, answers wait wherever restricted material could be read',
@@ -60,6 +69,23 @@ export function openConfig(file: string, log: Log): () => Config {
     text = latest;
     return current;
   };
+}
+
+/** The configuration as a running process would reload it, whether or not its sources exist. */
+export function reloadedConfig(file: string): Config {
+  return configOf(file, read(file), { requireSources: false });
+}
+
+/** Where the data is, as far as a configuration that cannot be loaded still says. */
+export function dataDirOfBroken(file: string): string {
+  const [line = ''] = /^["']?data_dir["']?\s*:.*/m.exec(read(file)) ?? [];
+  const written: unknown = parseDocument(line).get('data_dir');
+  return resolve(dirname(resolve(file)), typeof written === 'string' ? written : 'data');
+}
+
+function lineOf(file: string, error: unknown): number | undefined {
+  const place = error instanceof ThreadworkError ? /^:(\d+):/.exec(error.message.slice(file.length)) : null;
+  return place ? Number(place[1]) : undefined;
 }
 
 function read(file: string): string {
@@ -107,6 +133,7 @@ function configOf(file: string, text: string, { requireSources }: { requireSourc
     },
     settleMs: values.timing.settle_seconds * 1000,
     watchEveryMs: values.timing.watch_seconds * 1000,
+    patience: patienceOf(values.health.alert_seconds),
   };
 }
 

@@ -38,6 +38,11 @@ export class CatchUp {
     if (stillLossyMs > 0) this.#gapAfter(Math.min(stillLossyMs, LOSSY_MS));
   }
 
+  /** Whether every gap so far has been read. Before the first link there has been none, and it is not. */
+  get isCaughtUp(): boolean {
+    return this.#latest.end > 0 && !this.#isOpen;
+  }
+
   /** Says that events may have been missed, up to now. */
   gap(): void {
     if (this.#stopped.signal.aborted) return;

@@ -28,6 +28,8 @@ export interface LinkEvents {
 export type Connect = (events: LinkEvents, signal: AbortSignal) => Promise<void>;
 
 interface SocketParts extends LinkEvents {
+  /** A link has closed, or could not be opened. */
+  onClosed?: () => void;
   access: SlackAccess;
   clock: Clock;
   log: Log;
@@ -45,6 +47,7 @@ export async function keepConnected(parts: SocketParts, signal: AbortSignal): Pr
   while (!signal.aborted) {
     const began = clock.now();
     const failure = await holdLink(parts, signal).then(() => undefined, failureOf);
+    parts.onClosed?.();
     if (signal.aborted) return;
     if (failure && isBadToken(failure)) {
       throw new ThreadworkError(

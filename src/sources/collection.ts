@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { holdsBankDetails } from '../access/bank-details.js';
 import { evidenceId, type Evidence, type Labelled } from '../access/gate.js';
 import { union, type Clearance } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
+import { masked } from './file-problem.js';
 import { Holdings, type Settings } from './holdings.js';
 import type { Reader } from './reader.js';
 import { meetingOf } from './records.js';
 import { View } from './view.js';
+import type { Withheld } from './wire.js';
 
 /** The folders are looked over when they are used, at most this often. Nothing watches them, so nothing can be missed. */
 const RESCAN_MS = 1000;
@@ -35,6 +36,12 @@ export class Collection {
     await this.#holdings.scan(settings);
     this.#scannedAt = at;
     if (version !== this.#holdings.version) this.#report();
+  }
+
+  withheld(): Withheld[] {
+    return this.#holdings.files.flatMap(({ file: { name }, standing }) =>
+      standing.type === 'withheld' ? [{ name, line: standing.problem.line, why: standing.problem.message }] : [],
+    );
   }
 
   async search(clearance: Clearance, query: string, limit: number, topic?: string): Promise<Labelled<Passage>[]> {
@@ -87,10 +94,7 @@ export class Collection {
   /** Each problem is logged once for as long as it lasts. */
   #report(): void {
     const problems = new Set(this.#holdings.problems());
-    for (const problem of problems) {
-      // A file's name can hold an account number.
-      if (!this.#reported.has(problem)) this.warn(holdsBankDetails(problem) ? problem.replace(/\d/g, '#') : problem);
-    }
+    for (const problem of problems) if (!this.#reported.has(problem)) this.warn(masked(problem));
     this.#reported = problems;
   }
 }

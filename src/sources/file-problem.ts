@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { holdsBankDetails } from '../access/bank-details.js';
 
 /** Why a file is withheld. The message holds none of its text, so it may be logged. */
 export class FileProblem extends Error {
@@ -8,6 +9,11 @@ export class FileProblem extends Error {
   ) {
     super(message);
   }
+}
+
+/** A line about a file, fit to be shown to the operator. Its name can hold an account number. */
+export function masked(problem: string): string {
+  return holdsBankDetails(problem) ? problem.replace(/\d/g, '#') : problem;
 }
 
 export function lineAt(text: string, offset: number): number {

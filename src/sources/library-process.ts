@@ -14,6 +14,8 @@ async function answer({ settings, at, call }: LibraryRequest): Promise<unknown> 
   switch (call.type) {
     case 'refresh':
       return null;
+    case 'withheld':
+      return collection.withheld();
     case 'search':
       return toRows(await collection.search(call.clearance, call.query, call.limit, call.topic), call.clearance);
     case 'read':

@@ -12,7 +12,7 @@ import { gapOf } from './gaps.js';
 import type { Settings } from './holdings.js';
 import { Reader } from './reader.js';
 import { Subprocess } from './subprocess.js';
-import { fromRows, toRows } from './wire.js';
+import { fromRows, toRows, Withheld } from './wire.js';
 
 interface LibraryParts {
   config: () => { folders: readonly Folder[]; policy: Policy };
@@ -26,6 +26,7 @@ export interface LibraryRequest {
   at: number;
   call:
     | { type: 'refresh' }
+    | { type: 'withheld' }
     | { type: 'search'; clearance: Clearance; query: string; limit: number; topic?: string }
     | { type: 'read'; clearance: Clearance; source: string }
     | { type: 'countIntact'; clearance: Clearance; evidence: readonly Evidence[] };
@@ -88,6 +89,11 @@ export class Library implements Sources, Documents {
   /** Resolves once the library reflects the configuration as it is, and the disk as it was at most a second ago. */
   async refresh(): Promise<void> {
     await this.#ask({ type: 'refresh' });
+  }
+
+  /** For the operator alone: even their names may be restricted. */
+  async withheld(): Promise<Withheld[]> {
+    return z.array(Withheld).parse(await this.#ask({ type: 'withheld' }));
   }
 
   /** Frees its memory now. A program that ends need not call it. */

@@ -14,6 +14,10 @@ const Row = z.object({
 });
 type Row = Omit<z.infer<typeof Row>, 'passage'> & { passage: Passage };
 
+/** A file that nobody may read, since its labels are in doubt. */
+export const Withheld = z.object({ name: z.string(), line: z.int().optional(), why: z.string() });
+export type Withheld = z.infer<typeof Withheld>;
+
 /** Only what the clearance permits is unwrapped, so nothing else can cross. */
 export function toRows(items: readonly Labelled<Passage>[], clearance: Clearance): Row[] {
   const gate = new Gate(clearance);

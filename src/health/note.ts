@@ -1,0 +1,43 @@
+// How another process finds the running one. The store's lock says whether it lives, and the note only where it listens.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { open } from 'lmdb';
+import { z } from 'zod';
+
+const FILE = 'health.json';
+const Note = z.object({ pid: z.int(), port: z.int().min(1).max(65_535) });
+
+export function writeNote(dataDir: string, port: number): void {
+  writeFileSync(join(dataDir, FILE), `${JSON.stringify({ pid: process.pid, port })}\n`, { mode: 0o600 });
+}
+
+export function removeNote(dataDir: string): void {
+  rmSync(join(dataDir, FILE), { force: true });
+}
+
+/** The process that owns the store, if one does. A note that a killed one left names another, and is ignored. */
+export async function findRuntime(dataDir: string): Promise<{ pid: number; port?: number } | undefined> {
+  const pid = await ownerOf(dataDir);
+  if (pid === undefined) return undefined;
+  try {
+    const note = Note.parse(JSON.parse(readFileSync(join(dataDir, FILE), 'utf8')));
+    return note.pid === pid ? note : { pid };
+  } catch {
+    return { pid };
+  }
+}
+
+/** Reads the lock of `takeOwnership` without taking it, so a start at the same moment is not refused. */
+async function ownerOf(dataDir: string): Promise<number | undefined> {
+  const path = join(dataDir, 'owner.mdb');
+  if (!existsSync(path)) return undefined;
+  const lock = open<unknown>({ path, encoding: 'json', noSubdir: true, readOnly: true });
+  try {
+    lock.readerCheck();
+    const readers = lock.readerList().match(/^ *\d+/gm) ?? [];
+    const owner = lock.get('owner');
+    return readers.map(Number).find((pid) => pid === owner && pid !== process.pid);
+  } finally {
+    await lock.close();
+  }
+}
