@@ -103,6 +103,7 @@ export async function runApp(options: AppOptions, signal: AbortSignal): Promise<
   try {
     const healthPort = config().health.port ?? (options.alwaysServeHealth ? 0 : undefined);
     health = await serveHealth({ port: healthPort, dataDir, log, read: () => vitals.read(store) });
+    vitals.url = health?.url;
     if (options.console) {
       const { serveConsole } = await import('./console/server.js');
       const { port, showText, onLink } = options.console;
@@ -169,7 +170,8 @@ function onSlack(access: SlackAccess, vitals: Vitals, signal: AbortSignal): (cor
       const onConnected = () => {
         events.onConnected();
         const who = { account: self?.user, workspace: self?.url ?? self?.team, owner: policy().owner.name };
-        if (vitals.link === 'starting') log.info({ ...who, trial: Boolean(policy().trial) }, `Up, as ${assistantName}`);
+        const how = { trial: Boolean(policy().trial), health: vitals.url };
+        if (vitals.link === 'starting') log.info({ ...who, ...how }, `Up, as ${assistantName}`);
         vitals.link = 'up';
       };
       const onClosed = () => {

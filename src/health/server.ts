@@ -7,6 +7,7 @@ import { HEALTH_PATH, healthUrl, LOOPBACK, type Health } from './health.js';
 import { removeNote, writeNote } from './note.js';
 
 export interface HealthServer {
+  url: string;
   close(): Promise<void>;
 }
 
@@ -54,8 +55,8 @@ export async function serveHealth({ port, dataDir, read, log }: HealthParts): Pr
   } catch (error) {
     log.warn({ error }, "The health endpoint's port could not be noted, so `status` will not find it");
   }
-  log.info({ health: healthUrl(taken) }, 'Starting');
   return {
+    url: healthUrl(taken),
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

@@ -9,6 +9,8 @@ import type { Health } from './health.js';
 export class Vitals {
   link: Health['slack'] = 'starting';
   catchUp = { isCaughtUp: false };
+  /** Where it is served, if it is. */
+  url?: string;
   #isWritable = true;
 
   constructor(
