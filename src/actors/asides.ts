@@ -2,7 +2,7 @@ import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { Destination, HandledInput } from '../persistence/records.js';
-import type { ReadTables } from '../persistence/store.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
 import { digest } from '../text.js';
 import { NOTICES } from '../wording/notices.js';
 import type { Channel, Reply } from './channel.js';
@@ -18,6 +18,11 @@ export function isAside(work: string): boolean {
 /** The Work that posts an input's notice. */
 export function asideOf(input: HandledInput): string {
   return PREFIX + digest(`${input.sharedBy ?? input.id} ${nameOf(input)}`);
+}
+
+/** Whether the owner has ever been told that this Work was set aside. */
+export function wasSetAside({ works }: ReadTables, work: string): boolean {
+  return works.has([PREFIX + digest(`${work}/owner set_aside`)]);
 }
 
 function nameOf(input: HandledInput): string {
@@ -37,8 +42,8 @@ interface AsideParts {
 export class Asides {
   constructor(private readonly parts: AsideParts) {}
 
-  /** Resolves once the notice is on record. Posting the same one again does nothing. */
-  post(input: HandledInput): Promise<void> {
+  /** Resolves once the notice is on record, in one commit with `more`. Posting the same one again does nothing. */
+  post(input: HandledInput, more?: Writes): Promise<void> {
     const { store, supervisor } = this.parts;
     const work = asideOf(input);
     const effect = noticeEffect(causeOf(input), nameOf(input), input.notice);
@@ -49,6 +54,7 @@ export class Asides {
         writes(tables) {
           tables.inputs.put([work, input.id], input);
           tables.effects.put([work, input.id, effect.key], effect);
+          more?.(tables);
         },
       };
     });

@@ -59,6 +59,8 @@ export function commandContext(
       .map((open) => ({ work: one, proposal: open.id })),
   );
   return {
+    store,
+    now: standing.now,
     author,
     direct,
     proposals,
@@ -72,7 +74,6 @@ export function commandContext(
     delayed: Boolean(snapshot?.context.waiting) || snapshot?.value === 'uncertain_delivery',
     work: snapshot ? work : undefined,
     at: message.revision / 1000,
-    pause: store.pause.listIntact(['pause'])[0],
     hold: parts.holds.onPerson(author),
   };
 }

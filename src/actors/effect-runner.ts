@@ -13,6 +13,7 @@ import { NOTICES } from '../wording/notices.js';
 import { stillStands } from './actions/action.js';
 import { buttonsOf, lapse } from './actions/proposals.js';
 import { isWrite, type WriteRunner } from './actions/write-runner.js';
+import { isKnownToOwner } from './alerts/episodes.js';
 import type { Channel, Post, Read } from './channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, type Cause } from './effects.js';
 import { isStillWanted } from './follow-ups/standing.js';
@@ -119,7 +120,7 @@ export class EffectRunner {
     log.error({ work: job.work, reason }, 'Gave up on a request');
     const ending: Ending = { outcome: reason === 'outcome_unknown' ? 'unknown' : 'dropped', reason };
     const input = store.inputs.require([job.work, job.input]);
-    const owner = input.kind === 'reply' ? undefined : policy().owner.account;
+    const owner = input.kind === 'reply' || isKnownToOwner(store, job) ? undefined : policy().owner.account;
     const toOwner =
       isAwaited(input) && owner
         ? [this.#notice(causeOf(input), 'gave-up-owner', NOTICES.gaveUpToOwner(job.work, reason), owner)]

@@ -84,7 +84,8 @@ export class Intake {
       changed = typeof decision === 'object';
       return typeof decision === 'object' ? decision : undefined;
     };
-    await this.parts.supervisor.change(work, decide, goals);
+    const partners = (isCommand && isCommand.partners?.(this.parts.store)) || [];
+    await this.parts.supervisor.change(work, decide, [...goals, ...partners]);
     if (hasMoved) return 'moved';
     if (incoming.type === 'deleted') this.#strays.delete(incoming.id);
     else if (isAddressed(incoming.message)) await this.#adoptStrays(incoming.message);

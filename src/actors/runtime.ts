@@ -121,9 +121,9 @@ export function joinActors(given: RuntimeParts): Runtime {
       case 'send':
         return effects.send(job);
       case 'find':
-        return effects.find(job);
+        return settler?.settle?.(job, order, effects) ?? effects.find(job);
       case 'give_up':
-        return effects.giveUp(job, order.reason);
+        return settler?.settle?.(job, order, effects) ?? effects.giveUp(job, order.reason);
     }
   };
   const lookout = new Lookout({ ...parts, scopes, features: () => features });
@@ -168,6 +168,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const privateParts = new PrivateParts({ ...parts, supervisor });
   const followUps: FollowUps = new FollowUps({ ...parts, supervisor, scopes });
   const features: Feature[] = [followUps, ...(given.features?.({ ...parts, supervisor, scopes }) ?? [])];
+  const settler: Feature | undefined = features.find((feature) => 'settle' in feature);
   const sourceWatch = new SourceWatch(parts, [new Corrections({ ...parts, supervisor }), ...features]);
   const reviews = new Reviews({ ...parts, supervisor });
   const homes = new Homes(parts);

@@ -1,6 +1,7 @@
 import { isAtRest, WorkSnapshot, type WorkEvent, type WorkOrder } from '../machines/work-protocol.js';
 import { workMachine } from '../machines/work.js';
 import { journal } from '../persistence/journal.js';
+import { noteMoves } from './alerts/doubts.js';
 import { ChartActor } from './chart-actor.js';
 import type { Runner } from './job.js';
 import type { Species } from './species.js';
@@ -31,6 +32,7 @@ export function works(hooks: WorkHooks): Species<WorkSnapshot, WorkEvent, WorkOr
     claims: ({ context }) => context.claims,
     save(tables, work, { snapshot, moves }, now, checks) {
       tables.works.put([work], snapshot);
+      noteMoves(tables, work, moves, now);
       journal(tables, work, now, moves, checks);
       if (snapshot.value === 'idle' || snapshot.value === 'merged') tables.unfinished.remove([work]);
       else tables.unfinished.put([work], work);

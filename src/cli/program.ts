@@ -16,6 +16,7 @@ import { addRepairCommands } from './repair-commands.js';
 import type { SearchOptions } from './search.js';
 import { addSpendCommands } from './spend-commands.js';
 import type { StartOptions } from './start.js';
+import { addStatusCommand } from './status-command.js';
 import type { WorksOptions } from './works.js';
 
 /** Every command, ready to parse. Nothing is run. */
@@ -42,6 +43,7 @@ export function buildProgram(): Command {
 
   program.commandsGroup('Run:');
   addStartCommand(program);
+  addStatusCommand(program);
   addSpendCommands(program);
 
   program.commandsGroup('See who can read what:');
@@ -104,6 +106,7 @@ function addStartCommand(program: Command): void {
       'Run the assistant until it is stopped. Needs SLACK_BOT_TOKEN, SLACK_APP_TOKEN and a key for the model.',
     )
     .addOption(config())
+    .addOption(new Option('--log <format>', 'default: text on a terminal, else json').choices(['json', 'text']))
     .option('--console', 'also serve the console to this machine, and print its link')
     .addOption(port())
     .addOption(showText())

@@ -36,7 +36,7 @@ function describe({ today, days, people, works }: SpendView): string {
   ];
   return [
     `Today: ${SPEND.today(today)}`,
-    ...(today.pausedSince === undefined ? [] : [SPEND.paused(localTime(today.pausedSince))]),
+    ...(today.pausedSince === undefined ? [] : [`Paused ${SPEND.paused(localTime(today.pausedSince))}`]),
     '',
     ...(days.length > 0 ? columns(rows) : [SPEND.none]),
     ...(days.some(({ cost }) => cost.unpriced > 0) ? ['', SPEND.unpriced] : []),

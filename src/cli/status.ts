@@ -1,5 +1,6 @@
 import { statusOf, type Status } from '../health/status.js';
 import { STATUS_LINES as SAY } from '../wording/operations.js';
+import { SPEND } from '../wording/spend.js';
 import { columns, localTime } from './looking.js';
 
 export interface StatusOptions {
@@ -39,12 +40,14 @@ function describe(found: Status): string[] {
 
 /** One line each. One with no value is left out. */
 function facts(found: Status): [name: string, value: string | undefined][] {
-  const { health, healthUrl, running, configurationError, storeError, trial, pending } = found;
+  const { health, healthUrl, running, configurationError, storeError, trial, today, pending } = found;
   return [
     ['Slack', health && SAY.slack(health)],
     ['Store', storeError ?? (health && SAY.store(health))],
     ['Configuration', configurationError ? SAY.broken(configurationError) : SAY.loaded],
     ['Trial', trial === undefined ? undefined : SAY.trial(trial)],
+    ['Paused', today?.pausedSince === undefined ? undefined : SPEND.paused(localTime(today.pausedSince))],
+    ['Spent today', today && SPEND.today(today)],
     ['Pending', SAY.pending(pending, running)],
     ['Health', running ? SAY.endpoint(healthUrl, health !== undefined) : undefined],
   ];

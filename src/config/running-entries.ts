@@ -49,9 +49,13 @@ export const CapsEntry = optional(
 );
 
 const PORT = 'must be a port from 1 to 65535';
+const SECONDS = 'must be a number of seconds, from 0.1 to 86400';
 export const HealthEntry = optional(
   z.strictObject(
-    { port: optional(z.int(PORT).min(1, PORT).max(65_535, PORT).optional(), undefined) },
+    {
+      port: optional(z.int(PORT).min(1, PORT).max(65_535, PORT).optional(), undefined),
+      alert_seconds: optional(z.number(SECONDS).min(0.1, SECONDS).max(86_400, SECONDS).optional(), undefined),
+    },
     like('{ port: 8787 }'),
   ),
   {},

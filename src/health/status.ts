@@ -13,6 +13,7 @@ import type { ReadTables } from '../persistence/store.js';
 import { permalink } from '../slack/links.js';
 import { masked } from '../sources/file-problem.js';
 import { Library } from '../sources/library.js';
+import { viewToday, type Today } from '../views/spend.js';
 import { ADVICE } from '../wording/operations.js';
 import { Health, healthUrl } from './health.js';
 import { findRuntime } from './note.js';
@@ -33,6 +34,8 @@ export interface Status {
   storeError?: string;
   /** Absent while the configuration cannot be loaded, and so is `withheld`. */
   trial?: boolean;
+  /** The pause, and the spend against the cap. Absent with no store, or while the configuration cannot be loaded. */
+  today?: Today;
   pending: number;
   stuck: { id: string; reason: StuckReason; since?: number; advice: string }[];
   uncertain: Uncertain[];
@@ -48,7 +51,7 @@ export interface Uncertain extends Pick<Doubt, 'id' | 'work' | 'since'> {
   advice: string;
 }
 
-type Stored = Pick<Status, 'pending' | 'stuck' | 'uncertain' | 'storeError'>;
+type Stored = Pick<Status, 'pending' | 'stuck' | 'uncertain' | 'storeError' | 'today'>;
 
 export async function statusOf(configFile: string, { readSources = true } = {}): Promise<Status> {
   const { value: config, error: reloadError } = attempt(() => reloadedConfig(configFile));
@@ -64,7 +67,9 @@ export async function statusOf(configFile: string, { readSources = true } = {}):
   if (!runtime) stored.stuck = stored.stuck.filter(({ reason }) => reason !== 'failing');
 
   const isWell = url === undefined || health?.ok === true;
-  const troubles = [configurationError, stored.storeError, stored.stuck[0], withheld?.[0]];
+  const { spent = 0, cap = Infinity, pausedSince } = stored.today ?? {};
+  const hold = pausedSince ?? (spent >= cap ? cap : undefined);
+  const troubles = [configurationError, stored.storeError, stored.stuck[0], withheld?.[0], hold];
   return {
     ok: runtime !== undefined && isWell && troubles.every((trouble) => trouble === undefined),
     running: runtime !== undefined,
@@ -113,7 +118,13 @@ async function fromStore(dataDir: string, config: Config | undefined): Promise<S
   try {
     const { stuckMs } = config?.patience ?? patienceOf();
     const { pending, stuck, uncertain } = survey({ store, now: systemClock.now(), stuckMs });
-    return { pending, stuck: stuck.map(stuckRow), uncertain: uncertain.map((doubt) => uncertainRow(store, doubt)) };
+    const today = config && viewToday(store, config.caps, systemClock.now());
+    return {
+      today,
+      pending,
+      stuck: stuck.map(stuckRow),
+      uncertain: uncertain.map((doubt) => uncertainRow(store, doubt)),
+    };
   } finally {
     await store.close();
   }

@@ -78,6 +78,7 @@ export const HandledInput = z.object({
     'set_aside',
     'trial',
     'held',
+    'alert',
   ]),
   notice: Text,
   revision: z.number(),
@@ -319,6 +320,12 @@ export const Effect = z.object({
 });
 export type Effect = z.infer<typeof Effect>;
 
+export const VERDICTS = ['sent', 'again', 'drop'] as const;
+
+/** The owner's word on a delivery whose outcome was unknown. */
+export const Settled = z.object({ as: z.enum(VERDICTS), by: z.string(), at: z.number() });
+export type Settled = z.infer<typeof Settled>;
+
 export const Receipt = z.object({
   key: z.string(),
   input: z.string(),
@@ -336,6 +343,7 @@ export const Receipt = z.object({
   deleted: z.boolean().optional(),
   reason: z.string().optional(),
   write: WriteReceipt.optional(),
+  settled: Settled.optional(),
 });
 export type Receipt = z.infer<typeof Receipt>;
 

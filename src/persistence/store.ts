@@ -7,6 +7,7 @@ import { digestTables } from './digest-records.js';
 import { followUpTables } from './follow-up-records.js';
 import { handoffTables } from './handoff-records.js';
 import { memoryTables } from './memory-records.js';
+import { operationsTables } from './operations-records.js';
 import { repairTables } from './repair-records.js';
 import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
@@ -165,6 +166,7 @@ export function createTables(open: (name: string) => Rows) {
     ...memoryTables(table),
     ...spendTables(table),
     ...upkeepTables(table),
+    ...operationsTables(table),
   };
 }
 

@@ -3,8 +3,7 @@ import { shortId } from '../actors/routing/references.js';
 import type { Hold } from '../actors/spend/caps.js';
 import type { ProposalRef } from '../persistence/action-records.js';
 import type { SpokenInput } from '../persistence/records.js';
-import type { Pause } from '../persistence/spend-records.js';
-import type { Writes } from '../persistence/store.js';
+import type { ReadTables, Writes } from '../persistence/store.js';
 import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GOALS, jobId } from '../wording/goals.js';
 import { COMMANDS as SAY } from '../wording/notices.js';
@@ -13,9 +12,12 @@ import { HOLDS } from '../wording/spend.js';
 import { WHY } from '../wording/why.js';
 import { phraseIn } from './command-words.js';
 import { byOwnerInDirect, setPause } from './pause-commands.js';
+import { settleCommand } from './settle-command.js';
 
 /** What a command can know. It is run on arrival, with no model and no place in the queue. */
 export interface CommandContext {
+  store: ReadTables;
+  now: number;
   author: string;
   isOwner: boolean;
   direct: boolean;
@@ -32,7 +34,6 @@ export interface CommandContext {
   work?: string;
   /** When the command was written. */
   at: number;
-  pause?: Pause;
   /** What would keep a request of the author's waiting. */
   hold?: Hold;
 }
@@ -140,6 +141,8 @@ export interface Given {
   isForOwner?: boolean;
   /** The job that it names. */
   job?: string;
+  /** Other Works that must be held still while it runs. */
+  partners?: (store: ReadTables) => string[];
   /** It may still come to nothing: "stop 2027" names no job. */
   run(context: CommandContext): CommandResult | undefined;
 }
@@ -175,7 +178,7 @@ export function commandIn(words: string, assistantName: string): Given | undefin
     case 'words': {
       const command = COMMANDS.find((one) => one.words.includes(phrase.words));
       // With its question mark, it is a question about the last answer, and the model's to take.
-      if (!command || (phrase.words === 'why' && words.includes('?'))) return undefined;
+      if (!command || (phrase.words === 'why' && words.includes('?'))) return settleCommand(phrase.words);
       return {
         isAboutWork: command.run === stop || command.run === status,
         isForOwner: command.who === byOwnerInDirect,

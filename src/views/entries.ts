@@ -8,6 +8,7 @@ import type { Effect, GoalInput, Input, Receipt, Turn } from '../persistence/rec
 import type { Fault } from '../persistence/repair-records.js';
 import type { ChoiceReceipt } from '../persistence/routing-records.js';
 import { CHANGES } from '../wording/change-views.js';
+import { settledBy } from '../wording/operations.js';
 import { ROUTING_HISTORY } from '../wording/routing-views.js';
 import { HISTORY } from '../wording/views.js';
 import { ChangeFacts, type Fact } from './change-facts.js';
@@ -142,8 +143,12 @@ export class Entries {
     const what = notice ? this.#whatIs(notice) : HISTORY.answer(hasParts ? part : 0);
     const fallback = isNarrowed && receipt.outcome === 'sent' ? notice?.rendered?.fallback : undefined;
     const posted = fallback ? new Labelled(fallback, [PUBLIC]) : notice?.payload;
-    const summary = HISTORY.receipt(receipt, what, Boolean(fallback));
+    const summary = HISTORY.receipt(receipt, what, Boolean(fallback)) + this.#byHand(receipt);
     return { kind: 'receipt', at, summary, text: this.viewer.message(posted), receipt };
+  }
+
+  #byHand({ settled }: Receipt): string {
+    return settled ? settledBy(this.viewer.name('person', settled.by).name, settled.as) : '';
   }
 
   #whatIs(effect: Effect): string {
@@ -159,7 +164,8 @@ export class Entries {
     return {
       kind: 'receipt',
       at: receipt.at,
-      summary: CHANGES.ended(CHANGES.result(ended, receipt), write && CHANGES.subject(write.action)),
+      summary:
+        CHANGES.ended(CHANGES.result(ended, receipt), write && CHANGES.subject(write.action)) + this.#byHand(receipt),
       facts: effect && write && this.#facts.ofWrite(write, effect.requester, receipt),
       request: effect?.request?.id,
       // The read-back is a List's content, so it is among the facts or nowhere.

@@ -102,8 +102,9 @@ export const KEY_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'caps.per_person': 'For each person: US dollars a day, or the word none, which is the default.',
   'caps.people': 'Caps for named people, in place of per_person.',
   'caps.people.*': 'US dollars a day, or the word none.',
-  health: 'The health endpoint, on loopback.',
-  'health.port': 'Its port.',
+  health: "The health endpoint, on loopback, and the owner's alerts.",
+  'health.port': 'Its port. By default, a free one.',
+  'health.alert_seconds': 'How long a trouble must last before the owner is told of it. By default, 60.',
   retention: 'How long finished conversations are kept. By default, for ever.',
   'retention.days': 'A number of days.',
 

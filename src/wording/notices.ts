@@ -74,6 +74,7 @@ export const COMMANDS = {
     '- `correction: <what is right>`: correct my last answer',
     '- `remember <fact>`, `forget <ID>`, `what do you remember`: if memory is on',
     '- `digest`, `repaired <ID>`: for my owner, what is finished, waiting or failed, and closing a repair item',
+    "- `settle`: for my owner, by DM: end a delivery that I can't confirm",
   ],
   stopped: (n: number) => (n === 0 ? 'There is nothing to stop.' : `Stopped. I have dropped ${count(n)}.`),
   withdrew: (n: number) => `Withdrawn. ${n === 1 ? 'Your proposal' : `Your ${n} proposals`} can no longer be approved.`,

@@ -23,7 +23,7 @@ export const SPEND = {
     cap === undefined
       ? `${dollars(spent)}, with no daily cap`
       : `${dollars(spent)} of the daily cap of ${dollars(cap)}${spent >= cap ? '. Requests wait until midnight UTC, or until caps.daily is raised' : ''}`,
-  paused: (since: string) => `Paused since ${since}. The owner ends that by saying "resume" in a DM.`,
+  paused: (since: string) => `since ${since}. The owner ends that by saying "resume" in a DM.`,
   none: 'No use of a model is on record for these days.',
   unpriced:
     'Cost leaves out tokens with no price, and caps count them at a stand-in price. Set model.price to make both exact.',

@@ -70,6 +70,7 @@ const HANDLED: Record<HandledInput['reason'], string> = {
   queue_full: 'wrote while the queue was full',
   trial: 'asked, and was turned away by the trial',
   held: 'is told of a pause or a spending cap',
+  alert: 'is alerted to something that needs attention',
   set_aside: 'is told of a Work that was set aside',
 };
 

@@ -106,7 +106,7 @@ test('the owner alone can pause, by DM. It outlasts a kill, holds approvals too,
 
   await w.restart();
   expect(await w.tell(founder, 'pause')).toContain('paused already');
-  expect(await lookingAt(w).run('spend')).toContain('Paused since');
+  expect(await lookingAt(w).run('status')).toMatch(/needs attention.*Paused since .*\nSpent today \$/s);
   expect([w.model.requests.length, w.writes(), (await w.work(kept))!.state]).toEqual([1, [], 'queued']);
 
   expect(await w.tell(founder, 'resume')).toMatch(/^Resumed\./);

@@ -22,6 +22,7 @@ export const BY_OWNER = [
   'goals',
   'goalStates',
   'charges',
+  'doubts',
 ] as const satisfies Name[];
 
 /** Their rows go with a Work too, and are found in other ways. */
@@ -38,7 +39,17 @@ export const BY_REFERENCE: readonly Name[] = [
 ];
 
 export const KEPT: Record<string, readonly Name[]> = {
-  'They hold only what is under way': ['unfinished', 'openGoals', 'trunks', 'lapses', 'drafts', 'claims', 'erasures'],
+  'They hold only what is under way': [
+    'unfinished',
+    'openGoals',
+    'trunks',
+    'lapses',
+    'drafts',
+    'claims',
+    'erasures',
+    'snags',
+    'episodes',
+  ],
   'They keep an old message from being answered again': ['links', 'threads', 'removed', 'cursors', 'times', 'restores'],
   'They say how rooms and people are now': ['rooms', 'names', 'narrowed', 'owners', 'ownerRooms', 'ownerNames'],
   'Memory is kept until it is forgotten': ['memories', 'memoryChanges', 'forgottenSeeds', 'memoryCopies'],
