@@ -7,9 +7,9 @@ import { following } from './signals.js';
 export interface RuntimeOptions extends Additions {
   /** The path of a `threadwork.yaml`. */
   config: string;
-  /** Where tokens and addresses are read. By default `process.env`. */
+  /** Where tokens and addresses are read. By default `process.env`. No `.env` is read. */
   env?: Environment;
-  /** By default JSON lines on standard error. */
+  /** By default standard error: text on a terminal, and otherwise JSON lines. */
   log?: Log;
   /** Stops it, even while it is still waiting for Slack at the start. */
   signal?: AbortSignal;
