@@ -132,7 +132,12 @@ export class Admission {
     const own = goals.filter(({ requester }) => requester === message.author);
     const command = commandIn(message.words, this.parts.assistantName);
     const isCommand = mayBeCommand(message, link) || (command?.isAboutWork && own.length > 0);
-    const result = isCommand && command?.run(commandContext(this.parts, this.#standing, message, circumstances));
+    const result =
+      isCommand &&
+      command?.run({
+        ...commandContext(this.parts, this.#standing, message, circumstances),
+        isAsked: isAsked || before.asked === message.author,
+      });
     if (result) {
       const handled = handledInput(this.parts.channel, message, result.explains ? 'why' : 'command', {
         markdown: result.reply,

@@ -35,9 +35,9 @@ export async function triage(parts: TriageParts, at: AtDesk, isNew: boolean): Pr
     input.kind === 'request' || linkOf(store, input.destination).soleSpeaker === input.author || isNamedCancel(words);
   const commanded = isOurs && (await runCommand(parts, at, words));
   if (commanded) return withRoutingNote(parts, job.work, input, commanded);
-  const capped = parts.holds.giveWay(job.work, input, isOurs);
-  if (capped) return capped;
-  return (isNew ? await router.byChoice(at) : undefined) ?? desk.bind({ ...at, input: reread(store, job.work, input) });
+  const giveWay = () => parts.holds.giveWay(job.work, input, isOurs);
+  const routed = isNew ? ((await giveWay()) ?? (await router.byChoice(at))) : undefined;
+  return routed ?? (await desk.bind({ ...at, input: reread(store, job.work, input) })) ?? giveWay();
 }
 
 async function runCommand(parts: TriageParts, at: AtDesk, words: string): Promise<Outcome | undefined> {

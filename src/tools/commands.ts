@@ -32,6 +32,8 @@ export interface CommandContext {
   followUps: readonly string[];
   /** The thread's Work, if it has had a request. */
   work?: string;
+  /** The assistant has put a question to the author, and has no answer yet. */
+  isAsked?: boolean;
   /** When the command was written. */
   at: number;
   /** What would keep a request of the author's waiting. */
@@ -184,7 +186,9 @@ export function commandIn(words: string, assistantName: string): Given | undefin
         isForOwner: command.who === byOwnerInDirect,
         run(context) {
           const refusal = command.who(context);
-          return refusal === undefined ? command.run(context) : { reply: refusal };
+          if (refusal === undefined) return command.run(context);
+          // "Pause or go on?" may be answered with a word that would be no command of theirs.
+          return context.isAsked ? undefined : { reply: refusal };
         },
       };
     }

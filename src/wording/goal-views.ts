@@ -20,7 +20,7 @@ const EVENTS = new Map(
     failed: 'It ends with no result',
     stalled: 'Its worker made no progress, and was stopped',
     scope_changed: 'What its worker had read has changed, or may no longer be read',
-    retry_later: 'A passing failure',
+    retry_later: 'A passing failure, a pause or a cap',
     withdrawn: 'Its request is gone',
     stopped: 'Its worker has stopped',
   } satisfies Record<GoalEvent['type'], string>),

@@ -41,7 +41,7 @@ export const HOLDS = {
     person: `You're at your spending cap for today, and I go on ${TOMORROW}.`,
   } satisfies Record<Hold['why'], string>,
   waiting: (n: number) => `I'm keeping ${n === 1 ? '1 message' : `${n} messages`} here.`,
-  gaveWay: `You've reached your spending cap for today, and more is waiting in this thread, so I haven't answered that. Please ask again ${TOMORROW}.`,
+  gaveWay: `You've reached your spending cap for today, and more is waiting in this thread, so I haven't answered you here. Please ask again ${TOMORROW}.`,
   dailyToOwner: (cap: number) =>
     `I've reached today's spending cap of ${dollars(cap)}. Requests are kept, and I'll answer them after midnight UTC. To go on sooner, raise \`caps.daily\` in my configuration. \`threadwork spend\` shows where it went, and whether \`model.price\` needs setting.`,
   /** Their mention comes first. */

@@ -8,6 +8,7 @@ import { STORE_FORMAT } from '../../src/persistence/store.js';
 import { threadwork } from '../support/command.js';
 import { startTasks, TASKS } from '../support/tasks.js';
 import { PEOPLE, PRICE } from '../support/world.js';
+import { lookingAt } from '../views/looking.js';
 
 const FORMATS = Array.from({ length: STORE_FORMAT }, (_, index) => index + 1);
 
@@ -85,18 +86,34 @@ test.each(FORMATS.slice(2))(
   },
 );
 
-test('in a store of format 4, follow-ups fall due, an item is remembered, and a repair item is open', async () => {
-  const { w, threads, writtenAt } = await opened(4, { memory: { read: true } });
-  const made = () => w.replies(threads.later).filter((text) => text.includes('Following up'));
-  w.list.change(TASKS.seating, { todo_completed: true });
-  await w.restartLater(writtenAt - Date.now() + 3 * 86_400_000);
-  await expect
-    .poll(made)
-    .toEqual([/Still open: .*badges/, /Now done: .*seating/].map((said) => expect.stringMatching(said)));
-  w.write({ 'docs/venue.md': '# Venue\n\nThe hall has burnt down.' });
-  await expect.poll(() => made()[2]).toContain('has changed');
+test.each(FORMATS.slice(3))(
+  'in a store of format %i, follow-ups fall due, an item is remembered, and a repair item is open',
+  async (format) => {
+    const { w, threads, writtenAt } = await opened(format, { memory: { read: true } });
+    const made = () => w.replies(threads.later).filter((text) => text.includes('Following up'));
+    w.list.change(TASKS.seating, { todo_completed: true });
+    await w.restartLater(writtenAt - Date.now() + 3 * 86_400_000);
+    await expect
+      .poll(made)
+      .toEqual([/Still open: .*badges/, /Now done: .*seating/].map((said) => expect.stringMatching(said)));
+    w.write({ 'docs/venue.md': '# Venue\n\nThe hall has burnt down.' });
+    await expect.poll(() => made()[2]).toContain('has changed');
 
-  const { reply } = await w.exchange(threads.later.conversation, PEOPLE.crew, 'what do you remember');
-  expect(reply).toMatch(/dock code is 4417.*Fran Founder/);
-  expect((await threadwork(['repairs', '--config', w.configFile])).out).toContain('sound.md');
+    const { reply } = await w.exchange(threads.later.conversation, PEOPLE.crew, 'what do you remember');
+    expect(reply).toMatch(/dock code is 4417.*Fran Founder/);
+    expect((await threadwork(['repairs', '--config', w.configFile])).out).toContain('sound.md');
+  },
+);
+
+test('in a store of format 5, what was spent still counts, and an uncertain delivery is listed', async () => {
+  const { w, threads, writtenAt } = await opened(5, { caps: { daily: 2 } });
+  await (await openStore(join(w.dir, 'data'))).close();
+  const { json, run } = lookingAt(w);
+  expect(await run('show', (await w.work(threads.later))!.id)).toContain('Spend $2.00 for 1,000,000 tokens');
+  const { today, uncertain } = await json('status', '--no-sources');
+  expect(today).not.toHaveProperty('pausedSince');
+  expect(uncertain).toMatchObject([{ work: (await w.work(threads.uncertain_delivery))!.id }]);
+
+  await w.restartLater(writtenAt - Date.now());
+  await expect.poll(() => w.directTo(PEOPLE.founder).at(-1)).toContain('spending cap of $2.00');
 });

@@ -8,6 +8,8 @@ const { founder, treasurer, producer, crew } = PEOPLE;
 const { general, finance, production } = ROOMS;
 const DAY_MS = 86_400_000;
 
+const isWorker = ({ body }) => body.tools.some(({ name }) => name === 'ask');
+
 /** At the default model's price. */
 const costing = (dollars, move) => ({ ...move, usage: { input_tokens: dollars * 500_000, output_tokens: 0 } });
 
@@ -68,19 +70,60 @@ test("a person's cap holds up that person alone, and raising it lets them go on"
   w.ask(general, crew, 'three', shared);
   for (const words of ['four', 'five']) await w.exchange(general, producer, words, shared);
   expect(w.replies(shared).slice(1)).toEqual([
-    expect.stringMatching(`^<@${crew}> .* so I haven't answered that`),
+    expect.stringMatching(`^<@${crew}> .* so I haven't answered you here`),
     expect.stringContaining('four'),
     expect.stringContaining('five'),
   ]);
   expect([...w.model.about('two'), ...w.model.about('three')]).toEqual([]);
+
+  await w.exchange(general, founder, 'digest');
+  expect(w.directTo(founder)[1]).toMatch(/\*Failed\*.*three.*couldn't answer/s);
 
   w.configure({ caps: { ...caps, per_person: 5 } });
   await w.atRest(own);
   expect([w.replies(own).length, w.replies(own)[1], w.directTo(founder).length]).toEqual([
     2,
     expect.stringContaining('two'),
-    1,
+    2,
   ]);
+});
+
+test('each capped person hears of their own cap, and an untagged message that was kept never ends unexplained', async () => {
+  const w = await start({ caps: { per_person: 1, people: { producer: 0 } } });
+  const thread = await w.exchange(general, crew, 'one');
+  w.say(general, crew, 'two', thread);
+  await w.posted(thread, 2);
+  w.say(general, crew, 'three', thread);
+  w.ask(general, producer, 'four', thread);
+  await w.posted(thread, 3);
+  await w.exchange(general, treasurer, 'five', thread);
+  const outcomes = w.replies(thread).map((text) => text.replace(/ You've.*(keeping|haven't answered).*/, ' $1'));
+  expect(outcomes.slice(1, 3)).toEqual([`<@${crew}> keeping`, `<@${producer}> keeping`]);
+  expect(outcomes.slice(3).toSorted()).toEqual([
+    `<@${producer}> haven't answered`,
+    `<@${crew}> haven't answered`,
+    expect.stringContaining('five'),
+  ]);
+  expect(w.directTo(founder)).toEqual([expect.stringContaining('$1.00'), expect.stringContaining('$0.00')]);
+});
+
+test("someone at their cap can answer another's job, even with a word that is a command of the owner's", async () => {
+  const w = await start({ timing: { settle_seconds: 0.3, amend_seconds: 3600 }, caps: { people: { treasurer: 0 } } });
+  w.model.broker = () => 'queue';
+  w.model.script = (request) => {
+    if (!isWorker(request)) return say('Soon.');
+    return /\bresume\b/.test(request.raw)
+      ? say('Resumed, as Tess said.')
+      : use('ask', { question: 'Go on?', person: 'Tess' });
+  };
+  const thread = await w.exchange(general, crew, 'research the campaign');
+  w.say(general, treasurer, `<@${producer}> I decide that`, thread);
+  w.model.broker = () => 'ack';
+  w.ask(general, crew, 'go ahead', thread);
+  expect((await w.posted(thread, 3)).join()).toContain('Go on?');
+  await w.atRest(thread);
+  w.ask(general, treasurer, 'resume', thread);
+  expect((await w.posted(thread, 5)).join()).toContain('as Tess said');
 });
 
 test('the owner alone can pause, by DM. It outlasts a kill, holds approvals too, and loses nothing', async () => {
@@ -133,7 +176,6 @@ test('every call is charged to its turn, Work and person, and a job stops at the
   const task = await w.exchange(general, crew, 'I have printed the badges');
   expect(w.confirmations()).toHaveLength(1);
 
-  const isWorker = ({ body }) => body.tools.some(({ name }) => name === 'ask');
   const steps = () => w.model.requests.filter(isWorker).length;
   w.model.broker = () => 'queue';
   w.model.script = (request) => {

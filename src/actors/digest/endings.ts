@@ -24,5 +24,5 @@ function failureIn({ key, outcome, write }: Receipt): Failure | undefined {
   if (outcome === 'unknown') return 'unknown';
   if (write) return ['done', 'already', 'withdrawn'].includes(write.result) ? undefined : 'not_changed';
   if (outcome !== 'sent') return 'not_posted';
-  return /#(?:failed|gave-up)$/.test(key) ? 'no_answer' : undefined;
+  return /#(?:failed|gave-up|capped)$/.test(key) ? 'no_answer' : undefined;
 }

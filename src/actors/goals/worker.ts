@@ -1,4 +1,4 @@
-import type { Policy } from '../../access/policy.js';
+import { outsideTrial, type Policy } from '../../access/policy.js';
 import { backoffMs } from '../../clock.js';
 import type { Log } from '../../log.js';
 import type { GoalFailure, GoalResult } from '../../machines/goal-protocol.js';
@@ -220,13 +220,15 @@ export class Worker {
   }
 
   #speakers(work: string, { thread }: Goal) {
-    const { store, channel } = this.parts;
+    const { store, channel, policy } = this.parts;
     const said = inputsWhere(store, work, (input) => isSaid(input) && isSameThread(input.destination, thread), {
       limit: SPEAKERS_REACH,
     });
+    // The answer of someone outside the trial would never be taken.
+    const authors = said.filter(isSaid).map(({ author }) => author);
     return profilesOf(
       channel,
-      said.filter(isSaid).map(({ author }) => author),
+      authors.filter((author) => !outsideTrial(policy(), author)),
     );
   }
 }

@@ -2,15 +2,17 @@ import type { Clock } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
 import type { Log } from '../../log.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
-import { needsTurn, type SpokenInput } from '../../persistence/records.js';
+import { needsTurn, wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
 import { HOLDS } from '../../wording/spend.js';
 import type { Channel } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import { isGoal } from '../goals/goal-actor.js';
+import { knownGoal } from '../goals/trunk.js';
 import type { Outcome } from '../job.js';
 import { capReached, pauseIn, type Caps, type Hold } from './caps.js';
 import type { Meter } from './meter.js';
-import { nameOf, pendingIn, tellOf, tellOfPerson, type TellingParts } from './telling.js';
+import { nameOf, pendingIn, tellOf, tellOwner, type TellingParts } from './telling.js';
 
 /** A hold ends by a command, an edit of the configuration or midnight. One look notices them all. */
 export const LOOK_MS = 1000;
@@ -60,7 +62,7 @@ export class Holds {
   until(id: string, signal: AbortSignal): Promise<void> | undefined {
     const hold = this.#on(id);
     if (!hold) return undefined;
-    this.#telling(id, tellOf(this.parts, id, hold));
+    this.#tell(id, hold);
     return new Promise((release) => {
       this.#waiting.set(id, { hold, signal, release });
       this.#lookSoon();
@@ -70,16 +72,22 @@ export class Holds {
   /** A held Work may have gained a message, whose author is to be told too. */
   committed(work: string): void {
     const hold = this.isHeld(work) && this.#on(work);
-    if (hold) this.#telling(work, tellOf(this.parts, work, hold));
+    if (hold) this.#tell(work, hold);
   }
 
   /** One person's cap holds up nobody else. With others waiting behind it, their message ends with the reason. */
-  giveWay(work: string, input: SpokenInput, isOurs: boolean): Outcome | undefined {
-    const hold = this.onPerson(input.author);
+  async giveWay(work: string, input: SpokenInput, isOurs: boolean): Promise<Outcome | undefined> {
+    const { channel, tell } = this.parts;
+    const { author, destination } = input;
+    const hold = this.onPerson(author);
     if (hold?.why !== 'person' || this.#isAllCapped(work)) return undefined;
-    this.#telling(work, tellOfPerson(this.parts, input.author, hold));
-    const notice = noticeText(this.parts.channel, { mention: [input.author], markdown: HOLDS.gaveWay });
-    return deliver('failed', work, isOurs ? [noticeEffect(causeOf(input), 'capped', notice)] : []);
+    await tellOwner(this.parts, author, hold);
+    const notice = { mention: [author], markdown: HOLDS.gaveWay };
+    if (isOurs) return deliver('gave_up', work, [noticeEffect(causeOf(input), 'capped', noticeText(channel, notice))]);
+    // It may only be talk among people, so that gets one notice in a thread, and not one a line.
+    const name = `${nameOf(hold)}/${author}/${destination.conversation}/${destination.thread}`;
+    await tell(name, 'held', author, destination, notice);
+    return { result: { type: 'silent' } };
   }
 
   stop(): void {
@@ -100,11 +108,15 @@ export class Holds {
   }
 
   #isAllCapped(work: string): boolean {
-    return pendingIn(this.parts.store, work).every((input) => needsTurn(input) && this.onPerson(input.author));
+    const { store } = this.parts;
+    const isCapped = (input: Input) => needsTurn(input) && this.onPerson(input.author) && !answersJob(store, input);
+    return pendingIn(store, work).every(isCapped);
   }
 
-  #telling(work: string, told: Promise<void>): void {
-    told.catch((error: unknown) => this.parts.log.error({ work, error }, 'Those kept waiting could not be told'));
+  #tell(work: string, hold: Hold): void {
+    tellOf(this.parts, work, hold, (person) => this.onPerson(person)).catch((error: unknown) =>
+      this.parts.log.error({ work, error }, 'Those who are kept waiting could not be told'),
+    );
   }
 
   #lookSoon(): void {
@@ -121,4 +133,14 @@ export class Holds {
       this.#lookSoon();
     });
   }
+}
+
+/** That needs no model, and the job goes on at its requester's cost. */
+function answersJob(store: ReadTables, input: Input): boolean {
+  if (!wantsTurn(input)) return false;
+  const { conversation, thread } = input.destination;
+  return store.threadGoals.listIntact([conversation, thread]).some((id) => {
+    const goal = knownGoal(store, id);
+    return goal?.state === 'blocked' && goal.asked === input.author && goal.requester !== input.author;
+  });
 }

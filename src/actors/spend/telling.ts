@@ -24,27 +24,37 @@ export function pendingIn({ works, inputs }: ReadTables, work: string): Input[] 
   return pendingInputs(works.require([work]).context).map((id) => inputs.require([work, id]));
 }
 
-/** Tells those who are kept waiting, and of a cap the owner too. */
-export async function tellOf({ store, policy, tell }: TellingParts, id: string, hold: Hold): Promise<void> {
-  const name = nameOf(hold);
-  const owner = policy().owner.account;
-  const askers = askersIn(store, id);
-  for (const [person, thread] of askers)
-    await tell(`${name}/${person}`, 'held', person, thread, { mention: [person], markdown: HOLDS.kept[hold.why] });
-  if (!owner || hold.why === 'paused') return;
-  if (hold.why === 'daily')
-    return tell(name, 'held', owner, { person: owner }, { markdown: HOLDS.dailyToOwner(hold.cap) });
-  for (const person of askers.keys()) await tellOfPerson({ policy, tell }, person, hold);
+/** Tells those who are kept waiting, each of their own hold, and of a cap the owner too. */
+export async function tellOf(
+  parts: TellingParts,
+  id: string,
+  hold: Hold,
+  onPerson: (person: string) => Hold | undefined,
+): Promise<void> {
+  const askers = [...askersIn(parts.store, id)].map(([person, thread]) => ({
+    person,
+    thread,
+    own: onPerson(person) ?? hold,
+  }));
+  for (const { person, thread, own } of askers) {
+    const notice = { mention: [person], markdown: HOLDS.kept[own.why] };
+    await parts.tell(`${nameOf(own)}/${person}`, 'held', person, thread, notice);
+    if (own.why === 'person') await tellOwner(parts, person, own);
+  }
+  if (hold.why === 'daily') await tellOwner(parts, undefined, hold);
 }
 
-export async function tellOfPerson(
-  { policy, tell }: Omit<TellingParts, 'store'>,
-  person: string,
+/** Of one person's cap, or with no `person` of the daily one. */
+export async function tellOwner(
+  { policy, tell }: TellingParts,
+  person: string | undefined,
   hold: Hold & { cap: number },
 ) {
   const owner = policy().owner.account;
-  const notice = { mention: [person], markdown: HOLDS.personToOwner(hold.cap) };
-  if (owner) await tell(`${nameOf(hold)}/${person}/owner`, 'held', owner, { person: owner }, notice);
+  const notice = person
+    ? { mention: [person], markdown: HOLDS.personToOwner(hold.cap) }
+    : { markdown: HOLDS.dailyToOwner(hold.cap) };
+  if (owner) await tell(`${nameOf(hold)}/${person ?? 'all'}/owner`, 'held', owner, { person: owner }, notice);
 }
 
 /** Those who expect to hear now, each with a thread. Talk among others, and what falls due by itself, just waits. */
