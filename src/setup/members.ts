@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { INIT } from '../wording/init.js';
 import { oneLine, refuse } from './dialogue.js';
+import { itemsIn } from './flags.js';
 
 const text = z.string().catch('').transform(oneLine);
 const flag = z.boolean().catch(false);
@@ -51,26 +52,45 @@ export function isPerson({ standing }: Account): boolean {
   return standing === 'member' || standing === 'guest';
 }
 
-const folded = (name: string) => oneLine(name).normalize('NFKC').toLowerCase();
+/** A phone types a curled apostrophe, and a terminal a straight one. */
+const folded = (name: string) => oneLine(name).normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'");
+const namesOf = ({ name, displayName, username }: Account) => [name, displayName, username].map(folded);
+
+/** For a search, whose results a person still picks from. */
+export const unaccented = (text: string) => folded(text).normalize('NFD').replace(/\p{M}/gu, '');
 
 export function namesakesOf(person: Account, accounts: readonly Account[]): Account[] {
   return accounts.filter((one) => one !== person && isPerson(one) && folded(one.name) === folded(person.name));
 }
 
-/** By ID, or by a whole name that one person alone has. Anyone can take any name, so none outranks another. */
-export function findPerson(accounts: readonly Account[], written: string): Account {
+/** The account with this ID, or else all that have this whole name. Anyone can take any name, so none outranks another. */
+export function accountsNamed(accounts: readonly Account[], written: string): Account[] {
   const wanted = folded(written).replace(/^@/, '');
   const byId = accounts.filter(({ id }) => id.toLowerCase() === wanted);
-  const namesOf = ({ name, displayName, username }: Account) => [name, displayName, username].map(folded);
   // Someone who takes an ID for a name must not be bound in place of a mistyped one.
   const mayBeName = wanted !== '' && !/^[UW][A-Z\d]*\d[A-Z\d]*$/.test(written.trim());
-  const matches = byId.length > 0 ? byId : accounts.filter((one) => mayBeName && namesOf(one).includes(wanted));
+  return byId.length > 0 ? byId : accounts.filter((one) => mayBeName && namesOf(one).includes(wanted));
+}
+
+export function findPerson(accounts: readonly Account[], written: string): Account {
+  const matches = accountsNamed(accounts, written);
   const people = matches.filter(isPerson);
   if (people.length > 1) refuse(INIT.ambiguous(oneLine(written), people));
   if (people[0]) return people[0];
   if (matches[0]) refuse(INIT.notAPerson(matches[0]));
-  const near = accounts.filter((one) => wanted && isPerson(one) && namesOf(one).some((name) => name.includes(wanted)));
-  return refuse(INIT.nobody(oneLine(written), near.slice(0, 5)));
+  const part = unaccented(written).replace(/^@/, '');
+  const isNear = (one: Account) => part && namesOf(one).some((name) => unaccented(name).includes(part));
+  return refuse(INIT.nobody(oneLine(written), accounts.filter(isPerson).filter(isNear).slice(0, 5)));
+}
+
+/** The members of a list. "Lee, Morgan" may be meant as one person, and must not be taken for two others. */
+export function membersIn(list: string, accounts: readonly Account[]): string[] {
+  const joined = (text: string) => `,${itemsIn(folded(text).replaceAll('@', '')).join()},`;
+  const whole = joined(list);
+  const split = accounts.filter((one) =>
+    namesOf(one).some((name) => itemsIn(name).length > 1 && whole.includes(joined(name))),
+  );
+  return split.length > 0 ? refuse(INIT.commaInName(split)) : itemsIn(list);
 }
 
 /** Each person's name in the configuration. Those who would share one all get their ID after it. */

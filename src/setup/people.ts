@@ -3,7 +3,7 @@ import { Name } from '../config/fields.js';
 import { describeAccount, INIT } from '../wording/init.js';
 import { fromFlag, refuse, type Dialogue, type Questions } from './dialogue.js';
 import { itemsIn, pairIn, type InitFlags } from './flags.js';
-import { findPerson, isPerson, keysFor, namesakesOf, type Account } from './members.js';
+import { findPerson, isPerson, keysFor, membersIn, namesakesOf, type Account } from './members.js';
 
 export interface Team {
   owner: Account;
@@ -35,7 +35,12 @@ type Given = Partial<Omit<Team, 'people'>> & { people?: Account[]; keys: Map<Acc
 async function flagged(flags: PeopleFlags, accounts: readonly Account[]): Promise<Given> {
   const keys = new Map<Account, string>();
   const byKey = (key: string) => [...keys].find(([, one]) => one === key.toLowerCase())?.[0];
-  const find = (written: string) => byKey(written) ?? findPerson(accounts, written);
+  // Whoever calls themselves Owner or Team in Slack is not who that word means.
+  const find = (written: string) =>
+    byKey(written) ??
+    (BUILT_IN_LABELS.includes(written.trim().toLowerCase())
+      ? refuse(INIT.notAName(written.trim()))
+      : findPerson(accounts, written));
   const bind = (written: string) => {
     const [name, member = ''] = pairIn(written) ?? [];
     if (name === undefined) return find(written);
@@ -50,16 +55,18 @@ async function flagged(flags: PeopleFlags, accounts: readonly Account[]): Promis
   // Names are given before any is used, so that the order of the flags does not matter.
   const naming = (written: string) => written.includes('=');
   await read('--person', flags.person, (all) => all.filter(naming).map(bind));
+  const owner = await read('--owner', flags.owner, bind);
+  const holder = (written: string) => (written.toLowerCase() === OWNER && owner ? owner : find(written));
   return {
     keys,
-    owner: await read('--owner', flags.owner, bind),
+    owner,
     people: await read('--person', flags.person, (all) => all.map(bind)),
     labels: await read('--label', flags.label, (all) => {
       const labels = new Map<string, Account[]>();
       for (const written of all) {
         const [name = '', holders = ''] = pairIn(written) ?? [];
         if (itemsIn(holders).length === 0) refuse(INIT.labelShape);
-        labels.set(newLabel(name, labels), [...new Set(itemsIn(holders).map(find))]);
+        labels.set(newLabel(name, labels), [...new Set(membersIn(holders, accounts).map(holder))]);
       }
       return labels;
     }),
@@ -67,7 +74,7 @@ async function flagged(flags: PeopleFlags, accounts: readonly Account[]): Promis
       all.map(find).map((one) => (one.standing === 'guest' ? one : refuse(INIT.notAGuest(one)))),
     ),
     directMessages: await read('--dm', flags.dm, (written) => {
-      const items = itemsIn(written).filter((item) => item.toLowerCase() !== OWNER);
+      const items = membersIn(written, accounts).filter((item) => item.toLowerCase() !== OWNER);
       return items.some((item) => item.toLowerCase() === TEAM) ? onlyTeam(items) : items.map(find);
     }),
   };

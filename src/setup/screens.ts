@@ -4,6 +4,7 @@ import { ThreadworkError } from '../errors.js';
 import { printable } from '../text.js';
 import { INIT } from '../wording/init.js';
 import { Cancelled, oneLine, type Accept, type Choice, type Dialogue, type Questions } from './dialogue.js';
+import { unaccented } from './members.js';
 
 export const CANCELLED_STATUS = 130;
 const ROWS_SHOWN = 8;
@@ -118,10 +119,10 @@ async function answer<T>(prompt: Promise<T | Cancel>): Promise<T> {
 
 /** Every word, in any order, with or without accents. */
 function filter(search: string, { label = '' }: { label?: string }): boolean {
-  const folded = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
-  return folded(search)
-    .split(/\s+/)
-    .every((word) => folded(label).includes(word));
+  const text = unaccented(label);
+  return unaccented(search)
+    .split(' ')
+    .every((word) => text.includes(word));
 }
 
 /** Breaks lines between words, and keeps each one's indent. A terminal would break them anywhere, across the guide. */

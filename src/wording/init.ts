@@ -154,6 +154,9 @@ export const INIT = {
       `Nobody in this workspace is "${name}". Give a member ID or a whole name${near.length > 0 ? ', such as:' : '.'}`,
       near.map(describeAccount),
     ),
+  commaInName: (people: readonly Account[]) =>
+    listed('Commas separate people, and this name has one in it. Give member IDs:', people.map(describeAccount)),
+  notAName: (word: string) => `${word} is an audience, not a person. Give a member ID or a whole name.`,
   notAPerson: ({ id, name, standing }: Account) =>
     `${name} (${id}) is ${standing === 'app' ? 'an app' : standing === 'external' ? 'from another organisation' : 'deactivated'}. Name an active person of this workspace.`,
   notAGuest: ({ id, name }: Account) => `${name} (${id}) is a full member, and reads team material already.`,

@@ -39,6 +39,14 @@ test('flags bind people by ID, by whole name, or by the name that another flag g
   });
 });
 
+test('the word owner means the owner, whoever has taken that name, and either apostrophe will do', async () => {
+  const { fromFlags, slack, config } = await desk();
+  slack.addUser('U0OTHER001', 'Owner');
+  slack.addUser('U0OTHER002', 'Ann O’Neil');
+  await fromFlags({ label: ["hr=Owner,Ann O'Neil"] });
+  expect(config().labels).toEqual({ hr: ['fran-founder', 'ann-o-neil'] });
+});
+
 test.for<[object, RegExp]>([
   [{ owner: undefined, provider: undefined, source: 'docs' }, /--owner.*\n.*--provider.*\n.*--audience/],
   [{ provider: 'openai' }, /--model/],
@@ -54,6 +62,10 @@ test.for<[object, RegExp]>([
   [{ label: ['finance'] }, /--label: Write a label with its readers/],
   [{ label: ['Team=Pat Producer'] }, /built in/],
   [{ label: ['a=Pat Producer', 'A=Gus Guest'] }, /already/],
+  [{ label: ['a=Pat Producer,lee ,morgan'] }, /--label: Commas separate people.*\n.*U0COMMA001 Lee, Morgan/],
+  [{ dm: 'Lee, Morgan' }, /--dm: Commas separate people/],
+  [{ label: ['a=Team'] }, /--label: Team is an audience/],
+  [{ person: ['Zoe Angstrom'] }, /--person: Nobody.*\n.*U0ACCENT01 Zoë Ångström/],
   [{ teamGuest: ['Pat Producer'] }, /full member/],
   [{ dm: 'team,Gus Guest' }, /team alone/],
   [{ list: [TASK_LIST] }, /--list: Write a List with its audience/],
@@ -71,6 +83,8 @@ test.for<[object, RegExp]>([
   slack.addUser('U0OTHER001', 'Other', { is_restricted: true, profile: { display_name: 'casey crew' } });
   slack.addUser('U0OTHER002', 'U0MISTYPE1');
   slack.addUser('U0GONE0001', 'Gone Away', { deleted: true });
+  const odd = { U0COMMA001: 'Lee, Morgan', U0LEE00001: 'Lee', U0MORGAN01: 'Morgan', U0TEAM0001: 'Team' };
+  for (const [id, name] of Object.entries({ ...odd, U0ACCENT01: 'Zoë Ångström' })) slack.addUser(id, name);
   await expect(fromFlags(flags)).rejects.toMatchObject({
     name: 'ThreadworkError',
     message: expect.stringMatching(cause),
