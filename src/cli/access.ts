@@ -31,7 +31,7 @@ export async function access(options: AccessOptions): Promise<void> {
   const env = environmentFor(options.config);
   const connect = async (): Promise<Workspace> =>
     env.SLACK_BOT_TOKEN?.trim()
-      ? (await import('./access-slack.js')).slackWorkspace(env, log)
+      ? (await import('./access-slack.js')).slackWorkspace(env)
       : assumedWorkspace(config.policy, ACCESS.noToken);
 
   const stock = await stockOf(config);

@@ -3,9 +3,10 @@ import type { Clock } from '../clock.js';
 import type { Config } from '../config/config.js';
 import type { Environment } from '../config/environment.js';
 import { ThreadworkError } from '../errors.js';
+import type { Conversation } from '../slack/inquiry.js';
 import type { LibraryFile } from '../sources/library-file.js';
 import type { Litter } from './live/litter.js';
-import type { Installation, Joined } from './slack/link.js';
+import type { Installation } from './slack/link.js';
 
 /** Worst first. `unsettled` takes a person to settle, and a `note` is neither good nor bad. */
 export const STATUSES = ['failed', 'warning', 'unsettled', 'skipped', 'ok', 'note'] as const;
@@ -36,7 +37,7 @@ export interface Facts {
   env: Environment;
   files: readonly LibraryFile[];
   slack: Installation;
-  joined: readonly Joined[];
+  joined: readonly Conversation[];
   /** By account, for everyone who is bound. */
   profiles: ReadonlyMap<string, Profile>;
   /** The owner's account, once it is known to be a person's, and in use. */
@@ -84,6 +85,3 @@ export async function orFail<T>(read: () => T | Promise<T>, fix: (given?: string
     throw new Verdict(failed({ what, fix: fix(rest.join(' ') || undefined) }));
   }
 }
-
-/** What the runtime's parts would log, the checks report. */
-export const quiet = { info() {}, warn() {}, error() {} };

@@ -1,8 +1,9 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
 import { openConfig } from '../config/config.js';
 import { envFileOf, environmentFor } from '../config/env-file.js';
+import { quiet } from '../slack/inquiry.js';
 import { SETTINGS as SAY } from '../wording/doctor.js';
-import { failed, note, ok, orFail, quiet, warning, type Check } from './check.js';
+import { failed, note, ok, orFail, warning, type Check } from './check.js';
 
 export const configuration: Check = {
   id: 'configuration',

@@ -1,9 +1,10 @@
 import { BUILT_IN_LABELS, OWNER, PUBLIC, TEAM } from '../access/labels.js';
 import { Conversation } from '../config/fields.js';
+import type { Conversation as Channel } from '../slack/inquiry.js';
 import { INIT } from '../wording/init.js';
 import { oneLine, refuse, type Questions } from './dialogue.js';
 import type { Team } from './people.js';
-import type { Channel, Workspace } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 /** A label, or a channel. */
 export type Audience = string | Channel;
@@ -45,7 +46,8 @@ async function findChannel(written: string, { workspace, handle }: Rooms): Promi
   const name = written.replace(/^#/, '').toLowerCase();
   const found = id ? [await workspace.channel(id)] : (await workspace.channels()).filter((one) => one.name === name);
   if (found.length > 1) refuse(INIT.twoChannels(oneLine(written)));
-  return found[0] ?? refuse(INIT.unknownChannel(oneLine(written), handle));
+  const channel = found[0] ?? refuse(INIT.unknownChannel(oneLine(written), handle));
+  return { ...channel, name: oneLine(channel.name) };
 }
 
 /** The name of a channel has no capitals. */

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import type { Read } from '../actors/channel.js';
+import type { SlackApi } from '../slack/api.js';
+import { lenientArray } from '../slack/lenient.js';
 import { INIT } from '../wording/init.js';
 import { oneLine, refuse } from './dialogue.js';
 import { itemsIn } from './flags.js';
@@ -33,6 +36,22 @@ export interface Account {
 const SYSTEM = ['USLACKBOT', 'USLACK'];
 /** Leaves room for an ID after it. */
 const KEY_CHARS = 40;
+
+/** Every account, on every page. */
+export async function readAccounts(
+  api: SlackApi,
+  team: string,
+  onCount?: (count: number) => void,
+): Promise<Read<Account[]>> {
+  // Someone who joins between two pages pushes another onto both.
+  const accounts = new Map<string, Account>();
+  const Page = z.object({ members: lenientArray(SlackUser) }).transform(({ members }) => {
+    for (const user of members) accounts.set(user.id, accountOf(user, team));
+    onCount?.(accounts.size);
+  });
+  const read = await api.pages('users.list', {}, Page);
+  return read.ok ? { ok: true, value: [...accounts.values()] } : read;
+}
 
 export function accountOf(user: z.infer<typeof SlackUser>, team: string): Account {
   const { id, name: username, real_name, profile } = user;

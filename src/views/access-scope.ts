@@ -49,6 +49,7 @@ export async function readScope(
   );
   const others = [...configured.conversations(), ...(memory.read || memory.write ? [ALL_MEMBERS] : [])];
   // Read beforehand, since a scope whose reads took long is refused as stale.
+  await profile(author);
   const reads = await Promise.all(others.map(async (other) => [other, await channel.audience(other)] as const));
 
   const sources = { ...configured, conversations: () => others };

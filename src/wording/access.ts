@@ -52,7 +52,7 @@ export const ACCESS_ROOM = {
   unbound: (name: string) =>
     `${name} has no Slack ID under people, so no label that lists them counts. They are taken for a full member of no private channel.`,
   notInRoom: (name: string) => `${name} is not in it. This is how it would be if they joined.`,
-  notInvited: 'The assistant is not in it, and hears nothing there until you /invite it.',
+  notInvited: 'The assistant hears nothing there: it has not had an /invite, or the channel is archived.',
   app: 'An app never gets an answer.',
   deactivated: 'This account is deactivated, and cannot ask.',
   direct: { yes: 'taken', no: 'not taken (direct_messages.allow): they get a pointer, and no answer' },
@@ -99,7 +99,7 @@ export const ACCESS_ERRORS = {
   noSuchPerson: (written: string) =>
     `--as names "${written}", which is no name under people, and nobody's ID or whole name in Slack.`,
   noSuchChannel: (written: string) =>
-    `--in names "${written}", and the assistant is in no such channel. Check the name, or /invite it there.`,
+    `--in names "${written}", and the assistant is in no such channel, or it is archived. Check the name, or /invite it there.`,
   ambiguous: (option: string, written: string, choices: readonly string[]) =>
     `${option} "${written}" could be ${firstFew(choices)}. Give the ID.`,
   unreadable: (code: string) =>

@@ -1,7 +1,7 @@
 // What `threadwork doctor` says of Slack.
 import type { Profile } from '../actors/channel.js';
 import type { Column } from '../actors/lists.js';
-import type { Joined } from '../doctor/slack/link.js';
+import type { Conversation } from '../slack/inquiry.js';
 import { and, count } from './doctor.js';
 
 const APP = 'At api.slack.com/apps, open the app';
@@ -136,7 +136,7 @@ export const ROOMS = {
   }),
 };
 
-const KINDS: Record<Joined['kind'], string> = {
+const KINDS: Record<Conversation['kind'], string> = {
   public: 'a public channel',
   private: 'a private channel',
   group: 'a group DM',
@@ -144,10 +144,11 @@ const KINDS: Record<Joined['kind'], string> = {
 };
 
 export const THREADS = {
-  doing: (kind: Joined['kind']) => `read a thread in ${KINDS[kind]}`,
-  readable: (kinds: readonly Joined['kind'][]) => `A thread was read in ${and(kinds.map((kind) => KINDS[kind]))}.`,
+  doing: (kind: Conversation['kind']) => `read a thread in ${KINDS[kind]}`,
+  readable: (kinds: readonly Conversation['kind'][]) =>
+    `A thread was read in ${and(kinds.map((kind) => KINDS[kind]))}.`,
   nothing: 'No message was found to read. Write one where the assistant is, and run doctor again.',
-  refused: (kind: Joined['kind'], code: string) => ({
+  refused: (kind: Conversation['kind'], code: string) => ({
     what: `Slack did not let it read a thread in ${KINDS[kind]} (${code}), so it could not catch up there.`,
     fix: 'Run doctor again. If it stays, reinstall the app, and ask an admin whether apps may read history.',
   }),

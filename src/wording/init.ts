@@ -171,8 +171,8 @@ export const INIT = {
 
   audience(audience: Audience, team: Team): string {
     if (typeof audience !== 'string') {
-      const { name, id, isPrivate } = audience;
-      return `#${name} (${id}): ${isPrivate ? 'whoever is in it' : 'whoever is in it or can join it, so every full member'}`;
+      const { name, id, kind } = audience;
+      return `#${name} (${id}): ${kind !== 'public' ? 'whoever is in it' : 'whoever is in it or can join it, so every full member'}`;
     }
     if (audience === TEAM) return `${TEAM}: every full member${team.teamGuests.length > 0 ? ', and some guests' : ''}`;
     if (audience === PUBLIC) return `${PUBLIC}: anyone, even guests and other organisations`;

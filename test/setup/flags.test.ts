@@ -106,6 +106,13 @@ test('a missing or refused token, and a member list that cannot be read in full,
   expect(names()).toEqual([]);
 });
 
+test('a rate limit on signing in is waited out', async () => {
+  const { fromFlags, sandbox, config } = await desk();
+  sandbox.intercept('auth.test', (call) => call.respond({}, 429, { 'retry-after': '1' }));
+  await fromFlags();
+  expect(config().owner).toBe('fran-founder');
+});
+
 test('a source cannot reach the tokens or the store through a link', async () => {
   const { dir, fromFlags } = await desk({
     ...DOCS,
@@ -203,7 +210,8 @@ test('whatever people and folders are called, the configuration says only what w
       );
       const [owner, people] = [accounts[0]!, keysFor(accounts, new Map())];
       const team = { owner, people, labels: new Map([['null', accounts]]), teamGuests: [], directMessages: [owner] };
-      const source = { path: `/docs/${folder}`, audience: { id: ROOMS.gala, name: owner.name, isPrivate: true } };
+      const audience = { id: ROOMS.gala, name: owner.name, kind: 'private' as const };
+      const source = { path: `/docs/${folder}`, audience };
       const plan = {
         name: owner.name,
         team,

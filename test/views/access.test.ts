@@ -10,6 +10,7 @@ import { systemClock as clock } from '../../src/clock.js';
 import { openConfig } from '../../src/config/config.js';
 import { addSampleTeam, PEOPLE, ROOMS } from '../../src/sandbox/sample-team.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { PATIENCE_MS } from '../../src/slack/inquiry.js';
 import { Reader } from '../../src/sources/reader.js';
 import { materialOf } from '../../src/views/access-material.js';
 import { viewOverview } from '../../src/views/access-overview.js';
@@ -38,13 +39,13 @@ function stockOf(config) {
   return takeStock(config, reader).finally(() => reader.close());
 }
 
-async function office(changes = {}) {
+async function office(changes = {}, slackClock = clock) {
   const config = configWith(changes, { 'docs/a.md': 'Open.\n\n<!-- audience: finance -->\nClosed.' });
   const sandbox = await Sandbox.start();
   onTestFinished(() => sandbox.close());
   addSampleTeam(sandbox.workspace);
   const material = materialOf(config, await stockOf(config));
-  const connect = () => slackWorkspace(sandbox.env, log);
+  const connect = () => slackWorkspace(sandbox.env, slackClock);
   const view = async (asked) => viewRoom({ config, workspace: await connect(), clock, log }, material, asked);
   return {
     sandbox,
@@ -194,7 +195,9 @@ test('a person or a channel is found however it is written, and never guessed', 
 
   for (const written of ['#Gala', 'gala', 'c0gala0001', `https://a.slack.example/archives/${ROOMS.gala}/p1`])
     expect((await view({ in: written })).room.conversation).toBe(ROOMS.gala);
-  for (const written of ['galas', 'C0GONE0001', 'development'])
+  slack.conversation(ROOMS.production).flags = { is_archived: true };
+  expect((await view({ in: ROOMS.production })).room.hasAssistant).toBe(false);
+  for (const written of ['production', 'galas', 'C0GONE0001', 'development'])
     await expect(view({ in: written })).rejects.toThrow('is in no such channel');
   await expect(view({ in: 'dm' })).rejects.toThrow('goes with --as');
   slack.conversation(ROOMS.general).members.pop();
@@ -203,4 +206,20 @@ test('a person or a channel is found however it is written, and never guessed', 
 
   slack.withheldScopes.add('users:read');
   await expect(view({ in: 'gala' })).rejects.toThrow('(missing_scope). Update the app');
+});
+
+test('a rate limit on any call is waited out, but not for ever', async () => {
+  const waits: number[] = [];
+  const { sandbox, view } = await office({}, { ...clock, after: (ms, act) => (waits.push(ms), clock.after(0, act)) });
+  const asked = { as: 'Pat Producer', in: 'gala' };
+  const unhindered = await view(asked);
+  const limit = (method, times) =>
+    sandbox.intercept(method, (call) => call.respond({}, 429, { 'retry-after': '60' }), { times });
+  for (const method of new Set(sandbox.calls.map((call) => call.method))) limit(method, 1);
+  expect(await view(asked)).toEqual(unhindered);
+
+  waits.length = 0;
+  limit('auth.test', Infinity);
+  await expect(view(asked)).rejects.toThrow('(ratelimited)');
+  expect(waits.reduce((sum, ms) => sum + ms)).toBe(PATIENCE_MS);
 });

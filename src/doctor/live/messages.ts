@@ -6,11 +6,12 @@ import type { Post } from '../../actors/channel.js';
 import type { Destination } from '../../persistence/records.js';
 import type { SlackApi, Transport } from '../../slack/api.js';
 import { compose } from '../../slack/compose.js';
+import { patientApi } from '../../slack/inquiry.js';
 import { closeCard, findPost, openDirect, sendPost } from '../../slack/posts.js';
 import { LIVE as SAY } from '../../wording/doctor-live.js';
 import { THREADS } from '../../wording/doctor-slack.js';
 import { failed, note, ok, skipped, unsettled, Verdict, warning, type Check, type Visit } from '../check.js';
-import { patientApi, slackFor, type SlackLink } from '../slack/link.js';
+import { slackFor, type SlackLink } from '../slack/link.js';
 import { readSomeThread } from '../slack/threads.js';
 import { litterOf } from './litter.js';
 

@@ -5,15 +5,12 @@ import { narrowingOf, type Narrowing } from '../../access/narrowing.js';
 import type { Policy } from '../../access/policy.js';
 import type { Config } from '../../config/config.js';
 import { readRoom } from '../../slack/audience.js';
+import { joinedOf, KINDS } from '../../slack/inquiry.js';
 import { DOING, ROOMS as SAY } from '../../wording/doctor-slack.js';
 import { failed, note, ok, skipped, warning, type Check } from '../check.js';
-import { slackFor, type Joined } from './link.js';
+import { slackFor } from './link.js';
 
-const flag = z.boolean().nullish();
-const Listed = z.object({
-  channels: z.array(z.object({ id: z.string(), is_im: flag, is_mpim: flag, is_private: flag })),
-});
-const Info = z.object({ channel: z.object({ name: z.string().nullish(), is_archived: flag }) });
+const Info = z.object({ channel: z.object({ name: z.string().nullish(), is_archived: z.boolean().nullish() }) });
 
 export const channels: Check = {
   id: 'slack.channels',
@@ -21,13 +18,7 @@ export const channels: Check = {
   async *run(visit) {
     const named = namedIn(visit.need('config'));
     const { api, must, handle, trouble } = slackFor(visit);
-    const args = { types: 'public_channel,private_channel,mpim,im', exclude_archived: true };
-    const pages = await must(DOING.listChannels, api.pages('users.conversations', args, Listed));
-    const joined = pages
-      .flatMap((page) => page.channels)
-      .map(({ id, is_im, is_mpim, is_private }): Joined => {
-        return { id, kind: is_im ? 'direct' : is_mpim ? 'group' : is_private ? 'private' : 'public' };
-      });
+    const joined = await must(DOING.listChannels, joinedOf(api, KINDS));
     visit.known.joined = joined;
 
     const count = joined.filter(({ kind }) => kind === 'public' || kind === 'private').length;

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { Read } from '../../actors/channel.js';
 import type { SlackApi } from '../../slack/api.js';
+import { KINDS, type Conversation } from '../../slack/inquiry.js';
 import { THREADS as SAY } from '../../wording/doctor-slack.js';
 import { failed, ok, skipped, type Check } from '../check.js';
-import { slackFor, type Joined } from './link.js';
+import { slackFor } from './link.js';
 
 /** Enough to find a thread in a workspace that is in use, for a few calls. */
 const TRIED = 3;
 const LATEST = 50;
-const KINDS = ['public', 'private', 'group', 'direct'] as const;
 
 /** No text is kept. */
 const Page = z
@@ -23,7 +23,7 @@ export const threads: Check = {
   async *run(visit) {
     const { api, trouble } = slackFor(visit);
     const joined = visit.need('joined');
-    const readable: Joined['kind'][] = [];
+    const readable: Conversation['kind'][] = [];
     let isTried = false;
     for (const kind of KINDS) {
       const read = await readSomeThread(api, joined, kind);
@@ -42,8 +42,8 @@ export const threads: Check = {
 /** Reads a thread with replies if it finds one, or else any message as a thread. Says which it read. */
 export async function readSomeThread(
   api: SlackApi,
-  joined: readonly Joined[],
-  kind: Joined['kind'],
+  joined: readonly Conversation[],
+  kind: Conversation['kind'],
 ): Promise<Read<'replies' | 'message' | 'nothing'>> {
   let best: { channel: string; ts: string; hasReplies: boolean } | undefined;
   for (const { id: channel } of joined.filter((one) => one.kind === kind).slice(0, TRIED)) {

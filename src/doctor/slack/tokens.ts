@@ -1,41 +1,31 @@
 import { z } from 'zod';
 import { envFileOf } from '../../config/env-file.js';
-import { slackAccess } from '../../config/environment.js';
+import * as variables from '../../config/environment.js';
 import { isBadToken, webTransport } from '../../slack/api.js';
+import { patientApi, signIn } from '../../slack/inquiry.js';
 import { DOING, SCOPES, TOKENS as SAY } from '../../wording/doctor-slack.js';
 import { SETTINGS } from '../../wording/doctor.js';
 import { failed, ok, orFail, skipped, type Check, type Visit } from '../check.js';
-import { patientApi, slackFor, troubleOf } from './link.js';
+import { slackFor, troubleOf } from './link.js';
 
-const AuthTest = z.object({
-  team: z.string().catch(''),
-  team_id: z.string(),
-  user: z.string().catch('the assistant'),
-  user_id: z.string(),
-  bot_id: z.string(),
-  /** Where the SDK puts the x-oauth-scopes header. */
-  response_metadata: z.object({ scopes: z.array(z.string()).optional() }).optional(),
-});
 const Opened = z.object({ url: z.url({ protocol: /^wss?$/ }) });
 const Bot = z.object({ bot: z.object({ app_id: z.string() }) });
 
-/** The runtime's reading of the variables, with a placeholder for the other token, so that each is judged alone. */
-function accessFor({ need, configFile }: Visit, other: Record<string, string>) {
-  return orFail(() => slackAccess({ ...need('env'), ...other }), SETTINGS.inEnv(envFileOf(configFile)));
+/** As the runtime reads it. Each token is judged alone. */
+function transportFor({ need, configFile }: Visit, token: (env: variables.Environment) => string) {
+  const env = need('env');
+  return orFail(() => webTransport(token(env), variables.slackApiUrl(env)), SETTINGS.inEnv(envFileOf(configFile)));
 }
 
 export const botToken: Check = {
   id: 'slack.bot_token',
   title: 'Bot token',
   async *run(visit) {
-    const access = await accessFor(visit, { SLACK_APP_TOKEN: 'xapp-' });
-    const transport = webTransport(access.botToken, access.apiUrl);
-    const read = await patientApi(transport, visit).call('auth.test', {}, AuthTest);
+    const transport = await transportFor(visit, variables.botToken);
+    const read = await signIn(patientApi(transport, visit));
     if (!read.ok) return yield isBadToken(read) ? failed(SAY.botRefused(read.code)) : troubleOf(DOING.signIn, read);
-    const { team, team_id, user, user_id, bot_id, response_metadata } = read.value;
-    const self = { team: team_id, user: user_id, bot: bot_id };
-    visit.known.slack = { transport, self, handle: user, scopes: response_metadata?.scopes };
-    yield ok(SAY.signedIn(user, team || team_id));
+    visit.known.slack = { ...read.value, transport };
+    yield ok(SAY.signedIn(read.value.handle, read.value.workspace));
   },
 };
 
@@ -61,13 +51,13 @@ export const socket: Check = {
   id: 'slack.socket',
   title: 'Socket',
   async *run(visit) {
-    const { appToken, apiUrl } = await accessFor(visit, { SLACK_BOT_TOKEN: 'xoxb-' });
-    const read = await patientApi(webTransport(appToken, apiUrl), visit).call('apps.connections.open', {}, Opened);
+    const transport = await transportFor(visit, variables.appToken);
+    const read = await patientApi(transport, visit).call('apps.connections.open', {}, Opened);
     if (!read.ok) {
       const isRefused = isBadToken(read) || read.code === 'missing_scope';
       return yield isRefused ? failed(SAY.appRefused(read.code)) : troubleOf(DOING.askForLink, read);
     }
-    const [ofToken, ofBot] = await appsOf(appToken, visit);
+    const [ofToken, ofBot] = await appsOf(variables.appToken(visit.need('env')), visit);
     if (ofToken && ofBot && ofToken !== ofBot) return yield failed(SAY.twoApps(ofToken, ofBot));
     // The host alone: the rest of the address is the ticket.
     const { protocol, host } = new URL(read.value.url);
