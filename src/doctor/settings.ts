@@ -1,6 +1,7 @@
-import { existsSync, statSync, type Stats } from 'node:fs';
+import { constants, existsSync, promises as disk, statSync, type Stats } from 'node:fs';
 import { openConfig } from '../config/config.js';
 import { envFileOf, environmentFor } from '../config/env-file.js';
+import { codeOf } from '../errors.js';
 import { quiet } from '../slack/inquiry.js';
 import { SETTINGS as SAY } from '../wording/doctor.js';
 import { failed, note, ok, orFail, warning, type Check } from './check.js';
@@ -9,7 +10,8 @@ export const configuration: Check = {
   id: 'configuration',
   title: 'Configuration',
   async *run({ configFile, known }) {
-    if (!existsSync(configFile)) return yield failed(SAY.missing(configFile));
+    const refusal = await disk.access(configFile, constants.R_OK).then(() => undefined, codeOf);
+    if (refusal) return yield failed(refusal === 'EACCES' ? SAY.locked(configFile) : SAY.missing(configFile));
     known.config = await orFail(() => openConfig(configFile, quiet)(), SAY.correct);
     yield ok(SAY.valid(configFile));
   },
@@ -38,7 +40,7 @@ export const secrets: Check = {
     yield isOpenToOthers(stats) ? failed(SAY.openEnv(file)) : ok(SAY.privateEnv(file));
     // Someone who mends the file would otherwise go on seeing the old token refused.
     for (const [name, value] of Object.entries(saved))
-      if (shell[name] !== undefined && shell[name] !== value) yield warning(SAY.overridden(name));
+      if (known.env[name]?.trim() !== value?.trim()) yield warning(SAY.overridden(name));
   },
 };
 

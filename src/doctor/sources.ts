@@ -32,7 +32,9 @@ export const sources: Check = {
     const others = problems.filter((problem) => problem.endsWith(NOT_A_DOCUMENT)).length;
     const read = files.filter(({ standing, cutProblem }) => standing.type === 'read' && !cutProblem).length;
     const paths = new Set(files.map(({ file }) => file.path));
-    const empty = found.roots.filter(({ entries }) => ![...entries.keys()].some((path) => paths.has(path)));
+    const empty = found.roots
+      .filter(({ entries }) => ![...entries.keys()].some((path) => paths.has(path)))
+      .filter(({ name }) => !problems.some((problem) => problem.startsWith(`${name} is skipped: it cannot be read`)));
     if (read > 0) yield ok(SAY.read(read, config.folders.length, others));
     yield* [
       ...empty.map(({ name }) => warning(SAY.empty(name || '.'))),

@@ -48,7 +48,9 @@ async function inspect(dataDir: string, signal: AbortSignal): Promise<Inspection
   try {
     const { stdout } = await promisify(execFile)(process.execPath, [INSPECTOR, dataDir], { signal });
     return Inspection.parse(JSON.parse(stdout));
-  } catch {
+  } catch (error) {
+    // A process that could not be started says nothing of the store, and the fix for a damaged one loses messages.
+    if (error instanceof Error && 'syscall' in error) throw error;
     return { type: 'unreadable' };
   }
 }

@@ -7,6 +7,7 @@ export const and = (items: readonly string[]) => new Intl.ListFormat('en-GB').fo
 
 /** So that a command can be pasted, whatever the path holds. */
 const quoted = (path: string) => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`);
+const takeOver = (file: string) => `Run doctor as the user who owns it, or run sudo chown "$USER" ${quoted(file)}`;
 const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.?$/, '.')}`;
 
 export const REPORT = {
@@ -63,6 +64,7 @@ export const SETTINGS = {
     what: `There is no ${file}.`,
     fix: 'Run threadwork init, or name your configuration with --config.',
   }),
+  locked: (file: string) => ({ what: `${file} cannot be read by this user (EACCES).`, fix: takeOver(file) }),
   correct: (given = 'Correct that line. docs/configuration.md describes every key.') => given,
   valid: (file: string) => `${file} is valid.`,
   trial(people?: readonly string[], channels?: readonly string[]) {
@@ -75,7 +77,7 @@ export const SETTINGS = {
     what: `Other users of this machine have access to ${file}, and the tokens in it.`,
     fix: `Run chmod 600 ${quoted(file)}`,
   }),
-  ownEnv: (file: string) => () => `Run doctor as the user who owns it, or run sudo chown "$USER" ${quoted(file)}`,
+  ownEnv: (file: string) => () => takeOver(file),
   overridden: (name: string) => ({
     what: `${name} has one value in .env and another in this shell. The shell's is used.`,
     fix: `If the one in .env is meant, run unset ${name}`,
@@ -128,6 +130,8 @@ function inTwo(problem: string, otherwise = 'Correct the file.'): Advice {
     : { what: `${problem.slice(0, at)}.`, fix: sentence(problem.slice(at + 2)) };
 }
 
+const MEND_ACCESS = 'Let the user who runs Threadwork read it, or take it out of sources.';
+
 export const SOURCES = {
   none: 'None is configured, so answers draw on no documents.',
   read: (files: number, sources: number, others: number) =>
@@ -138,7 +142,9 @@ export const SOURCES = {
   }),
   withheld: (name: string, { line, message }: { line?: number; message: string }) => ({
     what: `${name}${line ? `:${line}` : ''} is withheld from everyone: ${message}.`,
-    fix: 'Correct the file. docs/sources.md shows how labels are written.',
+    fix: message.startsWith('it cannot be opened')
+      ? MEND_ACCESS
+      : 'Correct the file. docs/sources.md shows how labels are written.',
   }),
   unreadable(name: string, message: string) {
     const { what, fix } = inTwo(message, 'Export it again in a format that docs/formats.md lists, or remove it.');
@@ -151,7 +157,7 @@ export const SOURCES = {
   inTwo,
   mendRule: 'Correct its match under sources, or add optional: true.',
   mendLink: 'Put the file itself there, or add what the link leads to under sources.',
-  mendFolder: 'Let the user who runs Threadwork read it, or take it out of sources.',
+  mendFolder: MEND_ACCESS,
 };
 
 export const LABELS = {

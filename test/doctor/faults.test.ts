@@ -1,7 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, promises as disk, readFileSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { open } from 'lmdb';
 import { afterEach, expect, test, vi } from 'vitest';
+import { examine, type Result } from '../../src/doctor/examine.js';
+import { configuration } from '../../src/doctor/settings.js';
+import { sources } from '../../src/doctor/sources.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { serveOnLoopback } from '../../src/sandbox/loopback.js';
 import { PEOPLE, ROOMS, TASK_LIST } from '../../src/sandbox/sample-team.js';
@@ -32,6 +36,11 @@ async function deadHost() {
   return dead.host;
 }
 
+/** Modes do not bind root, who may be running this. */
+const lock = (locked) =>
+  vi.spyOn(disk, 'access').mockImplementation(async (path) => {
+    if (path === locked) throw Object.assign(new Error(), { code: 'EACCES' });
+  });
 const freeBytes = (bavail) => vi.spyOn(disk, 'statfs').mockResolvedValue(Object({ bavail, bsize: 1 }));
 const addApp = (c: Clinic, room) => c.slack.join(room, c.slack.addUser(APP, 'Drive', { is_bot: true }));
 
@@ -39,6 +48,7 @@ const addApp = (c: Clinic, room) => c.slack.join(room, c.slack.addUser(APP, 'Dri
 // prettier-ignore
 const FAULTS: [string, (c: Clinic) => unknown, ...RegExp[]][] = [
   ['a misspelt key', (c) => c.write({ 'threadwork.yaml': 'owner: a\npeple: {}\n' }), /^failed configuration: .*yaml:2: peple is not a known key => Correct that line/],
+  ['a configuration that is another user\'s', (c) => lock(c.configFile), /^failed configuration: .*cannot be read by this user.* => .*chown/],
   ['a source that is not there', (c) => c.config.sources.push({ path: './gone', audience: 'team' }), /^failed configuration: .*does not exist: .*gone => Correct that line/],
 
   ['a .env that others can read', (c) => c.write({ '.env': 'A=1' }, 0o644), /^failed env: Other users .* => Run chmod 600 \S+\.env$/],
@@ -126,8 +136,7 @@ const FAULTS: [string, (c: Clinic) => unknown, ...RegExp[]][] = [
   ['no proof for Honcho', (c) => { c.config.memory = { write: true, honcho: HONCHO }; c.env.HONCHO_API_KEY = 'dummy'; }, /^failed honcho: .* => Run threadwork memory check/],
 
   ['a file in place of the data folder', (c) => c.write({ data: '' }), /^failed store: .*is a file.* => Set data_dir to a folder/],
-  // Modes do not bind root, who may be running this.
-  ['a data folder that cannot be written', () => vi.spyOn(disk, 'access').mockRejectedValue(Object.assign(new Error(), { code: 'EACCES' })), /^failed store: .*cannot be written by this user \(EACCES\)\. => .*chown/],
+  ['a data folder that cannot be written', (c) => lock(c.dir), /^failed store: .*cannot be written by this user \(EACCES\)\. => .*chown/],
   ['a disk that is nearly full', () => freeBytes(5 * 2 ** 20), /^warning store: Its disk has 5 MB free.* => Make room/],
   ['a full disk', () => freeBytes(0), /^failed store: Its disk has 0 MB free.* => Make room/],
   ['a store that others can read', async (c) => { await storeWith(c); chmodSync(c.dataDir, 0o755); }, /^warning store: .*open to other users.* => Run chmod -R go-rwx/],
@@ -159,4 +168,42 @@ test('a store of an earlier format is no fault, and is left as it is', async () 
   const before = [readFileSync(path).toString('base64'), statSync(path).mtimeMs];
   expect(linesOf(await c.run())).toContainEqual(expect.stringMatching(/^note store: .*the next start upgrades/));
   expect([readFileSync(path).toString('base64'), statSync(path).mtimeMs]).toEqual(before);
+});
+
+test('a variable that is empty or padded in the shell does not override the .env', async () => {
+  const c = await clinic();
+  c.write({ '.env': 'SLACK_BOT_TOKEN=xoxb-sandbox\nSLACK_APP_TOKEN=xapp-sandbox' });
+  Object.assign(c.env, { SLACK_BOT_TOKEN: '', SLACK_APP_TOKEN: ' xapp-sandbox\r' });
+  expect(linesOf(await c.run(), 'failed', 'warning', 'skipped')).toEqual([]);
+});
+
+test('a sound store is not called damaged when the process that reads it cannot start', async () => {
+  const c = await clinic();
+  await storeWith(c);
+  vi.spyOn(process, 'execPath', 'get').mockReturnValue(join(c.dir, 'no-node'));
+  expect(linesOf(await c.run(), 'failed').filter((line) => line.startsWith('failed store'))).toEqual([
+    expect.stringMatching(/unexpected error \(ENOENT\)\. => Run doctor again/),
+  ]);
+});
+
+test('a folder or a file that this user may not open is a matter of permissions, and of nothing else', async () => {
+  const c = await clinic();
+  c.write({ 'locked/a.md': 'Private words', 'docs/locked.md': 'Private words' });
+  c.config.sources.push({ path: './locked', audience: 'team' });
+  c.save();
+  execFileSync('chmod', ['-R', 'a+rX', c.dir]);
+  for (const name of ['locked', 'docs/locked.md']) chmodSync(join(c.dir, name), 0);
+  const isRoot = process.geteuid!() === 0;
+  const results: Result[] = [];
+  try {
+    if (isRoot) process.seteuid!(65534);
+    for await (const one of examine([configuration, sources], { ...c, shell: {} })) results.push(one);
+  } finally {
+    if (isRoot) process.seteuid!(0);
+    chmodSync(join(c.dir, 'locked'), 0o700);
+  }
+  expect(linesOf(results, 'failed', 'warning')).toEqual([
+    expect.stringMatching(/^failed sources: locked is skipped.*EACCES.* => Let the user who runs Threadwork read it/),
+    expect.stringMatching(/^failed sources: docs\/locked.md .*EACCES.* => Let the user who runs Threadwork read it/),
+  ]);
 });
