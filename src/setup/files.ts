@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { variablesIn } from '../config/env-file.js';
@@ -60,6 +60,8 @@ function writeTogether(files: readonly Written[]): void {
       const before = statSync(target, { throwIfNoEntry: false });
       if (before?.isDirectory()) refuse(INIT.isAFolder(target));
       writeFileSync(aside, content, { flag: 'wx', mode: mode ?? before?.mode, flush: true });
+      // After `sudo threadwork init`, the user who runs the assistant must still be able to read the tokens.
+      if (before && process.getuid?.() === 0) chownSync(aside, before.uid, before.gid);
     }
     for (const { target, aside } of staged) renameSync(aside, target);
   } finally {

@@ -1,6 +1,7 @@
 // Where init's files go. Whatever would stop it from writing them is found before the first question.
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { parseDocument } from 'yaml';
 import { envFileOf } from '../config/env-file.js';
@@ -20,7 +21,7 @@ export interface Place {
 }
 
 export function placeFor(config: string): Place {
-  const configFile = resolve(config);
+  const configFile = pathTyped(config);
   const [folder, envFile] = [dirname(configFile), envFileOf(configFile)];
   if (['.env', '.gitignore', SCHEMA_FILE].includes(basename(configFile))) refuse(INIT.reservedName(configFile));
   try {
@@ -34,9 +35,16 @@ export function placeFor(config: string): Place {
     const isInRepository = ancestorsOf(realPath(folder)).some((one) => existsSync(join(one, '.git')));
     return { folder, configFile, envFile, dataDir, isTaken, isInRepository };
   } catch (error) {
-    if (error instanceof Error && 'syscall' in error) refuse(INIT.cannotWrite(folder, codeOf(error)));
-    throw error;
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    return refuse(
+      error.syscall === 'open' ? INIT.cannotRead(configFile, codeOf(error)) : INIT.cannotWrite(folder, codeOf(error)),
+    );
   }
+}
+
+/** A shell leaves the ~ in `--config=~/a` and in an answer, and a folder of that name is dangerous to remove. */
+export function pathTyped(typed: string): string {
+  return resolve(typed.replace(/^~(?=$|[/\\])/, () => homedir()));
 }
 
 /** Through links, for as much of the path as exists. */

@@ -49,10 +49,16 @@ export async function setUp(flags: InitFlags, real: Environment, dialogue: Dialo
   dialogue.say(INIT.written(written.map(({ kind, path }) => ({ kind, path: relative('.', path) }))));
   for (const [name, value] of Object.entries(variables))
     if ((real[name]?.trim() || value) !== value) dialogue.warn(INIT.shadowed(name));
+  if (place.isTaken) dialogue.warn(INIT.notCarriedOver);
   if (!source) dialogue.warn(INIT.noSource);
   dialogue.say(INIT.trial(team.owner, DAILY_DOLLARS));
   dialogue.warn(INIT.sleep);
   const channels = [source, ...lists].flatMap((one) => (typeof one?.audience === 'object' ? [one.audience.name] : []));
-  const config = place.configFile === resolve('threadwork.yaml') ? undefined : flags.config;
+  const config =
+    place.configFile === resolve('threadwork.yaml')
+      ? undefined
+      : flags.config.startsWith('~')
+        ? place.configFile
+        : flags.config;
   dialogue.say(INIT.next({ handle, channels: [...new Set(channels)], config }));
 }

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, resolve } from 'node:path';
+import { existsSync, opendirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { OWNER, TEAM } from '../access/labels.js';
 import { systemClock } from '../clock.js';
 import { folderOf } from '../config/source-entry.js';
+import { codeOf } from '../errors.js';
 import type { FileText } from '../sources/file-text.js';
 import type { Folder } from '../sources/folders.js';
 import { Holdings } from '../sources/holdings.js';
@@ -12,7 +12,7 @@ import { INIT } from '../wording/init.js';
 import { askAudience, findAudience, type Audience, type Rooms } from './audiences.js';
 import { fromFlag, oneLine, refuse, type Dialogue } from './dialogue.js';
 import type { InitFlags } from './flags.js';
-import { holds, type Place } from './place.js';
+import { holds, pathTyped, type Place } from './place.js';
 
 export interface SourceChoice {
   path: string;
@@ -54,7 +54,7 @@ export async function chooseSource(
   );
   dialogue.say(INIT.filesRead(read, INIT.audience(audience, rooms.team)));
   if (problems.length > 0) dialogue.warn(INIT.filesSkipped(problems));
-  if (!ask || (await ask.confirm(INIT.confirmSource, true))) return { path, audience };
+  if (!ask || (await ask.confirm(INIT.confirmSource(read.length, audience), true))) return { path, audience };
   return chooseSource({}, place, rooms, dialogue);
 }
 
@@ -62,9 +62,14 @@ export function sourceFolder(typed: string, place: Place): string {
   if (!typed.trim()) refuse(INIT.noFolder('""'));
   // A folder that is dragged into a terminal arrives in quotes, or with its spaces escaped.
   const spellings = [typed, typed.replace(/^(["'])(.*)\1$/, '$2'), typed.replace(/\\(.)/g, '$1')];
-  const paths = spellings.map((one) => resolve(one.replace(/^~(?=$|[/\\])/, () => homedir())));
-  const path = paths.find((one) => existsSync(one)) ?? refuse(INIT.noFolder(oneLine(paths[0] ?? typed)));
-  if (!statSync(path).isDirectory()) refuse(INIT.notAFolder(oneLine(path)));
+  const path = spellings.map(pathTyped).find((one) => existsSync(one)) ?? pathTyped(typed);
+  try {
+    opendirSync(path).closeSync();
+  } catch (error) {
+    const code = codeOf(error);
+    const why = code === 'ENOENT' ? INIT.noFolder : code === 'ENOTDIR' ? INIT.notAFolder : INIT.cannotRead;
+    refuse(why(oneLine(path), code));
+  }
   // None of these is a document today. But an export, a seed file or a copy of the tokens is soon saved beside them.
   const own = [place.configFile, place.envFile, place.dataDir].find((one) => holds(path, one));
   if (own) refuse(INIT.holdsOwnFiles(oneLine(path), basename(own)));

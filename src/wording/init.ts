@@ -56,6 +56,10 @@ export const INIT = {
     `${path} is a folder, and init must write a file there. Choose another place, as in --config team/threadwork.yaml.`,
   cannotWrite: (folder: string, code = 'unknown') =>
     `The files cannot be written in ${folder} (${code}). Choose a folder of your own with --config.`,
+  cannotRead: (path: string, code = 'unknown') =>
+    `${path} cannot be read by this user (${code}). Change its permissions, or run init as the user who will run the assistant.`,
+  notCarriedOver:
+    'Only data_dir was kept from the earlier configuration. If it had rules that kept parts of a folder to fewer people, copy them back before you start.',
   envIsTracked: (file: string) =>
     `${file} is tracked by git, so tokens in it would be committed. Run git rm --cached on it, or choose another folder with --config.`,
   envIsOdd: (file: string) => `${file} cannot be added to without changing its meaning. Look for an unclosed quote.`,
@@ -218,7 +222,9 @@ export const INIT = {
       ),
     ),
   filesSkipped: (problems: readonly string[]) => listed('Skipped, or not read in full:', problems),
-  confirmSource: 'Use this folder, with that audience?',
+  // A long list of files has by now pushed the audience off the screen.
+  confirmSource: (files: number, audience: Audience) =>
+    `Use this folder of ${count(files, 'file')}, for ${typeof audience === 'string' ? audience : `#${audience.name}`}?`,
   noSource: 'It has no documents yet. Add a folder under sources in the configuration.',
 
   written(files: readonly Pick<Written, 'kind' | 'path'>[]) {

@@ -1,14 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { environmentFor } from '../../src/config/env-file.js';
 import { parseConfig } from '../../src/config/parse.js';
 import { PEOPLE, ROOMS, TASK_LIST } from '../../src/sandbox/sample-team.js';
 import { configText } from '../../src/setup/config-text.js';
 import { accountOf, keysFor, SlackUser } from '../../src/setup/members.js';
-import { writeFiles } from '../support/basics.js';
+import { placeFor } from '../../src/setup/place.js';
+import { tempDir, writeFiles } from '../support/basics.js';
 import { desk } from './desk.js';
 
 const DOCS = { 'docs/guide.md': '# Guide\n\nDoors open at seven.' };
@@ -168,9 +169,30 @@ test('only --force replaces a configuration, and it keeps every earlier one, and
     'threadwork.yaml.bak': 'older',
   });
   await expect(fromFlags()).rejects.toThrow('--force');
-  await fromFlags({ force: true });
+  expect(await fromFlags({ force: true })).toMatch(/Only data_dir was kept.*rules/);
   expect([read('threadwork.yaml.bak'), read('threadwork.yaml.bak2')]).toEqual(['older', 'data_dir: ./store']);
   expect(config().data_dir).toBe('./store');
+});
+
+test.runIf(process.getuid?.() === 0)("run by root, it leaves another user's .env theirs", async () => {
+  const { dir, fromFlags } = await desk({ '.env': 'A=1' });
+  chownSync(join(dir, '.env'), 65534, 65534);
+  await fromFlags();
+  expect(statSync(join(dir, '.env'))).toMatchObject({ uid: 65534, gid: 65534 });
+});
+
+test('a ~ that the shell left in --config is the home folder', () => {
+  const home = tempDir();
+  vi.stubEnv('HOME', home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(placeFor('~/team/threadwork.yaml').envFile).toBe(join(home, 'team/.env'));
+});
+
+test('a folder that cannot be opened is refused with its cause', async () => {
+  const { dir, fromFlags } = await desk();
+  // Modes do not bind root, who may be running this.
+  symlinkSync('docs', join(dir, 'docs'));
+  await expect(fromFlags({ source: 'docs', audience: 'team' })).rejects.toThrow('cannot be read by this user (ELOOP)');
 });
 
 test("someone's own folder named data is not taken for the store", async () => {

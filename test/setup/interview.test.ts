@@ -27,7 +27,7 @@ const hasty = (dir) => [
   ['Another List', ENTER],
   ['folder of documents', join(dir, 'docs')],
   ['read this folder', ENTER],
-  ['Use this folder', ENTER],
+  ['Use this folder of 1 file, for owner?', ENTER],
 ];
 
 test('an interview with slips in it ends in the configuration that was meant', async () => {
