@@ -3,7 +3,8 @@ import { conversationsIn, type Label } from '../access/labels.js';
 import { ALL_MEMBERS } from '../actors/memory/all-members.js';
 import type { Material } from '../views/access-material.js';
 import type { Stock } from '../views/access-stock.js';
-import { ACCESS, counted } from '../wording/access.js';
+import { ACCESS } from '../wording/access.js';
+import { count } from '../wording/terminal.js';
 import { columns } from './looking.js';
 
 const PROBLEMS_LISTED = 20;
@@ -24,11 +25,7 @@ export function cellsOf(material: Material, rooms: Rooms): string[] {
   const labels = material.labels.map((label) => labelName(label, rooms)).join(' + ');
   switch (material.kind) {
     case 'source':
-      return [
-        material.name,
-        labels,
-        `${counted(material.files.length, 'file')}, ${counted(material.passages, 'passage')}`,
-      ];
+      return [material.name, labels, `${count(material.files.length, 'file')}, ${count(material.passages, 'passage')}`];
     case 'list':
       return [`List ${material.name}`, labels, ''];
     case 'tool':

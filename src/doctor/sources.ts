@@ -1,4 +1,4 @@
-import { holdsBankDetails } from '../access/bank-details.js';
+import { masked } from '../access/masked.js';
 import { survey } from '../sources/folders.js';
 import { Holdings } from '../sources/holdings.js';
 import type { LibraryFile } from '../sources/library-file.js';
@@ -59,7 +59,4 @@ function ofFile({ file: { name }, standing, cutProblem }: LibraryFile): Finding[
   return standing.type === 'read' && standing.document.omitted !== undefined ? [warning(SAY.partial(name))] : [];
 }
 
-/** A file's name can hold an account number, and a report is made to be pasted elsewhere. */
-export function withoutBankDetails(finding: Finding): Finding {
-  return holdsBankDetails(finding.what) ? { ...finding, what: finding.what.replace(/\d/g, '#') } : finding;
-}
+export const withoutBankDetails = (finding: Finding): Finding => ({ ...finding, what: masked(finding.what) });

@@ -1,6 +1,7 @@
 import { existsSync, opendirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { OWNER, TEAM } from '../access/labels.js';
+import { masked } from '../access/masked.js';
 import { systemClock } from '../clock.js';
 import { folderOf } from '../config/source-entry.js';
 import { codeOf } from '../errors.js';
@@ -29,6 +30,8 @@ export interface Reading {
 /** Every file has the label of bank details in reserve. Under this name it can be told from those that a file asks for. */
 const BANK = 'bank details';
 
+const shown = (line: string) => masked(oneLine(line));
+
 /** Reads the folder as `start` will, and shows what it found before its audience is confirmed. */
 export async function chooseSource(
   { source, audience: flagged }: Pick<InitFlags, 'source' | 'audience'>,
@@ -50,7 +53,7 @@ export async function chooseSource(
   const written = typeof audience === 'string' ? audience : { channel: audience.id };
   const folder = folderOf(place.folder, { path, audience: written, rules: [], export: false });
   const { read, problems } = await dialogue.during(INIT.reading(oneLine(basename(path))), (progress) =>
-    readFolder(folder, [...rooms.team.labels.keys()], (name) => progress(INIT.reading(oneLine(name)))),
+    readFolder(folder, [...rooms.team.labels.keys()], (name) => progress(INIT.reading(shown(name)))),
   );
   dialogue.say(INIT.filesRead(read, INIT.audience(audience, rooms.team)));
   if (problems.length > 0) dialogue.warn(INIT.filesSkipped(problems));
@@ -90,10 +93,10 @@ async function readFolder(folder: Folder, labels: readonly string[], onFile: (na
     const read = holdings.files
       .filter(({ standing }) => standing.type === 'read')
       .map((one) => ({
-        name: oneLine(one.file.name),
+        name: shown(one.file.name),
         narrower: one.labels.filter((own) => own !== folder.label && own !== BANK).map(oneLine),
       }));
-    return { read, problems: holdings.problems().map(oneLine) };
+    return { read, problems: holdings.problems().map(shown) };
   } finally {
     reader.close();
   }

@@ -1,7 +1,7 @@
 // What the sources hold, counted by labels. Passages are cut as for a turn, and never unwrapped.
 import { setImmediate } from 'node:timers/promises';
-import { holdsBankDetails } from '../access/bank-details.js';
 import { sameLabels, union, type Label } from '../access/labels.js';
+import { masked } from '../access/masked.js';
 import type { Config } from '../config/config.js';
 import type { Folder } from '../sources/folders.js';
 import { Holdings } from '../sources/holdings.js';
@@ -95,9 +95,4 @@ function inOrder(shelves: readonly Shelf[], folders: readonly Folder[]): Shelf[]
     if (own.length === 0) return [{ source, labels, files: [], passages: 0 }];
     return own.toSorted((a, b) => a.labels.length - b.labels.length || a.labels.join().localeCompare(b.labels.join()));
   });
-}
-
-/** A file's name can hold an account number. */
-function masked(text: string): string {
-  return holdsBankDetails(text) ? text.replace(/\d/g, '#') : text;
 }

@@ -1,8 +1,6 @@
 // What `threadwork access` tells the operator.
 import type { Reader } from '../access/audience.js';
 
-export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export function firstFew(items: readonly string[], most = 8): string {
   return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }

@@ -1,5 +1,6 @@
 // What `threadwork doctor --live` posts and reports.
-import { and, count } from './doctor.js';
+import { and } from './doctor.js';
+import { count } from './terminal.js';
 
 const TEST = 'This is a test by threadwork doctor, and is deleted in a moment.';
 const REPORT_IT = 'Report it as a fault in Threadwork, with this output.';

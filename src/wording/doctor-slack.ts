@@ -2,7 +2,8 @@
 import type { Profile } from '../actors/channel.js';
 import type { Column } from '../actors/lists.js';
 import type { Conversation } from '../slack/inquiry.js';
-import { and, count } from './doctor.js';
+import { and } from './doctor.js';
+import { count } from './terminal.js';
 
 const APP = 'At api.slack.com/apps, open the app';
 

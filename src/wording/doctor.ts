@@ -1,12 +1,9 @@
 // What `threadwork doctor` says. `what` is the fault, and `fix` is what its reader can do about it.
 import type { Advice, Facts, Status } from '../doctor/check.js';
+import { count, quoted } from './terminal.js';
 
-export const count = (number: number, thing: string) =>
-  `${number.toLocaleString('en')} ${thing}${number === 1 ? '' : 's'}`;
 export const and = (items: readonly string[]) => new Intl.ListFormat('en-GB').format(items);
 
-/** So that a command can be pasted, whatever the path holds. */
-const quoted = (path: string) => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`);
 const takeOver = (file: string) => `Run doctor as the user who owns it, or run sudo chown "$USER" ${quoted(file)}`;
 const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.?$/, '.')}`;
 

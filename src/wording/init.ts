@@ -5,11 +5,10 @@ import type { Written } from '../setup/files.js';
 import type { Account } from '../setup/members.js';
 import type { Team } from '../setup/people.js';
 import type { Reading } from '../setup/source.js';
+import { count, quoted } from './terminal.js';
 
-const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? '' : 's'}`;
 const listed = (head: string, lines: readonly string[]) => [head, ...lines].join('\n  ');
 const namesOf = (people: readonly Account[], team: Team) => people.map((one) => team.people.get(one)).join(', ');
-const inShell = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** The ID and the standing come first, where no name can hide them. */
 export function describeAccount({ id, name, displayName, username, standing }: Account): string {
@@ -239,7 +238,7 @@ export const INIT = {
   sleep:
     'It answers only while this machine is awake. On a laptop that sleeps, questions wait and are answered late, when it wakes.',
   next({ handle, channels, config }: { handle: string; channels: readonly string[]; config?: string }) {
-    const flag = config === undefined ? '' : ` --config ${inShell(config)}`;
+    const flag = config === undefined ? '' : ` --config ${quoted(config)}`;
     const including = channels.length > 0 ? `, including ${channels.map((name) => `#${name}`).join(' and ')}` : '';
     return listed('Next:', [
       `1. In Slack, say /invite @${handle} in each channel where it should answer${including}. A direct message needs no invitation.`,

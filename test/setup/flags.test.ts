@@ -195,6 +195,14 @@ test('a folder that cannot be opened is refused with its cause', async () => {
   await expect(fromFlags({ source: 'docs', audience: 'team' })).rejects.toThrow('cannot be read by this user (ELOOP)');
 });
 
+test("an account number in a file's name is not printed", async () => {
+  const iban = 'GB82WEST12345698765432';
+  const { fromFlags } = await desk({ [`docs/${iban}.md`]: 'Paid.', [`docs/${iban}.docx`]: 'Not what it says.' });
+  const shown = await fromFlags({ source: 'docs', audience: 'team' });
+  expect(shown).toMatch(/GB##WEST#{14}\.md.*GB##WEST#{14}\.docx/s);
+  expect(shown).not.toContain(iban);
+});
+
 test("someone's own folder named data is not taken for the store", async () => {
   const { fromFlags, config } = await desk({ 'data/notes.md': 'Notes' });
   await fromFlags({ source: 'data', audience: 'team' });
