@@ -76,7 +76,7 @@ const folded = (name: string) => oneLine(name).normalize('NFKC').toLowerCase().r
 const namesOf = ({ name, displayName, username }: Account) => [name, displayName, username].map(folded);
 
 /** For a search, whose results a person still picks from. */
-export const unaccented = (text: string) => folded(text).normalize('NFD').replace(/\p{M}/gu, '');
+export const unaccented = (name: string) => folded(name).normalize('NFD').replace(/\p{M}/gu, '');
 
 export function namesakesOf(person: Account, accounts: readonly Account[]): Account[] {
   return accounts.filter((one) => one !== person && isPerson(one) && folded(one.name) === folded(person.name));
@@ -104,7 +104,7 @@ export function findPerson(accounts: readonly Account[], written: string): Accou
 
 /** The members of a list. "Lee, Morgan" may be meant as one person, and must not be taken for two others. */
 export function membersIn(list: string, accounts: readonly Account[]): string[] {
-  const joined = (text: string) => `,${itemsIn(folded(text).replaceAll('@', '')).join()},`;
+  const joined = (names: string) => `,${itemsIn(folded(names).replaceAll('@', '')).join()},`;
   const whole = joined(list);
   const split = accounts.filter((one) =>
     namesOf(one).some((name) => itemsIn(name).length > 1 && whole.includes(joined(name))),

@@ -186,7 +186,9 @@ test('a sound store is not called damaged when the process that reads it cannot 
   ]);
 });
 
-test('a folder or a file that this user may not open is a matter of permissions, and of nothing else', async () => {
+test('a folder or a file that this user may not open is a matter of permissions, and of nothing else', async ({
+  skip,
+}) => {
   const c = await clinic();
   c.write({ 'locked/a.md': 'Private words', 'docs/locked.md': 'Private words' });
   c.config.sources.push({ path: './locked', audience: 'team' });
@@ -197,6 +199,7 @@ test('a folder or a file that this user may not open is a matter of permissions,
   const results: Result[] = [];
   try {
     if (isRoot) process.seteuid!(65534);
+    skip(await disk.readFile(c.configFile).then(() => false, Boolean), 'Only root can reach the temporary folder');
     for await (const one of examine([configuration, sources], { ...c, shell: {} })) results.push(one);
   } finally {
     if (isRoot) process.seteuid!(0);
