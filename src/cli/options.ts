@@ -1,9 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
+import { withHome } from '../home-folder.js';
 
 export const config = () =>
-  new Option('--config <file>', 'the configuration').default('threadwork.yaml').argParser((file) => {
+  new Option('--config <file>', 'the configuration').default('threadwork.yaml').argParser((typed) => {
+    const file = withHome(typed);
     // Whether a missing file is a fault is for the command to say. A device or a pipe could be read for ever.
     if (file !== '' && (!existsSync(file) || statSync(file).isFile())) return file;
     throw new InvalidArgumentError(

@@ -1,12 +1,12 @@
 // Where init's files go. Whatever would stop it from writing them is found before the first question.
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { parseDocument } from 'yaml';
 import { envFileOf } from '../config/env-file.js';
 import { SCHEMA_FILE } from '../config/json-schema.js';
 import { codeOf } from '../errors.js';
+import { withHome } from '../home-folder.js';
 import { INIT } from '../wording/init.js';
 import { refuse } from './dialogue.js';
 
@@ -42,9 +42,8 @@ export function placeFor(config: string): Place {
   }
 }
 
-/** A shell leaves the ~ in `--config=~/a` and in an answer, and a folder of that name is dangerous to remove. */
 export function pathTyped(typed: string): string {
-  return resolve(typed.replace(/^~(?=$|[/\\])/, () => homedir()));
+  return resolve(withHome(typed));
 }
 
 /** Through links, for as much of the path as exists. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -127,4 +127,11 @@ test('a long step shows on a terminal and is then wiped; a short one, or one in 
   };
   expect(await shown(true, 2500)).toEqual(['Reading… 1 s\x1b[K\r', 'Reading… 2 s\x1b[K\r', '\x1b[K']);
   expect([await shown(true, 500), await shown(false, 2500)]).toEqual([[], []]);
+});
+
+test('a configuration in the home folder is found, though no shell has expanded its ~', async () => {
+  const { out } = await threadwork(['search', '--config=~/threadwork.yaml', '--as', 'founder', 'sound check'], {
+    env: { HOME: resolve('sample') },
+  });
+  expect(out).toContain('16:00');
 });

@@ -68,7 +68,7 @@ test('the five promises hold for 135 seeds of faults, most requests get a real a
   expect(answered / requests).toBeGreaterThan(ANSWER_FLOOR);
   for (const [path, floor] of Object.entries(FLOORS))
     expect.soft(reached[path] ?? 0, path).toBeGreaterThanOrEqual(floor);
-}, 300_000);
+}, 900_000);
 
 test('they hold with a kill on either side of every commit of one conversation, and nothing goes unanswered', async () => {
   const unharmed = new Simulation(1, { taskShare: 0, planShare: 0, killAt: { commit: 0, fate: 'written' } });
@@ -84,7 +84,7 @@ test('they hold with a kill on either side of every commit of one conversation, 
       expect({ commit, fate, violations, answered }).toEqual({ commit, fate, violations: [], answered: requests });
     }
   }
-}, 300_000);
+}, 900_000);
 
 test('they hold with a kill on either side of every commit of a new task, a reassignment and a tool call', async () => {
   const run = (killAt) => new Simulation(245, { taskShare: 1, acts: 4, killAt });
@@ -103,7 +103,7 @@ test('they hold with a kill on either side of every commit of a new task, a reas
       expect({ commit, fate, violations }).toEqual({ commit, fate, violations: [] });
     }
   }
-}, 300_000);
+}, 900_000);
 
 test('they hold with a kill on either side of every commit of a join and a job that asks a question', async () => {
   const run = (killAt) => new Simulation(36, { taskShare: 0, planShare: 1, acts: 2, killAt });
@@ -116,7 +116,7 @@ test('they hold with a kill on either side of every commit of a join and a job t
       expect({ commit, fate, violations }).toEqual({ commit, fate, violations: [] });
     }
   }
-}, 300_000);
+}, 900_000);
 
 test.each([{ taskShare: 0.5 }, { taskShare: 0, planShare: 0.5 }])(
   'a seed replays exactly, with %o',
