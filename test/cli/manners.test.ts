@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -131,7 +131,7 @@ test('a long step shows on a terminal and is then wiped; a short one, or one in 
 
 test('a configuration in the home folder is found, though no shell has expanded its ~', async () => {
   const { out } = await threadwork(['search', '--config=~/threadwork.yaml', '--as', 'founder', 'sound check'], {
-    env: { HOME: resolve('sample') },
+    env: { HOME: join(process.cwd(), 'sample') },
   });
   expect(out).toContain('16:00');
 });
