@@ -8,9 +8,8 @@ import type { Store } from '../persistence/store.js';
 import type { BoardParts } from '../tools/task-board.js';
 import type { Tool } from '../tools/tool.js';
 import type { Incoming } from './channel.js';
-import type { EffectRunner } from './effect-runner.js';
 import type { AtDesk } from './goals/desk.js';
-import type { Ending, Job, Outcome, RunOrder } from './job.js';
+import type { Ending, Job, Outcome, Runner } from './job.js';
 import type { Provider } from './provider.js';
 import type { Readers } from './readers.js';
 import type { Scopes } from './scope.js';
@@ -34,11 +33,6 @@ export interface FeatureParts extends BoardParts {
   settleMs: number;
 }
 
-export interface Settling {
-  order: Extract<RunOrder, { type: 'find' | 'give_up' }>;
-  runner: Pick<EffectRunner, 'find' | 'giveUp'>;
-}
-
 export interface Feature {
   /** Offered to every session. */
   readonly tools?: readonly Tool[];
@@ -46,8 +40,8 @@ export interface Feature {
   command?(at: AtDesk, words: string): Promise<Outcome | undefined>;
   /** The turn of one of its chores. Nothing, for another feature's. */
   chore?(job: Job, input: ChoreInput): Promise<Ending> | undefined;
-  /** Carries out, in the effect runner's place, the orders that can end an uncertain delivery. */
-  settle?(job: Job, order: Settling['order'], runner: Settling['runner']): Promise<Ending>;
+  /** Sees each order of a Work before `run` does, and may answer in its place. */
+  around?(run: Runner): Runner;
   /** After each commit of a Work. It must be quick, and may not throw. */
   committed?(work: string, snapshot: WorkSnapshot): void;
   /** After a message was edited or deleted in the store. If it rejects, that event is not acknowledged, and comes again. */

@@ -121,9 +121,9 @@ export function joinActors(given: RuntimeParts): Runtime {
       case 'send':
         return effects.send(job);
       case 'find':
-        return settler?.settle?.(job, order, effects) ?? effects.find(job);
+        return effects.find(job);
       case 'give_up':
-        return settler?.settle?.(job, order, effects) ?? effects.giveUp(job, order.reason);
+        return effects.giveUp(job, order.reason);
     }
   };
   const lookout = new Lookout({ ...parts, scopes, features: () => features });
@@ -142,7 +142,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const hostedGoals = goals(concurrentGoals, goalRunner, (goal) => void asides.reportSetAside(goal));
   const hostedWorks = works({
     concurrentTurns: parts.concurrentTurns,
-    runner: lookout.around(runner),
+    runner: (order, job) => wrapped(order, job),
     onSnapshot(work, snapshot) {
       holds.committed(work);
       presence.observe(work, holds.isHeld(work) ? [] : pendingInputs(snapshot.context));
@@ -168,7 +168,8 @@ export function joinActors(given: RuntimeParts): Runtime {
   const privateParts = new PrivateParts({ ...parts, supervisor });
   const followUps: FollowUps = new FollowUps({ ...parts, supervisor, scopes });
   const features: Feature[] = [followUps, ...(given.features?.({ ...parts, supervisor, scopes }) ?? [])];
-  const settler: Feature | undefined = features.find((feature) => 'settle' in feature);
+  // The lookout is outermost: after a restore, nothing is decided until it has looked.
+  const wrapped: Runner = lookout.around(features.reduce((run, feature) => feature.around?.(run) ?? run, runner));
   const sourceWatch = new SourceWatch(parts, [new Corrections({ ...parts, supervisor }), ...features]);
   const reviews = new Reviews({ ...parts, supervisor });
   const homes = new Homes(parts);
