@@ -16,16 +16,20 @@ export function isAside(work: string): boolean {
 }
 
 /** The Work that posts an input's notice. */
-export function asideOf(input: HandledInput): string {
+export function asideOf(input: Pick<HandledInput, 'id' | 'sharedBy' | 'reason' | 'digest'>): string {
   return PREFIX + digest(`${input.sharedBy ?? input.id} ${nameOf(input)}`);
 }
 
 /** Whether the owner has ever been told that this Work was set aside. */
 export function wasSetAside({ works }: ReadTables, work: string): boolean {
-  return works.has([PREFIX + digest(`${work}/owner set_aside`)]);
+  return works.has([asideOf(ownersNoticeOf(work))]);
 }
 
-function nameOf(input: HandledInput): string {
+function ownersNoticeOf(work: string) {
+  return { id: `${work}/owner`, reason: 'set_aside' } as const;
+}
+
+function nameOf(input: Pick<HandledInput, 'reason' | 'digest'>): string {
   return [input.reason, input.digest].filter(Boolean).join('-');
 }
 
@@ -61,10 +65,17 @@ export class Asides {
   }
 
   /** A notice that no message brings. It is posted once for each `id`. */
-  tell(id: string, reason: HandledInput['reason'], author: string, destination: Destination, notice: Reply) {
+  tell(
+    id: string,
+    reason: HandledInput['reason'],
+    author: string,
+    destination: Destination,
+    notice: Reply,
+    more?: Writes,
+  ) {
     const { channel, clock } = this.parts;
     const said = { id, author, destination, at: clock.now(), revision: 0 };
-    return this.post({ ...said, kind: 'handled', reason, notice: noticeText(channel, notice) });
+    return this.post({ ...said, kind: 'handled', reason, notice: noticeText(channel, notice) }, more);
   }
 
   /** Tells the owner, and whoever was waiting in the Work's thread. Never rejects. */
@@ -76,7 +87,7 @@ export class Asides {
     try {
       // A damaged notice gets no notice of its own, or there might be no end to them.
       if (isAside(work)) return;
-      if (owner) await tell(`${work}/owner`, owner, { person: owner }, NOTICES.setAsideToOwner(work));
+      if (owner) await tell(ownersNoticeOf(work).id, owner, { person: owner }, NOTICES.setAsideToOwner(work));
       const last = store.inputs.listIntact([work]).findLast((input) => 'text' in input);
       if (last && store.unfinished.get([work]))
         await tell(`${work}/thread`, last.author, last.destination, NOTICES.setAside);

@@ -4,7 +4,6 @@ import type { Writes } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import { ALERTS } from '../../wording/operations.js';
 import { Asides, isAside } from '../asides.js';
-import { noticeText } from '../effects.js';
 import type { Feature, FeatureParts } from '../feature.js';
 import { DOUBT_KEPT_MS } from './doubts.js';
 import { advance, episodeOf } from './episodes.js';
@@ -109,7 +108,7 @@ export class Alerts implements Feature {
   }
 
   async #note(kind: AlertKind, { marks, present = marks, words }: Finding): Promise<void> {
-    const { store, channel, clock, log, policy, isOnline } = this.parts;
+    const { store, clock, log, policy, isOnline } = this.parts;
     const [now, owner, lasting] = [clock.now(), policy().owner.account, new Set(present)];
     const ages = new Map(marks.map((mark) => [mark, 0]));
     for (const [mark, age] of this.#ages.get(kind) ?? []) if (lasting.has(mark)) ages.set(mark, age + 1);
@@ -125,9 +124,8 @@ export class Alerts implements Feature {
     const writes: Writes = ({ episodes }) => (episode ? episodes.put([kind], episode) : episodes.remove([kind]));
     if (fresh.length === 0 || !owner) return episode === before ? undefined : store.commit(writes);
 
-    const notice = noticeText(channel, { markdown: words(new Set(fresh)) });
-    const said = { id: `alert/${kind}/${now}`, author: owner, destination: { person: owner }, at: now, revision: 0 };
-    await this.#asides.post({ ...said, kind: 'handled', reason: 'alert', notice }, writes);
+    const notice = { markdown: words(new Set(fresh)) };
+    await this.#asides.tell(`alert/${kind}/${now}`, 'alert', owner, { person: owner }, notice, writes);
     log.warn({ about: kind, count: fresh.length }, 'The owner is being alerted');
   }
 
