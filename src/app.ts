@@ -13,6 +13,7 @@ import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from '.
 import type { ConsoleServer } from './console/server.js';
 import { featuresOf } from './features.js';
 import { serveHealth, type HealthServer } from './health/server.js';
+import { watchedLink } from './health/link.js';
 import { Vitals } from './health/vitals.js';
 import type { Log } from './log.js';
 import { McpTools } from './mcp/tools.js';
@@ -27,7 +28,7 @@ import { CatchUp } from './slack/catch-up.js';
 import { slackChannel } from './slack/channel.js';
 import { Directory } from './slack/directory.js';
 import { identify, type Identity } from './slack/identity.js';
-import { keepConnected, type Connect } from './slack/socket.js';
+import type { Connect } from './slack/socket.js';
 import { combined } from './sources/combined.js';
 import { Library } from './sources/library.js';
 import type { Tool } from './tools/tool.js';
@@ -160,27 +161,8 @@ async function firstRead(library: Library, signal: AbortSignal): Promise<void> {
 
 function onSlack(access: SlackAccess, vitals: Vitals, signal: AbortSignal): (core: Core) => Promise<void> {
   return (core) => {
-    const { clock, log, assistantName, policy } = core;
-    let self: Identity | undefined;
-    const onJoined: Surroundings['onJoined'] = (identity, catchUp) => {
-      self = identity;
-      vitals.catchUp = catchUp;
-    };
-    const connect: Connect = (events, until) => {
-      const onConnected = () => {
-        events.onConnected();
-        const who = { account: self?.user, workspace: self?.url ?? self?.team, owner: policy().owner.name };
-        const how = { trial: Boolean(policy().trial), health: vitals.url };
-        if (vitals.link === 'starting') log.info({ ...who, ...how }, `Up, as ${assistantName}`);
-        vitals.link = 'up';
-      };
-      const onClosed = () => {
-        if (vitals.link === 'up') vitals.link = 'down';
-      };
-      return keepConnected({ ...events, onConnected, onClosed, access, clock, log }, until);
-    };
     const transport = webTransport(access.botToken, access.apiUrl);
-    return serve({ ...core, access, connect, transport, onJoined }, signal);
+    return serve({ ...core, ...watchedLink({ ...core, access, vitals }), access, transport }, signal);
   };
 }
 
