@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Verdicts } from '../../src/actors/alerts/verdicts.js';
 import { commandIn } from '../../src/tools/commands.js';
 import { office } from './office.js';
 
@@ -75,6 +76,19 @@ test('`drop` wins over a read that was under way and would have had it resent, a
   expect(h.receipt()).toMatchObject({ outcome: 'dropped', settled: { as: 'drop' } });
 });
 
+test('`again` does not repeat a post that a read under way has found, though no later read works', async () => {
+  const h = await inDoubt('unconfirmed');
+  const release = await new Promise<(fails: boolean) => void>((reached) => {
+    h.beforeFind = () => new Promise(reached);
+    h.clock.advance(30_000);
+  });
+  await h.command(`settle ${h.id} again`);
+  h.beforeFind = () => true;
+  release(false);
+  await h.pass(90);
+  expect([h.inRoom(), h.store.doubts.list([])]).toEqual([[ANSWER], []]);
+});
+
 test('one that has ended is never resent, and its receipt can be put right once', async () => {
   const h = await inDoubt('unconfirmed');
   await h.pass(720);
@@ -112,4 +126,20 @@ test('a sentence that only begins with "settle" is not the command', () => {
       expect(commandIn(`settle ${rest.join(' ')}`, 'JR')).toBeUndefined();
     }),
   );
+});
+
+test.each([
+  ['drop', 'write_settled', 'write_settled'],
+  ['drop', 'cannot_tell', 'gave_up'],
+  ['again', 'write_settled', 'absent'],
+])('`%s` on a write whose read gives %s ends in %s', async (as, read, ending) => {
+  const h = await inDoubt('lost');
+  const { work, input, key } = h.doubts()[0]!;
+  await h.command(`settle ${h.id} ${as}`);
+  const asWrite = { ...h.store.effects.require([work, input, key]), write: {}, request: {} };
+  const store = Object({ doubts: h.store.doubts, effects: { require: () => asWrite } });
+  const run = async ({ type }) => Object({ result: { type: type === 'find' ? read : 'gave_up' } });
+  const verdicts = new Verdicts({ store, channel: h.venue.channel, clock: h.clock, settleMs: 1 });
+  const job = Object({ work, input, context: h.store.works.require([work]).context });
+  expect(await verdicts.around(run)({ type: 'find' }, job)).toMatchObject({ result: { type: ending } });
 });

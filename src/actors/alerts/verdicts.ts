@@ -22,20 +22,23 @@ export class Verdicts implements Feature {
     const verdict = verdictNow();
     if (verdict) return this.#obey(job, verdict, run);
     const usual = jointOf(await run(order, job));
-    // A verdict that came meanwhile has been promised, so this outcome gives way to another look.
-    const waitMs = job.context.settled ? 0 : this.parts.settleMs;
-    const lookAgain: Outcome = { result: { type: 'cannot_tell', waitMs, counted: false } };
-    return { ...usual, decide: () => (verdictNow() ? lookAgain : usual.decide()) };
+    const decide = (): Outcome => {
+      const [outcome, late] = [usual.decide(), verdictNow()];
+      if (!late || overrules(outcome, late)) return outcome;
+      // A verdict that came meanwhile has been promised, so this outcome gives way to another look.
+      return { result: { type: 'cannot_tell', waitMs: job.context.settled ? 0 : this.parts.settleMs, counted: false } };
+    };
+    return { ...usual, decide };
   }
 
-  async #obey(job: Job, { as }: Settled, run: Runner): Promise<Ending> {
+  async #obey(job: Job, verdict: Settled, run: Runner): Promise<Ending> {
     const { store, clock, settleMs } = this.parts;
     const { work, input } = job;
     const effect = store.effects.require([work, input, job.context.effects[0] ?? '']);
-    // A post that can be found after all is never repeated. A write reads its item before each try anyway.
-    const read = isWrite(effect) ? undefined : await run({ type: 'find' }, job);
-    if (read && 'result' in read && read.result.type === 'found') return read;
+    const read = await run({ type: 'find' }, job);
+    if ('result' in read && overrules(read, verdict)) return read;
 
+    const { as } = verdict;
     // The chart still gives the first try its time to land, and the second is rechecked like any other.
     if (as === 'again') return { result: { type: 'absent', waitMs: settleMs, counted: false } };
     if (as === 'drop') return run({ type: 'give_up', reason: 'undeliverable' }, job);
@@ -49,6 +52,14 @@ export class Verdicts implements Feature {
       },
     };
   }
+}
+
+/**
+ * A post that is found is never repeated, and a write that a read has settled is never called unmade. A write's next
+ * try reads its item anyway.
+ */
+function overrules({ result }: Outcome, { as }: Settled): boolean {
+  return result.type === 'found' || (result.type === 'write_settled' && as === 'drop');
 }
 
 function jointOf(ending: Ending): Joint {
