@@ -24,10 +24,20 @@ test('a broken configuration is told once for each episode, across a restart, an
   expect(h.toOwner()).toEqual([expect.stringContaining('line 7'), expect.stringContaining('line 11')]);
 });
 
+test('an idle runtime writes nothing, even while a trouble that it has told of lasts', async () => {
+  const h = await office();
+  h.withheld = ['docs/marzipan.md'];
+  await h.ask();
+  await h.pass(120);
+  const version = h.store.version();
+  await h.pass(1200);
+  expect([h.toOwner().length, h.store.version()]).toEqual([1, version]);
+});
+
 test('a thousand withheld files are one DM with no name, and a later one waits for the quiet to end', async () => {
   const h = await office();
   h.withheld = Array.from({ length: 1000 }, (_, n) => `docs/marzipan-${n}.md`);
-  await h.pass(90);
+  await h.pass(120);
   await h.restart();
   h.withheld.push('docs/marzipan.md');
   await h.pass(600);
@@ -35,6 +45,19 @@ test('a thousand withheld files are one DM with no name, and a later one waits f
   await h.pass(360);
   expect(h.toOwner()).toEqual([expect.anything(), expect.stringContaining('1,001 files')]);
   expect(JSON.stringify([h.toOwner(), h.store.episodes.list([])])).not.toContain('marzipan');
+});
+
+test('sources that never answer hold up neither the other alerts nor a stop', async () => {
+  const h = await office();
+  let reads = 0;
+  h.readSources = () => new Promise(() => (reads += 1));
+  const stop = h.startAlerts();
+  const later = (look) => () => (h.clock.advance(15_000), look());
+  await expect.poll(later(() => reads)).toBe(1);
+  h.broken = { line: 7 };
+  await expect.poll(later(h.toOwner)).toEqual([expect.stringContaining('line 7')]);
+  await stop();
+  expect(reads).toBe(1);
 });
 
 test('many uncertain posts are one DM that offers to settle, and giving them up adds none', async () => {
@@ -53,6 +76,30 @@ test('many uncertain posts are one DM that offers to settle, and giving them up 
   expect(ids.filter((id) => alert!.includes(`settle ${id} again`))).toHaveLength(5);
   expect(alert).not.toMatch(/door|room/i);
   expect(h.inRoom()).toEqual(Array(8).fill(expect.stringContaining('please ask again')));
+});
+
+test('a post that is lost at every try is told of once, though each try has a new ID', async () => {
+  const h = await office();
+  Object.assign(h, { send: 'lost', beforeFind: () => false });
+  await h.ask();
+  await h.pass(240);
+  expect(h.toOwner()).toEqual([expect.stringContaining('1 request is stuck')]);
+  await h.pass(1000);
+  Object.assign(h, { send: 'sent', beforeFind: () => true });
+  await h.pass(720);
+  expect([h.toOwner().length, h.store.unfinished.list([])]).toEqual([1, []]);
+});
+
+test('a request is told once though its notice is uncertain too, and again if it sticks after a verdict', async () => {
+  const h = await office();
+  h.send = 'lost';
+  await h.ask();
+  await h.pass(1080);
+  const [notice, answer] = h.doubts();
+  expect([h.toOwner().length, notice!.stage, answer!.stage]).toEqual([1, 'open', 'ended']);
+  await h.command(`settle ${notice!.id} again`);
+  await h.pass(150);
+  expect(h.toOwner().slice(1)).toEqual([expect.stringContaining(`settle ${h.doubts()[0]!.id} again`)]);
 });
 
 test('what waits for the link, the configuration or a pause is not told as stuck until it outlasts them', async () => {
@@ -106,12 +153,16 @@ test('a failing model makes a Work or a goal stuck, and waiting for a turn or a 
         const step = { number, at, event, from: '', to: '', via: [], pending: 1, receipts: [], checks: [] };
         tables.steps.put([id, number], step);
       });
-    for (const [id, value, wait] of [
+    for (const [id, value, wait, more] of [
       ['wfailing', 'queued', waiting],
       ['wheld', 'queued', null],
       ['wlong', 'in_turn', null],
+      // It waited out an outage, which spends no claim, and its first real turn is a long one.
+      ['wback', 'in_turn', null, { waits: 20 }],
+      ['wrelapsing', 'in_turn', null, { waits: 3, claims: 4 }],
     ] as const) {
-      tables.works.put([id], { status: 'active', value, context: { ...context, proposals: [], waiting: wait } });
+      const its = { ...context, proposals: [], waiting: wait, ...more };
+      tables.works.put([id], { status: 'active', value, context: its });
       tables.unfinished.put([id], id);
       tables.snags.put([id], at);
       took(id, ['retry_later']);
@@ -125,8 +176,8 @@ test('a failing model makes a Work or a goal stuck, and waiting for a turn or a 
     }
   });
   expect(survey({ store, now: clock.now(), stuckMs: 120_000 })).toMatchObject({
-    pending: 3,
-    stuck: ['wfailing', 'gfailing'].map((id) => ({ id, reason: 'model', since: at })),
+    pending: 5,
+    stuck: ['wfailing', 'wrelapsing', 'gfailing'].map((id) => ({ id, reason: 'model', since: at })),
   });
 });
 

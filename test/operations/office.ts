@@ -38,6 +38,7 @@ export async function office() {
   });
   const passages = async (clearance) => (clearance.includes('team') ? [passage] : []);
   let alerts, isSetAside;
+  let looks = 0;
   const begun = new Map<string, number>();
   const join = () =>
     joinActors({
@@ -58,7 +59,7 @@ export async function office() {
           ...parts,
           patience: () => config.patience,
           broken: () => h.broken,
-          withheld: async () => h.withheld.map((name) => ({ name })),
+          withheld: () => h.readSources(),
           isOnline: () => h.isOnline,
           isHeld: () => h.isHeld,
         });
@@ -92,6 +93,8 @@ export async function office() {
     beforeFind: (): boolean | Promise<boolean> => true,
     broken: undefined as { line?: number } | undefined,
     withheld: [] as string[],
+    readSources: async () => h.withheld.map((name) => ({ name })),
+    startAlerts: () => (alerts.start(), () => alerts.stop()),
     isOnline: true,
     isHeld: false,
     inRoom: () => posts.filter(({ inRoom }) => inRoom).map(({ text }) => text),
@@ -112,7 +115,8 @@ export async function office() {
         await quiet();
         clock.advance(LOOK_MS);
         await quiet();
-        await alerts.check();
+        await alerts.checkRuntime();
+        if ((looks += 1) % 4 === 0) await alerts.checkSources();
       }
       await quiet();
     },

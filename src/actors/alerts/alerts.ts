@@ -49,15 +49,10 @@ export class Alerts implements Feature {
     this.#asides = new Asides(parts);
   }
 
+  /** The sources have a timer of their own, since a look at them visits every file, and may take long or hang. */
   start(): void {
-    const { clock, patience } = this.parts;
-    const { signal } = this.#stopping;
-    void (async () => {
-      while (!signal.aborted) {
-        await pause(clock, patience().alertMs / LOOKS_BEFORE_AN_ALERT, signal);
-        if (!signal.aborted) await this.check();
-      }
-    })();
+    void this.#every(1, () => this.checkRuntime());
+    void this.#every(LOOKS_BEFORE_AN_ALERT, () => this.checkSources());
   }
 
   /** It waits for a commit, and not for a large library that is still being read. */
@@ -67,23 +62,41 @@ export class Alerts implements Feature {
   }
 
   /** One look. Never rejects. */
-  async check(): Promise<void> {
-    const { broken, withheld, log } = this.parts;
-    const report = (error: unknown) => {
-      if (!this.#stopping.signal.aborted) log.error({ error }, "The owner's alerts could not be checked");
-    };
-    const step = (action: () => Promise<void>) =>
-      this.#stopping.signal.aborted ? undefined : (this.#telling = action().catch(report));
+  async checkRuntime(): Promise<void> {
+    const fault = this.parts.broken();
+    const marks = fault ? ['broken'] : [];
+    await this.#step(() => this.#note('configuration', { marks, words: () => ALERTS.broken(fault) }));
+    await this.#step(() => this.#note('stuck', this.#stuck(fault !== undefined)));
+    await this.#step(() => this.#forgetOldDoubts());
+  }
 
-    const fault = broken();
-    await step(() =>
-      this.#note('configuration', { marks: fault ? ['broken'] : [], words: () => ALERTS.broken(fault) }),
-    );
-    await step(async () => this.#note('stuck', this.#stuck(fault !== undefined)));
-    await step(() => this.#forgetOldDoubts());
-    if (this.#stopping.signal.aborted) return;
-    const marks = await withheld().then((files) => files.map(({ name }) => digest(name)), report);
-    if (marks) await step(() => this.#note('withheld', { marks, words: () => ALERTS.withheld(marks.length) }));
+  /** One look, which stands for a whole alert's time. Never rejects. */
+  async checkSources(): Promise<void> {
+    const files = await this.parts.withheld().catch((error: unknown) => this.#report(error));
+    if (!files) return;
+    const [marks, words] = [files.map(({ name }) => digest(name)), () => ALERTS.withheld(files.length)];
+    await this.#step(() => this.#note('withheld', { marks, words }, LOOKS_BEFORE_AN_ALERT));
+  }
+
+  async #every(looks: number, check: () => Promise<void>): Promise<void> {
+    const { clock, patience } = this.parts;
+    const { signal } = this.#stopping;
+    for (;;) {
+      await pause(clock, (patience().alertMs * looks) / LOOKS_BEFORE_AN_ALERT, signal);
+      if (signal.aborted) return;
+      await check();
+    }
+  }
+
+  /** One at a time, so that a stop can wait for them all. */
+  #step(action: () => Promise<void>): Promise<void> {
+    return (this.#telling = this.#telling
+      .then(() => (this.#stopping.signal.aborted ? undefined : action()))
+      .catch((error: unknown) => this.#report(error)));
+  }
+
+  #report(error: unknown): void {
+    if (!this.#stopping.signal.aborted) this.parts.log.error({ error }, "The owner's alerts could not be checked");
   }
 
   #stuck(isConfigurationBroken: boolean): Finding {
@@ -107,11 +120,11 @@ export class Alerts implements Feature {
     return input?.kind === 'handled' && input.reason === 'alert';
   }
 
-  async #note(kind: AlertKind, { marks, present = marks, words }: Finding): Promise<void> {
+  async #note(kind: AlertKind, { marks, present = marks, words }: Finding, looks = 1): Promise<void> {
     const { store, clock, log, policy, isOnline } = this.parts;
     const [now, owner, lasting] = [clock.now(), policy().owner.account, new Set(present)];
     const ages = new Map(marks.map((mark) => [mark, 0]));
-    for (const [mark, age] of this.#ages.get(kind) ?? []) if (lasting.has(mark)) ages.set(mark, age + 1);
+    for (const [mark, age] of this.#ages.get(kind) ?? []) if (lasting.has(mark)) ages.set(mark, age + looks);
     this.#ages.set(kind, ages);
 
     const before = episodeOf(store, kind);

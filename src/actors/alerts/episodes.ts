@@ -3,7 +3,7 @@ import type { AlertKind, Episode } from '../../persistence/operations-records.js
 import type { ReadTables } from '../../persistence/store.js';
 import type { Job } from '../job.js';
 import { openDoubtOf } from './doubts.js';
-import { marksOf } from './survey.js';
+import { markOf } from './survey.js';
 
 /** After an alert, further things of its kind are gathered for this long. It doubles with each alert of the episode. */
 export const FIRST_QUIET_MS = 15 * 60_000;
@@ -42,7 +42,6 @@ export function episodeOf({ episodes }: ReadTables, kind: AlertKind): Episode | 
 
 /** Whether the owner has been alerted to this trouble, or has ended it by hand, and so needs no word of its end. */
 export function isKnownToOwner(store: ReadTables, { work, input }: Job): boolean {
-  const doubt = openDoubtOf(store, work);
-  const [mark] = marksOf(work, input, doubt);
-  return doubt?.verdict !== undefined || (episodeOf(store, 'stuck')?.told.includes(mark) ?? false);
+  const told = episodeOf(store, 'stuck')?.told ?? [];
+  return openDoubtOf(store, work)?.verdict !== undefined || told.includes(markOf(store, work, input));
 }

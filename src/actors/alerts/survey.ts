@@ -1,7 +1,7 @@
 // What is pending and what is stuck, from the store alone, so that it can be told with the runtime stopped.
 import { unlessDamaged } from '../../errors.js';
 import { isAtRest, pendingInputs, type WorkSnapshot } from '../../machines/work-protocol.js';
-import { MAX_CLAIMS, PATIENCE_MS } from '../../machines/work.js';
+import { PATIENCE_MS } from '../../machines/work.js';
 import type { Doubt } from '../../persistence/operations-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
@@ -55,11 +55,11 @@ export function survey(parts: SurveyParts): Survey {
       const snapshot = store.works.require([work]);
       if (isAtRest(snapshot.value)) return undefined;
       const doubt = openDoubtOf(store, work);
-      const marks = marksOf(work, snapshot.context.input, doubt);
+      const mark = markOf(store, work, snapshot.context.input);
       found.pending += pendingInputs(snapshot.context).length;
-      found.marks.push(...marks);
+      found.marks.push(mark);
       const trouble = troubleOfWork(parts, work, snapshot);
-      return trouble && !doubt?.verdict ? { ...trouble, doubt, mark: marks[0] } : undefined;
+      return trouble && !doubt?.verdict ? { ...trouble, doubt, mark } : undefined;
     });
   }
   for (const goal of store.openGoals.keys([]).map(String)) {
@@ -70,10 +70,13 @@ export function survey(parts: SurveyParts): Survey {
   return found;
 }
 
-/** The first names the trouble that it is in now. Each uncertain try is one of its own, since it has an ID to offer. */
-export function marksOf(work: string, input: string | null, doubt?: Doubt): [string, ...string[]] {
-  const request = digest(`${work} ${input}`);
-  return doubt ? [digest(doubt.id), request] : [request];
+/** A request is one trouble, however many tries it takes. After a verdict it is a new one: the owner thinks it mended. */
+export function markOf({ doubts, receipts }: ReadTables, work: string, input: string | null): string {
+  const verdicts = [
+    ...doubts.listIntact([work]).map((doubt) => (doubt.input === input ? doubt.verdict : undefined)),
+    ...receipts.listIntact([work, input ?? '']).map(({ settled }) => settled),
+  ];
+  return digest(`${work} ${input} ${Math.max(0, ...verdicts.map((verdict) => verdict?.at ?? 0))}`);
 }
 
 function troubleOfWork(
@@ -82,15 +85,16 @@ function troubleOfWork(
   { value, context }: WorkSnapshot,
 ): Pick<Stuck, 'reason' | 'since'> | undefined {
   const steppedAt = store.summaries.get([work])?.steppedAt ?? now;
-  const snag = store.snags.get([work]);
+  const [snag] = store.snags.listIntact([work]);
   const since = snag ?? steppedAt;
   if (now - steppedAt >= stuckMs && wasSetAside(store, work)) return { reason: 'damaged', since };
   // A first try is given much longer.
   if (now - since < (snag === undefined ? Math.max(stuckMs, PATIENCE_MS) : stuckMs)) return undefined;
   if (value === 'uncertain_delivery') return { reason: 'uncertain', since };
-  // It waits for a free turn, the end of a pause or a new day's cap. A running turn has a limit of its own.
+  // It waits for a free turn, the end of a pause or a new day's cap.
   if (value === 'queued' && !context.waiting) return undefined;
-  if (value === 'in_turn' && context.waits < WAITS_OF_A_FAILING_TURN && context.claims < MAX_CLAIMS) return undefined;
+  // Waiting out an outage spends no claim, and says nothing of the turn that follows it.
+  if (value === 'in_turn' && context.claims <= WAITS_OF_A_FAILING_TURN) return undefined;
 
   const cause = store.steps
     .listIntact([work], { newestFirst: true, limit: RETRYING.length })
