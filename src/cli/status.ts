@@ -48,7 +48,7 @@ function facts(found: Status): [name: string, value: string | undefined][] {
     ['Trial', trial === undefined ? undefined : SAY.trial(trial)],
     ['Paused', today?.pausedSince === undefined ? undefined : SPEND.paused(localTime(today.pausedSince))],
     ['Spent today', today && SPEND.today(today)],
-    ['Pending', SAY.pending(pending, running)],
+    ['Pending', pending === undefined ? undefined : SAY.pending(pending, running)],
     ['Health', running ? SAY.endpoint(healthUrl, health !== undefined) : undefined],
   ];
 }

@@ -1,8 +1,10 @@
 // How another process finds the running one. The store's lock says whether it lives, and the note only where it listens.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { open } from 'lmdb';
 import { z } from 'zod';
+import { codeOf, ThreadworkError } from '../errors.js';
+import { HEALTH } from '../wording/operations.js';
 
 const FILE = 'health.json';
 const Note = z.object({ pid: z.int(), port: z.int().min(1).max(65_535) });
@@ -30,7 +32,12 @@ export async function findRuntime(dataDir: string): Promise<{ pid: number; port?
 /** Reads the lock of `takeOwnership` without taking it, so a start at the same moment is not refused. */
 async function ownerOf(dataDir: string): Promise<number | undefined> {
   const path = join(dataDir, 'owner.mdb');
-  if (!existsSync(path)) return undefined;
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+  } catch (error) {
+    // A service often runs as a user of its own, and nobody else may enter its folder.
+    throw new ThreadworkError('store_unreadable', HEALTH.closedFolder(dataDir, codeOf(error)));
+  }
   const lock = open<unknown>({ path, encoding: 'json', noSubdir: true, readOnly: true });
   try {
     lock.readerCheck();

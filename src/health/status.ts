@@ -6,7 +6,7 @@ import { systemClock } from '../clock.js';
 import { dataDirOfBroken, openConfig, patienceOf, reloadedConfig, type Config } from '../config/config.js';
 import { ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
-import { viewStore } from '../persistence/lmdb.js';
+import { STORE_FILE, viewStore } from '../persistence/lmdb.js';
 import type { Doubt } from '../persistence/operations-records.js';
 import type { Destination } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
@@ -36,7 +36,8 @@ export interface Status {
   trial?: boolean;
   /** The pause, and the spend against the cap. Absent with no store, or while the configuration cannot be loaded. */
   today?: Today;
-  pending: number;
+  /** Absent with a `storeError`. */
+  pending?: number;
   stuck: { id: string; reason: StuckReason; since?: number; advice: string }[];
   uncertain: Uncertain[];
   withheld?: string[];
@@ -108,13 +109,12 @@ async function withheldOf(config: Config): Promise<string[]> {
 }
 
 async function fromStore(dataDir: string, config: Config | undefined): Promise<Stored> {
-  const nothing = { pending: 0, stuck: [], uncertain: [] };
-  if (!existsSync(join(dataDir, 'store.mdb'))) return nothing;
+  if (!existsSync(join(dataDir, STORE_FILE))) return { pending: 0, stuck: [], uncertain: [] };
   const store = await viewStore(dataDir).catch((error: unknown) => {
     if (error instanceof ThreadworkError) return error.message;
     throw error;
   });
-  if (typeof store === 'string') return { ...nothing, storeError: store };
+  if (typeof store === 'string') return { stuck: [], uncertain: [], storeError: store };
   try {
     const { stuckMs } = config?.patience ?? patienceOf();
     const { pending, stuck, uncertain } = survey({ store, now: systemClock.now(), stuckMs });

@@ -83,6 +83,8 @@ export const HEALTH = {
   refused: 'This answers only as 127.0.0.1 or localhost, and not to a web page.',
   notFound: 'There is only GET /health.',
   failed: 'The check itself failed. The log has more.',
+  closedFolder: (dataDir: string, code?: string) =>
+    `The data folder ${dataDir} cannot be looked into (${code}). Run this as the user that the assistant runs as.`,
   portUnusable: (port: number, code?: string) =>
     `The health endpoint cannot use port ${port} (${code === 'EADDRINUSE' ? 'another program is using it' : code}). Set another as health.port in the configuration, or remove that key.`,
 };

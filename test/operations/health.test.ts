@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import { open } from 'lmdb';
 import { expect, onTestFinished, test } from 'vitest';
 import { dataDirOfBroken, patienceOf } from '../../src/config/config.js';
 import { createRuntime } from '../../src/embed.js';
@@ -9,7 +10,7 @@ import { ThreadworkError } from '../../src/errors.js';
 import { serveHealth } from '../../src/health/server.js';
 import { Vitals } from '../../src/health/vitals.js';
 import { readableLine } from '../../src/log-lines.js';
-import { openStore } from '../../src/persistence/lmdb.js';
+import { openStore, OPTIONS, STORE_FILE } from '../../src/persistence/lmdb.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 import { threadwork } from '../support/command.js';
 import { ownVenue } from '../support/own-channel.js';
@@ -74,6 +75,23 @@ test('an embedded runtime serves nothing unasked, and is seen to run whatever no
   const { status, out } = await threadwork(['status', '--config', config]);
   expect([status, existsSync(join(dir, 'data/health.json'))]).toEqual([0, false]);
   expect(out).toMatch(new RegExp(`^Running, as process ${process.pid}[^]*no endpoint`));
+});
+
+test('status does not say "not running" or "nothing pending" of data that it cannot read', async () => {
+  const dir = tempDir({ 'threadwork.yaml': 'owner: founder\npeople: { founder: {} }\nmodel: { provider: offline }\n' });
+  const status = () => threadwork(['status', '--config', join(dir, 'threadwork.yaml')]);
+  // It stands for another user's folder, since a test that runs as root may read any.
+  symlinkSync('data', join(dir, 'data'));
+  expect(await status()).toMatchObject({ status: 1, out: '', err: expect.stringContaining('cannot be looked into') });
+
+  rmSync(join(dir, 'data'));
+  mkdirSync(join(dir, 'data'));
+  const older = open({ ...OPTIONS, path: join(dir, 'data', STORE_FILE) });
+  older.openDB({ name: 'meta' }).putSync('format', 4);
+  await older.close();
+  const { out } = await status();
+  expect(out).toContain('The next start upgrades it');
+  expect(out).not.toContain('Pending');
 });
 
 test.each([
