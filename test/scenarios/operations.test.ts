@@ -64,6 +64,8 @@ test.each([
   expect([uncertain, stuck]).toMatchObject([[{ what: 'write', ended: false }], [{ id: work, reason: 'uncertain' }]]);
   expect(w.directTo(founder)[0]).toContain(`settle ${id} ${verdict}`);
 
+  // Otherwise the kill could follow the alert's own event.
+  await w.acknowledged();
   const killed = new Promise((resolve) => (w.sandbox.socket.onAck = () => resolve(w.runtime.kill())));
   w.say(w.slack.directWith(founder), founder, `settle ${id} ${verdict}`);
   await killed;
