@@ -41,6 +41,8 @@ export async function startWorld({ config = {}, files = {}, start = true } = {})
     ...parse(readFileSync(configFile, 'utf8')),
     model: { provider: 'anthropic' },
     timing: { settle_seconds: 0.3, watch_seconds: 0.2 },
+    // On a slow machine an alert would land among the DMs that a test counts.
+    health: { alert_seconds: 86_400 },
   };
   const configure = (changes) => writeFiles(dir, { 'threadwork.yaml': stringify({ ...base, ...changes }) });
   configure(config);
