@@ -71,8 +71,8 @@ test('old Works leave every table, are never answered again, and their threads c
   expect([...new Set(indexes.match(/\b[wnpgr][\da-f]{20}\b/g))].filter((id) => !live.includes(id))).toEqual([]);
   expect([store.followUps.keys([]).length, store.threadFollowUps.keys([]).length]).toEqual([1, 1]);
   await store.close();
-  for (const command of ['works', 'repairs', 'export'])
-    expect(await threadwork([command, '--config', w.configFile])).toMatchObject({ status: 0, err: '' });
+  for (const command of [['works'], ['repairs'], ['export'], ['spend'], ['show', newer.work.id]])
+    expect(await threadwork([...command, '--config', w.configFile])).toMatchObject({ status: 0, err: '' });
 
   // An edit of a removed message, and after a long outage new replies that only catching up can find.
   const posts = () => w.calls('chat.postMessage').length;
@@ -95,4 +95,30 @@ test('old Works leave every table, are never answered again, and their threads c
 
   w.slack.remove(general, fact.ts);
   await expect.poll(() => w.stored()).not.toContain('4417');
+});
+
+test('a request that the trial turned away is never answered, nor is its author told again', async () => {
+  const trial = { people: ['producer'], channels: [general] };
+  const w = await startTasks({ config: { trial } });
+  const moveTo = (at) => (w.slack.nextTs(`${Math.floor(at / 1000)}.000000`), w.restartLater(at - Date.now()));
+  const began = Date.now();
+  const turnedAway = w.ask(general, crew, 'may I?');
+  await w.exchange(general, producer, 'help');
+  await moveTo(began + 13 * DAY);
+  const direct = w.ask(w.slack.directWith(crew), crew, 'and here?');
+  await w.acknowledged();
+  await moveTo(began + 15 * DAY);
+  w.configure({ trial, retention: { days: 14 } });
+  await expect.poll(() => w.runtime.log).toContain('past the retention period');
+
+  // Each start reads the recent threads again, from their first message.
+  w.configure({});
+  await w.restart();
+  await w.exchange(general, producer, 'When are taxis refunded?', turnedAway);
+  await w.restart();
+  await w.atRest(turnedAway);
+  expect([w.replies(direct), w.replies(turnedAway)]).toEqual([
+    [],
+    [expect.stringContaining('on trial'), expect.stringContaining('taxis')],
+  ]);
 });

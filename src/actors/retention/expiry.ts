@@ -41,6 +41,8 @@ export function hasExpired(store: ReadTables, work: string, cutoff: number): boo
 
 function isNeeded(store: ReadTables, work: string, input: Exclude<Input, { kind: 'deleted' }>): boolean {
   if (!isAside(work)) return store.unfinished.has([privateWorkOf(input.id)]);
+  // It stands for all of one person's messages, and any of those would have it posted again.
+  if (input.kind === 'handled' && input.sharedBy !== undefined) return true;
   if (!('thread' in input.destination)) return false;
   // A notice's Work is all that keeps it from being posted again whenever its thread is read.
   const { conversation, thread } = input.destination;

@@ -1,10 +1,11 @@
 // Takes one Work out of every table and index, in one commit.
 import { catalogue, FAILED_GOALS_SHELF, NO_SUMMARY, shelfOf } from '../../persistence/catalogue.js';
 import { linkOf, putLink } from '../../persistence/links.js';
-import type { Input, Thread } from '../../persistence/records.js';
+import type { Destination, Input, Thread } from '../../persistence/records.js';
 import { Failure, REPAIR_SHELVES } from '../../persistence/repair-records.js';
 import type { Key, Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
+import { isAside } from '../asides.js';
 import { placeOf } from '../follow-ups/rows.js';
 import { goalsOfWork } from '../goals/trunk.js';
 import { eraseQuotes } from '../routing/receipts.js';
@@ -20,6 +21,14 @@ export function removeWork(tables: Tables, work: string): void {
   unshelve(tables, work, goals, inputs);
   for (const owner of [work, ...goals]) for (const name of BY_OWNER) clear(tables[name], [owner]);
   for (const thread of threads) emptyThread(tables, thread, inputs);
+  // By message, since a request that was turned away has no link. A notice's Work holds only a copy of one.
+  if (!isAside(work)) for (const input of inputs) if ('revision' in input) noteRemoved(tables, input);
+}
+
+function noteRemoved({ removed }: Tables, { destination, at }: { destination: Destination; at: number }): void {
+  if (!('thread' in destination)) return;
+  const { conversation, thread } = destination;
+  removed.put([conversation, thread], Math.max(at, removed.get([conversation, thread]) ?? at));
 }
 
 function clear(table: { keys(prefix: Key): Key[]; remove(key: Key): void }, prefix: Key): void {
@@ -56,13 +65,11 @@ function emptyThread(tables: Tables, place: Thread, inputs: readonly Input[]): v
 
   const { work: old, origin, muted, mutedBy, activeAt } = linkOf(tables, place);
   const work = `w${digest(`${old} ${conversation} ${thread} removed`)}`;
-  let until = activeAt;
   for (const input of inputs) {
     if (!('text' in input && 'thread' in input.destination)) continue;
     if (input.destination.conversation !== conversation || input.destination.thread !== thread) continue;
-    until = Math.max(until, input.at);
     if (isRemembered(tables, input)) tables.inputs.put([work, input.id], input);
   }
   putLink(tables, conversation, { work, thread, origin, muted, mutedBy, activeAt, unread: false });
-  tables.removed.put([conversation, thread], until);
+  noteRemoved(tables, { destination: place, at: activeAt });
 }
