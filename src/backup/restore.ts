@@ -23,7 +23,8 @@ export function restoreBackup({ dataDir, directory, clock, onStep }: Errand): Pr
     const { takenAt, format, sha256 } = await checkBackup(directory);
     if (format > STORE_FORMAT) throw new ThreadworkError('store_version', BACKUP_ERRORS.tooNew(format, STORE_FORMAT));
     const release = await ownDirectory(dataDir);
-    const staging = join(dataDir, 'restoring');
+    // It is deleted unseen, so it has a name that nobody would give a backup.
+    const staging = join(dataDir, '.threadwork-restoring');
     const clear = () => rmSync(staging, { recursive: true, force: true });
     try {
       clear();

@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -142,8 +142,8 @@ test('a restore that is killed at any change to a file leaves the old store or t
 });
 
 test('a restore keeps the store that it replaces, and a ledger that is newer', async () => {
-  const errand = errandIn();
-  const { dir, dataDir } = errand;
+  const { dir, dataDir, ...rest } = errandIn();
+  const errand = { ...rest, dataDir, directory: join(dataDir, 'restoring') };
   const revise = async (at, revision?) => {
     const ledger = await openLedger(at);
     if (revision) ledger.transact(({ copies }) => copies.put(['o', 'c', 'h'], { handoff: 'h', revision }));
@@ -162,7 +162,7 @@ test('a restore keeps the store that it replaces, and a ledger that is newer', a
     ['first', 'second'],
     2,
   ]);
-  expect(existsSync(join(dataDir, 'restoring'))).toBe(false);
+  expect(readdirSync(dataDir).filter((one) => one.includes('restoring'))).toEqual(['restoring']);
 
   const fresh = join(dir, 'new/data');
   expect(await restoreBackup({ ...errand, dataDir: fresh })).toMatchObject({ aside: undefined });
