@@ -1,8 +1,11 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { restoreBackup } from '../../src/backup/restore.js';
+import { systemClock } from '../../src/clock.js';
 import { viewStore } from '../../src/persistence/lmdb.js';
+import { TASK_COLUMNS } from '../../src/sandbox/sample-team.js';
 import { RESTORED } from '../../src/wording/backups.js';
 import { tempDir } from '../support/basics.js';
 import { threadwork } from '../support/command.js';
@@ -23,6 +26,7 @@ async function start(options?) {
     [...w.slack.conversations.keys()].flatMap((id) => w.slack.posts(id).map(({ ts, text }) => `${id} ${ts} ${text}`));
   return {
     ...w,
+    folder,
     run,
     allPosts,
     postsSince: (before) => allPosts().filter((post) => !before.includes(post)),
@@ -32,6 +36,13 @@ async function start(options?) {
       await w.closeView();
       if (onNewMachine) rmSync(join(w.dir, 'data'), { recursive: true });
       expect(await run('restore')).toMatchObject({ status: 0, err: '' });
+    },
+    /** Once it has caught up: resolves when nothing at all is left to do. */
+    async finished() {
+      await w.closeView();
+      const store = await viewStore(join(w.dir, 'data'));
+      await expect.poll(() => [...store.unfinished.list([]), ...store.openGoals.list([])]).toEqual([]);
+      await store.close();
     },
     /** Resolves with the next call of that method, which Slack has then carried out, or not, and never answers. */
     hang: (method, { lands = true, when = (_args) => true } = {}) =>
@@ -245,6 +256,121 @@ test('what fired, reported, was stopped or was forgotten in the lost stretch sta
 
   await w.moveTo(noon + 2 * DAY);
   await expect.poll(() => w.replies(daily)).toHaveLength(4);
+});
+
+test('what was cancelled or forgotten in the lost stretch stays so, however it was said', async () => {
+  const timing = { settle_seconds: 0.3, watch_seconds: 0.2, amend_seconds: 0 };
+  const w = await start({ config: { timing, memory: { read: true, write: true } } });
+  w.model.broker = ({ question }) => {
+    const last = /<last_message.*<\/last_message/s.exec(question)?.[0] ?? '';
+    return last.includes('research') ? 'queue' : last.includes('drop it') ? 'cancel' : 'pass';
+  };
+  w.model.script = (request) => (request.body.tools.some(({ name }) => name === 'ask') ? NEVER : say('Fine.'));
+  const [first, second, kept] = [
+    await w.exchange(general, crew, 'follow up in 3 days'),
+    await w.exchange(general, producer, 'follow up in 4 days'),
+    await w.exchange(general, treasurer, 'follow up in 5 days'),
+  ];
+  const jobs = [await w.exchange(general, crew, 'research taxis'), await w.exchange(general, crew, 'research cabs')];
+  const fact = await w.exchange(general, crew, 'remember: the dock code is nougat');
+  await w.backup();
+
+  await w.exchange(general, crew, 'cancel follow-up', first);
+  await w.exchange(general, crew, 'we can drop it', jobs[0]);
+  // To the restored store the question before it is unanswered, and so is the nearest thing to stop.
+  for (const [person, thread] of [
+    [producer, second],
+    [crew, jobs[1]],
+  ] as const) {
+    await w.exchange(general, person, 'one more thing', thread);
+    expect((await w.exchange(general, person, 'stop', thread)).reply).toMatch(/^Cancelled/);
+  }
+  // This ends one that the restored store never had, and must not end their other one in its place.
+  const lost = await w.exchange(general, treasurer, 'follow up in 6 days');
+  await w.exchange(general, treasurer, 'cancel follow-up', lost);
+  await w.exchange(general, crew, 'remember: the gate code is marzipan');
+  // Nor may this stop, which stopped nothing, undo the message before it.
+  const dm = w.slack.directWith(founder);
+  await w.exchange(dm, founder, `forget ${/m[\da-f]{8}/.exec(fact.reply!)![0]}`);
+  await w.exchange(dm, founder, 'stop');
+  expect((await w.exchange(general, crew, 'forget: the gate code is marzipan')).reply).toMatch(/^Forgot/);
+
+  const before = w.allPosts();
+  for (const _ of ['once', 'again']) {
+    await w.restore();
+    await w.restart();
+    await w.finished();
+    const store = await viewStore(join(w.dir, 'data'));
+    expect(store.agenda.list([]).map((id) => store.followUps.require([id]).request)).toEqual([`${kept.ts}@${general}`]);
+    await store.close();
+    await expect.poll(() => w.stored()).not.toMatch(/marzipan|nougat/);
+    expect(w.postsSince(before)).toEqual([0, 1].map(() => expect.stringContaining(RESTORED.promiseLost)));
+  }
+});
+
+test('nobody is told twice of the trial or of a pause', async () => {
+  const w = await start({ config: { trial: { people: ['producer'], channels: [general, production] } } });
+  const dm = w.slack.directWith(founder);
+  await w.exchange(dm, founder, 'pause');
+  await w.backup();
+  await w.exchange(dm, founder, 'resume');
+  // Whichever room is caught up first, one of the two was told in the other.
+  for (const [room, person] of [
+    [general, crew],
+    [production, treasurer],
+    [production, crew],
+    [general, treasurer],
+  ]) {
+    w.ask(room, person, 'may I?');
+    await w.acknowledged();
+  }
+  await w.exchange(general, producer, 'between the pauses');
+  await w.exchange(dm, founder, 'pause');
+  const waiting = w.ask(production, producer, 'in the pause');
+  await expect.poll(() => w.replies(waiting)).toHaveLength(1);
+  await w.exchange(general, producer, 'help');
+  const before = w.allPosts();
+  expect(before.filter((post) => post.includes('on trial'))).toHaveLength(2);
+
+  await w.restore();
+  w.ask(w.slack.directWith(PEOPLE.guest), PEOPLE.guest, 'and I?', { events: [] });
+  await w.restart();
+  w.ask(production, producer, 'and in the pause', waiting);
+  await w.acknowledged();
+  await w.exchange(dm, founder, 'resume');
+  await w.finished();
+  const posts = w.postsSince(before);
+  const counts = ['Resumed', 'Re: ', 'on trial'].map((words) => posts.filter((post) => post.includes(words)).length);
+  expect([...counts, posts.length]).toEqual([1, 2, 1, 4]);
+});
+
+test('the lost stretch lasts until the restored store is started, and its repair items are filed once', async () => {
+  const lists = [{ id: 'F0REPAIRS1', audience: 'team' }];
+  const w = await start({ config: { lists, repairs: { list: 'F0REPAIRS1' } } });
+  const list = w.slack.addList('F0REPAIRS1', 'Repairs', TASK_COLUMNS);
+  await w.backup();
+  // The new machine is made ready hours before the old one is stopped.
+  const [data, next] = [join(w.dir, 'data'), join(w.dir, 'next')];
+  await restoreBackup({ dataDir: next, directory: w.folder, clock: systemClock, onStep() {} });
+  await w.moveTo(Date.now() + DAY / 8);
+  await w.exchange(general, crew, 'When are taxis refunded?');
+  w.sandbox.intercept('chat.postMessage', ({ respond }) => respond({ ok: false, error: 'restricted_action' }), {
+    when: ({ channel }) => channel === production,
+    times: Infinity,
+  });
+  const refused = await w.exchange(production, producer, 'When are taxis refunded?');
+  const filing = async () => (await w.work(refused))?.repairs[0]?.filing;
+  await expect.poll(filing).toMatchObject({ ended: { result: 'done' } });
+
+  const before = w.allPosts();
+  await w.runtime.kill();
+  await w.closeView();
+  rmSync(data, { recursive: true });
+  renameSync(next, data);
+  await w.moveTo(Date.now() + DAY / 4);
+  await expect.poll(filing).toMatchObject({ ended: { result: 'already' } });
+  await w.finished();
+  expect([w.postsSince(before), list.ids().length]).toEqual([[], 1]);
 });
 
 test('while Slack cannot tell, an input waits, and half an answer is owned up to', async () => {

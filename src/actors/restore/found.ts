@@ -1,9 +1,8 @@
 // What becomes of an input whose answer is found in the service, though the store has no record of it.
 import { Gate } from '../../access/gate.js';
-import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/records.js';
 import type { Writes } from '../../persistence/store.js';
 import { digest, withoutMention } from '../../text.js';
-import { followUpCommandIn, isNamedCancel } from '../../tools/follow-up-commands.js';
 import { RESTORED } from '../../wording/backups.js';
 import { close } from '../actions/proposals.js';
 import type { Trace } from '../channel.js';
@@ -12,9 +11,12 @@ import type { Feature, FeatureParts } from '../feature.js';
 import type { Job, Outcome } from '../job.js';
 import { memoryCommandIn } from '../memory/command-words.js';
 import { waitAfter } from '../scope.js';
-import { endOfGoal, FOUND, more, occasionsOf, promise, type Pending } from './occasions.js';
+import { eraseQuotes } from '../routing/receipts.js';
+import { endOf } from './cancellations.js';
+import { FOUND, isMessage, more, occasionsOf, promise, type Pending } from './occasions.js';
 
 const REASON = 'answered_before_restore';
+const NOTICE = 'restored';
 
 export interface FoundParts extends Pick<
   FeatureParts,
@@ -24,14 +26,19 @@ export interface FoundParts extends Pick<
 }
 
 export async function wordsOf({ channel, assistantName }: FoundParts, input: Pending): Promise<string> {
-  if (!wantsTurn(input)) return '';
+  if (!isMessage(input)) return '';
   return withoutMention(await channel.plain(new Gate(input.text.labels).admit(input.text) ?? ''), assistantName);
 }
 
 /** The names that say more of an answer than that there was one. */
 export function signsOf({ store }: FoundParts, work: string, input: Pending) {
   const [occasion = ''] = occasionsOf(store, work, input);
-  return { more: more(occasion), promise: promise(occasion), jobEnded: endOfGoal(`g${digest(input.id)}`) };
+  return {
+    more: more(occasion),
+    promise: promise(occasion),
+    jobEnded: endOf(`g${digest(input.id)}`),
+    told: `${input.id}#${NOTICE}`,
+  };
 }
 
 /** In place of a turn. Whoever was left with half an answer, or with a promise that the store has lost, is told. */
@@ -47,19 +54,24 @@ export async function answeredAlready(
   const has = (name: string) => answer.posts.some(({ names }) => names.includes(name));
   const words = await wordsOf(parts, input);
   const memory = has(`${input.id}#memory`) ? memoryCommandIn(words, assistantName)?.name : undefined;
-  const isCancel = followUpCommandIn(words, { at: input.at, timeZone: 'UTC' })?.name === 'cancel';
 
-  // These name exactly what they take away, so they can be obeyed again in any order.
-  const isUndoing = memory?.startsWith('forget') === true || isNamedCancel(words);
-  const undone = isUndoing && wantsTurn(input) ? await obeyAgain(parts, job, input, words) : undefined;
+  // It names exactly what it takes away, so it can be obeyed again in any order.
+  const undone =
+    memory?.startsWith('forget') && isMessage(input) ? await obeyAgain(parts, job, input, words) : undefined;
   if (undone && 'result' in undone) return undone;
-  const isLost = memory === 'remember' || (isCancel && !isUndoing) || (has(signs.promise) && !has(signs.jobEnded));
+  const isLost = memory === 'remember' || (has(signs.promise) && !has(signs.jobEnded));
   const told = isLost ? RESTORED.promiseLost : answer.last.names.includes(signs.more) && RESTORED.cutShort;
-  const notice = told && noticeText(channel, { mention: [input.author], markdown: told });
-  const effects = notice ? [noticeEffect(causeOf(input), 'restored', notice)] : [];
+  // An earlier restore may have said so.
+  const notice = told && !has(signs.told) && noticeText(channel, { mention: [input.author], markdown: told });
+  const effects = notice ? [noticeEffect(causeOf(input), NOTICE, notice)] : [];
   const proposals = context.proposals.filter((id) => input.kind !== 'review' || id !== input.proposal);
   const writes: Writes = (tables) => {
     undone?.writes(tables);
+    // Its item is not in this store, and may have been forgotten since, so its words are not kept either.
+    if ((memory === 'remember' || memory === 'forget_words') && isMessage(input)) {
+      tables.inputs.put([work, input.id], { id: input.id, kind: 'deleted' });
+      eraseQuotes(tables, input.destination);
+    }
     receiptFor(parts, job, causeOf(input), answer.last)(tables);
     if (input.kind === 'review') close(tables, work, input.proposal, 'restored', clock.now());
   };

@@ -2,7 +2,8 @@ import { backoffMs, pause } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
 import { pendingInputs, type Wait } from '../../machines/work-protocol.js';
 import { PATIENCE_MS } from '../../machines/work.js';
-import { wantsTurn, type Destination, type Effect, type Input } from '../../persistence/records.js';
+import { worksIn } from '../../persistence/all-works.js';
+import type { Destination, Effect, Input } from '../../persistence/records.js';
 import { restoreOf, type Restore } from '../../persistence/upkeep-records.js';
 import type { WriteEffect } from '../actions/write-report.js';
 import { isWrite } from '../actions/write-runner.js';
@@ -10,8 +11,9 @@ import type { Read, Trace } from '../channel.js';
 import { asksForDigest } from '../digest/command.js';
 import type { Ending, Job, Outcome, Runner, RunOrder } from '../job.js';
 import { waitAfter } from '../scope.js';
+import { cancelAgain, endsIn } from './cancellations.js';
 import { answeredAlready, sentAlready, signsOf, wordsOf, type FoundParts } from './found.js';
-import { doubtedSince, namesOf, type Pending } from './occasions.js';
+import { doubtedSince, isMessage, namesOf, type Pending } from './occasions.js';
 
 /** One conversation that cannot be caught up must not hold up the others for long. */
 const CATCH_UP_MS = 5 * 60_000;
@@ -35,6 +37,15 @@ export class Lookout {
 
   constructor(private readonly parts: FoundParts) {
     this.#startedAt = parts.clock.now();
+  }
+
+  /** Until a restored store is first started, the one that it replaces may have been running somewhere else. */
+  async begin(): Promise<void> {
+    const { store, clock } = this.parts;
+    const restore = restoreOf(store);
+    if (!restore?.isUnused) return;
+    const at = Math.max(restore.at, clock.now());
+    await store.commit(({ restores }) => restores.put(['latest'], { ...restore, at, isUnused: undefined }));
   }
 
   around(run: Runner): Runner {
@@ -97,10 +108,11 @@ export class Lookout {
   }
 
   async #beforeTurn(doubt: Doubt & { input: Pending }, run: Runner): Promise<Ending | undefined> {
-    const { store, assistantName, log, settleMs } = this.parts;
+    const { store, assistantName, clock, log, settleMs } = this.parts;
     const { job, input } = doubt;
     const answers = namesOf(store, job.work, input);
-    const names = [...answers, ...Object.values(signsOf(this.parts, job.work, input))];
+    const ends = isMessage(input) ? endsIn(store, input.destination) : [];
+    const names = [...answers, ...Object.values(signsOf(this.parts, job.work, input)), ...ends];
     const isDigest = asksForDigest(await wordsOf(this.parts, input), assistantName);
     const found: Trace[] = [];
     for (const place of [...(isDigest ? [{ person: input.author }] : []), input.destination]) {
@@ -117,23 +129,46 @@ export class Lookout {
     }
     // What a goal reported before it was last amended is not this report.
     const posts = found.filter(({ at }) => input.kind !== 'goal' || at >= doubt.since);
-    const last = posts.findLast((post) => post.names.some((name) => answers.includes(name)));
-    return last && answeredAlready(this.parts, job, input, { posts, last });
+    const replies = posts.filter((post) => post.names.some((name) => answers.includes(name)));
+    const last = replies.at(-1);
+    if (!last) return undefined;
+    const outcome = await answeredAlready(this.parts, job, input, { posts, last });
+    return isMessage(input) ? cancelAgain({ store, now: clock.now() }, input.destination, replies, outcome) : outcome;
   }
 
-  async #beforePost(doubt: Doubt, effect: Effect): Promise<Outcome | undefined> {
+  async #beforePost(doubt: Doubt, effect: Effect): Promise<Ending | undefined> {
+    const { store, clock } = this.parts;
     const { key, destination } = effect;
     const { input, job } = doubt;
     // A notice is not wanted for a message that had an answer after all.
     const names = input.kind === 'handled' ? [key, input.id] : [key];
-    const read = await this.#unrecorded(doubt, destination, names);
+    const ends = input.kind === 'handled' && input.reason === 'command' ? endsIn(store, destination) : [];
+    const read = await this.#unrecorded(doubt, destination, [...names, ...ends]);
     // That the service cannot tell is just what this one says.
     if (!read.ok) return key.endsWith('#gave-up') ? undefined : { result: { type: 'unknown' } };
-    const [post] = read.value;
-    if (!post) return undefined;
+    const same = read.value.filter((one) => one.names.includes(key));
     // As an uncertain delivery it is found again, and given its receipt.
-    if (read.value.some((one) => one.names.includes(key))) return { result: { type: 'unknown' } };
-    return sentAlready(this.parts, job, effect, post);
+    if (same.length > 0)
+      return cancelAgain({ store, now: clock.now() }, destination, same, { result: { type: 'unknown' } });
+    const post = read.value.find((one) => one.names.includes(input.id) && input.kind === 'handled');
+    return post ? sentAlready(this.parts, job, effect, post) : this.#beforeSharedNotice(doubt, effect);
+  }
+
+  /** The trial is explained to a person once, and catching up need not come first to the message where that was. */
+  async #beforeSharedNotice(doubt: Doubt, effect: Effect): Promise<Outcome | undefined> {
+    const { store } = this.parts;
+    const { input, job } = doubt;
+    if (input.kind !== 'handled' || input.sharedBy === undefined) return undefined;
+    const others = [...worksIn(store)]
+      .flatMap((work) => store.inputs.listIntact([work]))
+      .flatMap((one) => (one.kind === 'handled' && one.sharedBy === input.sharedBy && one.id !== input.id ? one : []));
+    for (const { id, reason, destination, at } of others.toSorted((a, b) => a.at - b.at)) {
+      const read = await this.#unrecorded({ ...doubt, since: at }, destination, [`${id}#${reason}`]);
+      if (!read.ok && read.why !== 'gone') return { result: { type: 'unknown' } };
+      const [post] = read.ok ? read.value : [];
+      if (post) return sentAlready(this.parts, job, effect, post);
+    }
+    return undefined;
   }
 
   /** A write leaves no mark, but its report does. With no report, it is taken for one of unknown outcome. */
@@ -188,7 +223,8 @@ export class Lookout {
     const { store } = this.parts;
     const isLost = (work: string, id: string) => {
       const input = store.inputs.get([work, id]);
-      return input !== undefined && wantsTurn(input) && doubtedSince(store, work, input) !== undefined;
+      const isSaid = input !== undefined && (isMessage(input) || input.kind === 'handled');
+      return isSaid && doubtedSince(store, work, input) !== undefined;
     };
     return store.unfinished
       .listIntact([])

@@ -26,6 +26,6 @@ export function markRestored(tables: Tables, times: { at: number; backupAt: numb
       if (input.kind === 'review' && input.as !== 'rejected' && open.some(({ id }) => id === input.proposal))
         tables.inputs.put([work, input.id], { ...input, as: 'restored' });
   }
-  tables.restores.put(['latest'], { ...times, writes });
+  tables.restores.put(['latest'], { ...times, writes, isUnused: true });
   return expired;
 }

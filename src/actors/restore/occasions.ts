@@ -1,14 +1,22 @@
 // What a post was for, named so that a store which never recorded the post gives it the same name. An input's own ID
 // will not do: where no message brings the input, that ID depends on what else its Work had heard by then.
 import { Gate } from '../../access/gate.js';
-import type { FollowUpInput, GoalInput, Input } from '../../persistence/records.js';
+import type { FollowUpInput, GoalInput, Input, SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { restoreOf, SKEW_MS } from '../../persistence/upkeep-records.js';
 import { nextAfter } from '../../schedule.js';
 import { digest } from '../../text.js';
 import type { Job } from '../job.js';
+import { endOf, endsToldBy } from './cancellations.js';
 
 export type Pending = Exclude<Input, { kind: 'deleted' }>;
+
+/** A `stop` that is obeyed again makes context of messages that had been answered before it. */
+export function isMessage(input: Input): input is SpokenInput {
+  return 'text' in input && input.kind !== 'private';
+}
+
+const DAY_MS = 86_400_000;
 
 /** Posts that tell of something which lives on in the store: a job, a card or a follow-up. */
 const PROMISES = /#(?:job|card\d+|sent-r\d+|follow-up-\w+)$/;
@@ -23,18 +31,19 @@ export const FOUND = 'found';
 /** It is not the last post of its answer. */
 export const more = (occasion: string) => `${occasion} more`;
 export const promise = (occasion: string) => `${occasion} promise`;
-export const endOfGoal = (goal: string) => `${goal} end`;
 
 /** The names, beside its key, by which the effect under way can be found after a restore. */
 export function tagsOf(store: ReadTables, { work, input: id, context: { effects } }: Job): string[] {
   const input = store.inputs.require([work, id]);
+  if (input.kind === 'deleted') return [];
+  const ends = endsToldBy(store, store.effects.require([work, id, effects[0] ?? '']));
   // A notice about a message, such as that it must wait, is no answer to it.
-  if (input.kind === 'deleted' || input.kind === 'handled') return [];
+  if (input.kind === 'handled') return ends;
   const own = occasionsOf(store, work, input);
   const [first] = own;
   if (first === undefined) return [];
-  const isPromise = input.kind !== 'goal' && PROMISES.test(effects[0] ?? '');
-  return [...(effects.length > 1 ? [more(first)] : []), ...(isPromise ? [promise(first)] : []), ...own];
+  const isPromise = input.kind !== 'goal' && ends.length === 0 && PROMISES.test(effects[0] ?? '');
+  return [...(effects.length > 1 ? [more(first)] : []), ...(isPromise ? [promise(first)] : []), ...own, ...ends];
 }
 
 export function occasionsOf(store: ReadTables, work: string, input: Pending): string[] {
@@ -46,7 +55,7 @@ export function occasionsOf(store: ReadTables, work: string, input: Pending): st
     case 'review':
       return store.proposals.listIntact([work, input.proposal]).map(({ card }) => `${card.key} closed`);
     case 'goal':
-      return [input.report === 'question' ? `${input.goal} question` : endOfGoal(input.goal)];
+      return [input.report === 'question' ? `${input.goal} question` : endOf(input.goal)];
     case 'follow_up':
       return [`${input.followUp} ${firingOf(store, input)}`];
     default:
@@ -60,7 +69,7 @@ export function namesOf(store: ReadTables, work: string, input: Pending): string
   // The same words can be a command in one store and talk in another, as "cancel" is once its job is lost.
   const posts = text === undefined ? FIRST_POSTS : [...FIRST_POSTS, `command-${digest(text)}`];
   const keys = posts.map((name) => `${input.id}#${name}`);
-  return [...occasionsOf(store, work, input), ...keys, ...(input.kind === 'goal' ? [endOfGoal(input.goal)] : [])];
+  return [...occasionsOf(store, work, input), ...keys, ...(input.kind === 'goal' ? [endOf(input.goal)] : [])];
 }
 
 /** Since when it may have been dealt with by a store that is lost. Nothing, if it began after the last restore. */
@@ -85,6 +94,9 @@ function beganAt(store: ReadTables, work: string, input: Pending): number {
       const { trigger, at } = store.followUps.require([input.followUp]);
       return trigger.type === 'time' ? input.dueAt : at;
     }
+    case 'handled':
+      // A cap's notice is one for the whole day, whenever it comes to be due.
+      return input.reason === 'held' ? input.at - DAY_MS : input.at;
     default:
       return input.at;
   }
