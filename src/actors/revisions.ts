@@ -3,6 +3,7 @@ import { conversationLabel } from '../access/labels.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Input, PrivateInput, SpokenInput, Turn } from '../persistence/records.js';
 import type { ReadTables, Tables } from '../persistence/store.js';
+import { restoreOf } from '../persistence/upkeep-records.js';
 import { blank } from './actions/action.js';
 import { eraseFreeText, withdrawProposals } from './actions/proposals.js';
 import { goalsOfWork } from './goals/trunk.js';
@@ -19,11 +20,13 @@ export interface Standing {
   /** The input under way, if any. */
   current: string | null;
   queue: string[];
+  /** What was said before this may have been answered by a store that is lost. */
+  restoredAt: number;
 }
 
 export function standingOf(store: ReadTables, work: string, now: number): Standing {
   const { input: current = null, queue = [] } = store.works.get([work])?.context ?? {};
-  return { work, now, current, queue };
+  return { work, now, current, queue, restoredAt: restoreOf(store)?.at ?? -Infinity };
 }
 
 export function isPending({ current, queue }: Standing, input: string): boolean {
@@ -111,9 +114,11 @@ function restartIfSeen({ current, queue }: Standing, input: string): WorkEvent[]
 }
 
 /** Pending inputs get no answer after all. Their words stay, as context. */
-export function withdraw({ work, now }: Standing, inputs: readonly SpokenInput[], reason: string): Change {
+export function withdraw({ work, now, restoredAt }: Standing, inputs: readonly SpokenInput[], reason: string): Change {
+  // As context these get no turn, but they are still looked up: one may be a `forget` that was obeyed before the stop.
+  const doubted = inputs.filter(({ at }) => at < restoredAt).map(({ id }): WorkEvent => ({ type: 'input', input: id }));
   return {
-    events: inputs.length > 0 ? [{ type: 'withdrawn', inputs: inputs.map((input) => input.id) }] : [],
+    events: inputs.length > 0 ? [{ type: 'withdrawn', inputs: inputs.map((input) => input.id) }, ...doubted] : [],
     writes(tables) {
       for (const input of inputs) {
         tables.inputs.put([work, input.id], { ...input, kind: 'context' });

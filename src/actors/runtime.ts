@@ -204,6 +204,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     async start() {
       const { store, clock } = parts;
       if (!store.times.get(['first_start'])) await store.commit(({ times }) => times.put(['first_start'], clock.now()));
+      await lookout.begin();
       await supervisor.start();
       lookout.afterLostMessages(() => timed.forEach((part) => part.start?.()));
     },

@@ -7,6 +7,8 @@ export const Restore = z.object({
   /** Whatever was asked before this may have been dealt with by a store that is lost. */
   at: z.number(),
   backupAt: z.number(),
+  /** It has not been started yet. Its first start moves `at` on to that moment. */
+  isUnused: z.boolean().optional(),
   /** The keys of the writes that the backup held with no receipt. */
   writes: z.array(z.string()),
 });

@@ -7,6 +7,7 @@ import type { ReadTables } from '../../persistence/store.js';
 import { HOLDS } from '../../wording/spend.js';
 import type { Asides } from '../asides.js';
 import { isGoal } from '../goals/goal-actor.js';
+import { doubtedSince } from '../restore/occasions.js';
 import type { Hold } from './caps.js';
 
 export interface TellingParts {
@@ -65,7 +66,8 @@ function askersIn(store: ReadTables, id: string): Map<string, Thread> {
       input.kind === 'request' ||
       (input.kind === 'reply' && linkOf(store, input.destination).soleSpeaker === input.author) ||
       (input.kind === 'review' && input.as === 'approved');
-    return isAsking ? [[input.author, input.destination] as const] : [];
+    // After a restore it may have had this notice already, or its answer.
+    return isAsking && doubtedSince(store, id, input) === undefined ? [[input.author, input.destination] as const] : [];
   });
   return new Map(askers);
 }
