@@ -38,7 +38,7 @@ import { Scopes } from './scope.js';
 import { SourceWatch } from './source-watch.js';
 import type { Documents, Sources } from './sources.js';
 import { Holds, type Spending } from './spend/holds.js';
-import { chargedRun, chargedTurn } from './spend/payers.js';
+import { charged, payerOfRun, payerOfTurn } from './spend/payers.js';
 import { Supervisor } from './supervisor.js';
 import type { ToolWrites } from './tool-writes.js';
 import { TurnRunner } from './turn-runner.js';
@@ -115,7 +115,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const runner: Runner = async (order, job) => {
     switch (order.type) {
       case 'run_turn':
-        return turns.run(chargedTurn(parts, job));
+        return charged(parts.spending, payerOfTurn(parts.store, job), job, turns);
       case 'rebuild_scope':
         return turns.rebuildScope(job);
       case 'send':
@@ -131,7 +131,7 @@ export function joinActors(given: RuntimeParts): Runtime {
   const goalRunner: GoalRunner = async (order, job) => {
     switch (order.type) {
       case 'run_worker':
-        return worker.run(chargedRun(parts, job));
+        return charged(parts.spending, payerOfRun(parts.store, job), job, worker);
       case 'stop_worker':
         // A goal's jobs run one at a time, so the worker has ended by now.
         return { result: { type: 'stopped' } };

@@ -6,6 +6,7 @@ import type { Today } from '../views/spend.js';
 const TOMORROW = 'after midnight UTC, or sooner if my owner raises it';
 
 export function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return 'under $0.0001';
   const digits = amount > 0 && amount < 0.1 ? 4 : 2;
   return amount.toLocaleString('en', { style: 'currency', currency: 'USD', maximumFractionDigits: digits });
 }

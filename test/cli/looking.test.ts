@@ -49,7 +49,7 @@ test('works and show read the store of a running runtime, with no text unless as
   ]);
   expect(plain.out).toMatch(/Tess Treasurer asked.*in_turn -> delivering.*The answer was posted/s);
   expect(asJson).toMatchObject({ id: first.work.id, state: 'idle', steps: 4 });
-  expect(table + plain.out + JSON.stringify(asJson)).not.toMatch(/marzipan|price/i);
+  expect(table + plain.out + JSON.stringify(asJson)).not.toMatch(/marzipan|\bprice/i);
   expect(withText.out).toContain('\n    | marzipan');
   expect(table + withText.out).not.toContain('\u001b');
 });

@@ -139,7 +139,7 @@ test('the commands say what is wrong, with no stack trace and nothing on standar
     threadwork(['handoffs', '--config', file, '--limit', '0']),
   ]);
   expect(runs).toEqual(
-    [/cannot be read/, /There is no store/, /must be 1 to 200/].map((words) => ({
+    [/cannot be read/, /There is no store/, /must be 1 to 200.*\nSee: threadwork handoffs --help/].map((words) => ({
       status: 1,
       out: '',
       err: expect.stringMatching(new RegExp(`^.*${words.source}.*\n$`)),

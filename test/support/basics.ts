@@ -28,14 +28,14 @@ export function memoryLog() {
 /** Time that moves only when it is told to. */
 export class ManualClock {
   time = 1_800_000_000_000;
-  timers = new Set<{ at: number; action: () => void }>();
+  timers = new Set<{ at: number; ms: number; action: () => void }>();
 
   now() {
     return this.time;
   }
 
   after(ms, action) {
-    const timer = { at: this.time + ms, action };
+    const timer = { at: this.time + ms, ms, action };
     this.timers.add(timer);
     return () => void this.timers.delete(timer);
   }

@@ -13,9 +13,11 @@ export const LOOK_MS = 30_000;
 export async function venueRuntime({ timeZone = 'UTC', now = 1_800_000_000_000 } = {}) {
   const profile = (account) =>
     Promise.resolve({ ok: true, value: { account, standing: 'member', name: 'Sample Asker', timeZone } });
+  const working = new Set();
+  const showWorking = ({ thread }, isOn) => Promise.resolve(void (isOn ? working.add(thread) : working.delete(thread)));
   const [store, venue, clock, log] = [
     await openStore(tempDir()),
-    ownVenue({ profile }),
+    ownVenue({ profile, showWorking }),
     new ManualClock(),
     memoryLog(),
   ];
@@ -51,6 +53,8 @@ export async function venueRuntime({ timeZone = 'UTC', now = 1_800_000_000_000 }
       .poll(() => [
         ...store.unfinished.list([]),
         ...store.agenda.keys(['time']).filter(([, at]) => Number(at) <= clock.now()),
+        // A commit can be read before its Work has heard of it and cleared its status, whose timer would pass for a look's.
+        ...(working.size > 0 || ![...clock.timers].some(({ ms }) => ms === LOOK_MS) ? ['a look'] : []),
         ...([...clock.timers].length < (store.agenda.keys(['time']).length > 0 ? 2 : 1) ? ['a timer'] : []),
       ])
       .toEqual([]);

@@ -18,7 +18,7 @@ import { nameOf, pendingIn, tellOf, tellOwner, type TellingParts } from './telli
 export const LOOK_MS = 1000;
 
 export interface Spending {
-  meter: Pick<Meter, 'counterFor' | 'today'>;
+  meter: Pick<Meter, 'counterFor' | 'flush' | 'today'>;
   /** As they are now. */
   caps: () => Caps;
 }

@@ -8,7 +8,7 @@ import type { OnUsage, Provider, Usage } from '../provider.js';
 import { spentOn, type Spent } from './caps.js';
 import { costOf, dayOf, KNOWN_PRICES, sumOf } from './cost.js';
 
-/** Counts wait this long in memory, so that no model call pays for a commit. A kill loses them. */
+/** Counts wait in memory for the end of their turn, or this long, so that no model call pays for a commit. */
 export const FLUSH_MS = 1000;
 
 export const NO_SPEND: Spend = { tokens: 0, dollars: 0, unpriced: 0 };
@@ -78,7 +78,7 @@ export class Meter {
 
   /** All that has ever been spent. */
   async total(): Promise<Spend> {
-    await this.#flush();
+    await this.flush();
     const { tokens, dollars, unpriced } = sumOf(this.parts.store.spend.listIntact([]).map(withoutReckoning));
     return { tokens, dollars, unpriced };
   }
@@ -86,7 +86,7 @@ export class Meter {
   /** Called once the runtime has stopped, before the store closes. */
   close(): Promise<void> {
     this.#isClosed = true;
-    return this.#flush();
+    return this.flush();
   }
 
   #costOf(usage: Usage): Cost | undefined {
@@ -100,11 +100,11 @@ export class Meter {
   #keep(counts: Count[]): void {
     if (this.#isClosed) return;
     for (const count of counts) this.#unsaved.push(count);
-    this.#cancelFlush ??= this.parts.clock.after(FLUSH_MS, () => void this.#flush());
+    this.#cancelFlush ??= this.parts.clock.after(FLUSH_MS, () => void this.flush());
   }
 
   /** Never rejects. What could not be saved is tried again. */
-  #flush(): Promise<void> {
+  flush(): Promise<void> {
     const { store, log } = this.parts;
     this.#cancelFlush?.();
     this.#cancelFlush = undefined;

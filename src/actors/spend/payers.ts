@@ -2,24 +2,28 @@
 import { linkOf } from '../../persistence/links.js';
 import type { ReadTables } from '../../persistence/store.js';
 import type { GoalJob } from '../goals/goal-actor.js';
-import type { Job } from '../job.js';
+import type { Caller, Job } from '../job.js';
 import type { Spending } from './holds.js';
+import type { Payer } from './meter.js';
 
-interface PayerParts {
-  store: ReadTables;
-  spending?: Spending;
+export function payerOfTurn(store: ReadTables, { work, input: id, context }: Job): Payer | undefined {
+  const input = store.inputs.require([work, id]);
+  return 'author' in input ? { work, turn: context.attempt, person: input.author } : undefined;
 }
 
-export function chargedTurn({ store, spending }: PayerParts, job: Job): Job {
-  const { work, context } = job;
-  const input = store.inputs.require([work, job.input]);
-  if (!spending || !('author' in input)) return job;
-  return { ...job, onUsage: spending.meter.counterFor({ work, turn: context.attempt, person: input.author }) };
-}
-
-export function chargedRun({ store, spending }: PayerParts, job: GoalJob): GoalJob {
-  const { goal, context } = job;
+export function payerOfRun(store: ReadTables, { goal, context }: GoalJob): Payer {
   const { thread, requester: person } = store.goals.require([goal]);
-  const { work } = linkOf(store, thread);
-  return { ...job, onUsage: spending?.meter.counterFor({ work, goal, turn: context.attempt, person }) };
+  return { work: linkOf(store, thread).work, goal, turn: context.attempt, person };
+}
+
+/** The counts are saved as the job ends. Its result does not wait for that, and shares the sync. */
+export function charged<J extends Caller, Ending>(
+  spending: Spending | undefined,
+  payer: Payer | undefined,
+  job: J,
+  runner: { run(job: J): Promise<Ending> },
+): Promise<Ending> {
+  if (!spending) return runner.run(job);
+  const { meter } = spending;
+  return runner.run({ ...job, onUsage: meter.counterFor(payer) }).finally(() => void meter.flush());
 }
