@@ -14,7 +14,7 @@ export async function venueRuntime({ timeZone = 'UTC', now = 1_800_000_000_000 }
   const profile = (account) =>
     Promise.resolve({ ok: true, value: { account, standing: 'member', name: 'Sample Asker', timeZone } });
   const working = new Set();
-  const showWorking = ({ thread }, isOn) => Promise.resolve(void (isOn ? working.add(thread) : working.delete(thread)));
+  const showWorking = ({ thread }, isOn) => Promise.resolve(working[isOn ? 'add' : 'delete'](thread));
   const [store, venue, clock, log] = [
     await openStore(tempDir()),
     ownVenue({ profile, showWorking }),
