@@ -128,6 +128,8 @@ export class Worker {
     try {
       await checkpoint();
       if (mayBeStale()) await watch.recheck();
+      // A message that it was briefed with may have been edited or deleted during that read.
+      if (store.turns.get([goal.id, context.attempt])?.stale) watch.end('changed');
       const at = { work, input: latest.id, author: requester, conversation: thread.conversation, at: latest.at };
       const end = await runToolLoop({
         provider,
