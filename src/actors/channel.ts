@@ -158,7 +158,10 @@ export interface Channel {
   /** The accounts that a text in the channel's markup mentions. */
   mentionsIn?(text: string): string[];
   /** Puts this text, and no buttons, in the place of the card with this key. Resolves with whether it was taken. */
-  closeCard?(card: { key: string; conversation: string; message: string }, text: string): Promise<boolean>;
+  closeCard?(
+    card: { key: string; conversation: string; message: string; tags?: Post['tags'] },
+    text: string,
+  ): Promise<boolean>;
   /** Replaces the page that this person alone sees. It stays until it is replaced again. */
   showHome?(account: string, page: HomePage): Promise<Read<unknown>>;
   lists?: Lists;

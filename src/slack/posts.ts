@@ -44,10 +44,10 @@ export async function sendPost(api: SlackApi, post: Post, text: string): Promise
 /** The marks stay: one unmarked post would leave every later `findPost` in its thread unable to tell. */
 export async function closeCard(
   api: SlackApi,
-  { key, conversation, message }: { key: string; conversation: string; message: string },
+  { key, tags, conversation, message }: Pick<Post, 'key' | 'tags'> & { conversation: string; message: string },
   text: string,
 ): Promise<boolean> {
-  const update = { channel: conversation, ts: message, ...contentOf({ key }, text) };
+  const update = { channel: conversation, ts: message, ...contentOf({ key, tags }, text) };
   return (await api.call('chat.update', update, z.unknown())).ok;
 }
 

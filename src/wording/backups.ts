@@ -1,7 +1,9 @@
 /** In Slack, after a restore. */
 export const RESTORED = {
   promiseLost:
-    "I was restored from a backup that is older than your message. If you're still counting on what I said above (a job, a follow-up, a card or a memory), please ask again.",
+    "I was restored from a backup that is older than your message. If you're still counting on what I said above (a job, a follow-up, a card or a memory), please ask again. If a card was approved, first check whether its change was made.",
+  outcomeLost:
+    "I was restored from a backup that is older than your message, and don't know what came of the approval. Please check whether its change was made, and ask again if not.",
   cutShort:
     'I was restored from a backup, and my answer above may be unfinished. If you need the rest, please ask again.',
   /** Never posted. It stands in the store for a post that is only in Slack. */

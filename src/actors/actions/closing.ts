@@ -12,6 +12,7 @@ import { entryFor } from '../list-evidence.js';
 import type { ListEntry } from '../lists.js';
 import { keepNames, type NameOf } from '../names.js';
 import type { Readers } from '../readers.js';
+import { approvalOf } from '../restore/occasions.js';
 import { waitAfter, type Scopes } from '../scope.js';
 import { stillStands, targetOf, versionOf } from './action.js';
 import { changesOf } from './cards.js';
@@ -40,7 +41,7 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
   const nameOf = await namesIn(channel, [input.author], actions);
   const names = await keepNames(channel, [input.author]);
   const closing = CARDS.closing(as, nameOf(input.author));
-  const isShown = await closeCard(parts, job, proposal, { closing, nameOf });
+  const isShown = await closeCard(parts, job, proposal, { as, closing, nameOf });
 
   const cause = { input: input.id, destination: thread, requester, askedAt: proposal.at, request };
   const approval = { proposal: id, by: input.author };
@@ -100,7 +101,7 @@ async function closeCard(
   { store, channel, scopes }: ClosingParts,
   job: Job,
   proposal: Proposal,
-  { closing, nameOf }: { closing: string; nameOf: NameOf },
+  { as, closing, nameOf }: { as: Closing; closing: string; nameOf: NameOf },
 ): Promise<boolean> {
   const { card, request, requester, decision, actions } = proposal;
   const message = store.receipts.get([job.work, request.id, card.key])?.message ?? decision?.message;
@@ -113,5 +114,6 @@ async function closeCard(
   if (!clearance.ok && !isWithdrawn) return false;
   const whole = new Labelled(`${changesOf(proposal, nameOf)}\n\n${closing}`, made.labels);
   const markdown = new Gate(clearance.ok && !isWithdrawn ? clearance.value : []).admit(whole) ?? closing;
-  return channel.closeCard({ ...card, message }, channel.compose({ markdown }).join('\n'));
+  const tags = as === 'approved' ? [approvalOf(card.key)] : undefined;
+  return channel.closeCard({ ...card, message, tags }, channel.compose({ markdown }).join('\n'));
 }

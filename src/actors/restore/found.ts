@@ -13,7 +13,17 @@ import { memoryCommandIn } from '../memory/command-words.js';
 import { waitAfter } from '../scope.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import { endOf } from './cancellations.js';
-import { FOUND, isMessage, more, occasionsOf, promise, type Pending } from './occasions.js';
+import {
+  approvalOf,
+  cardsOf,
+  closingOf,
+  FOUND,
+  isMessage,
+  more,
+  occasionsOf,
+  promise,
+  type Pending,
+} from './occasions.js';
 
 const REASON = 'answered_before_restore';
 const NOTICE = 'restored';
@@ -41,7 +51,7 @@ export function signsOf({ store }: FoundParts, work: string, input: Pending) {
   };
 }
 
-/** In place of a turn. Whoever was left with half an answer, or with a promise that the store has lost, is told. */
+/** In place of a turn. Whoever was left with half an answer, or with a promise or an outcome that is lost, is told. */
 export async function answeredAlready(
   parts: FoundParts,
   job: Job,
@@ -60,7 +70,9 @@ export async function answeredAlready(
     memory?.startsWith('forget') && isMessage(input) ? await obeyAgain(parts, job, input, words) : undefined;
   if (undone && 'result' in undone) return undone;
   const isLost = memory === 'remember' || (has(signs.promise) && !has(signs.jobEnded));
-  const told = isLost ? RESTORED.promiseLost : answer.last.names.includes(signs.more) && RESTORED.cutShort;
+  const isUnreported = cardsOf(input).some((card) => has(approvalOf(card)) && !has(closingOf(card)));
+  const lost = isUnreported ? RESTORED.outcomeLost : isLost && RESTORED.promiseLost;
+  const told = lost || (answer.last.names.includes(signs.more) && RESTORED.cutShort);
   // An earlier restore may have said so.
   const notice = told && !has(signs.told) && noticeText(channel, { mention: [input.author], markdown: told });
   const effects = notice ? [noticeEffect(causeOf(input), NOTICE, notice)] : [];

@@ -3,8 +3,9 @@ import { unlessDamaged } from '../../errors.js';
 import { pendingInputs, type Wait } from '../../machines/work-protocol.js';
 import { PATIENCE_MS } from '../../machines/work.js';
 import { worksIn } from '../../persistence/all-works.js';
-import type { Destination, Effect, Input } from '../../persistence/records.js';
+import { wantsTurn, type Destination, type Effect, type Input } from '../../persistence/records.js';
 import { restoreOf, type Restore } from '../../persistence/upkeep-records.js';
+import { isSeparate } from '../../tools/command-words.js';
 import type { WriteEffect } from '../actions/write-report.js';
 import { isWrite } from '../actions/write-runner.js';
 import type { Read, Trace } from '../channel.js';
@@ -13,7 +14,7 @@ import type { Ending, Job, Outcome, Runner, RunOrder } from '../job.js';
 import { waitAfter } from '../scope.js';
 import { cancelAgain, endsIn } from './cancellations.js';
 import { answeredAlready, sentAlready, signsOf, wordsOf, type FoundParts } from './found.js';
-import { doubtedSince, isMessage, namesOf, type Pending } from './occasions.js';
+import { approvalOf, cardsOf, closingOf, doubtedSince, isMessage, namesOf, type Pending } from './occasions.js';
 
 /** One conversation that cannot be caught up must not hold up the others for long. */
 const CATCH_UP_MS = 5 * 60_000;
@@ -50,6 +51,8 @@ export class Lookout {
 
   around(run: Runner): Runner {
     return (order, job) => {
+      const early = order.type === 'send' ? this.#earlyWrite(job) : undefined;
+      if (early) return Promise.resolve({ result: { type: 'retry_later', ...early } });
       const doubt = this.#doubtAbout(job);
       return doubt ? this.#look(order, doubt, run).then((ending) => ending ?? run(order, job)) : run(order, job);
     };
@@ -99,12 +102,24 @@ export class Lookout {
 
   /** The last post of the lost store may still be on its way, and a `stop` or a deletion may still be unread. */
   #wait({ job, restore }: Doubt): Wait | undefined {
-    const { clock, settleMs } = this.parts;
-    const now = clock.now();
-    const settlingMs = Math.min(restore.at, this.#startedAt) + settleMs - now;
-    if (settlingMs > 0) return { waitMs: Math.min(settlingMs, settleMs), counted: false };
-    if (this.#isCaughtUp(restore) || now - this.#startedAt >= CATCH_UP_MS) return undefined;
+    const settling = this.#settling(restore);
+    if (settling) return settling;
+    if (this.#isCaughtUp(restore) || this.parts.clock.now() - this.#startedAt >= CATCH_UP_MS) return undefined;
     return { waitMs: Math.min(backoffMs(job.context.waits), LONGEST_WAIT_MS), counted: false };
+  }
+
+  #settling({ at }: Restore): Wait | undefined {
+    const { clock, settleMs } = this.parts;
+    const ms = Math.min(at, this.#startedAt) + settleMs - clock.now();
+    return ms > 0 ? { waitMs: Math.min(ms, settleMs), counted: false } : undefined;
+  }
+
+  /** The claims of the lost store are gone, and its last write could still land on top of even a new request's. */
+  #earlyWrite({ work, input, context }: Job): Wait | undefined {
+    const { store } = this.parts;
+    const restore = restoreOf(store);
+    const settling = restore && this.#settling(restore);
+    return settling && isWrite(store.effects.require([work, input, context.effects[0] ?? ''])) ? settling : undefined;
   }
 
   async #beforeTurn(doubt: Doubt & { input: Pending }, run: Runner): Promise<Ending | undefined> {
@@ -112,8 +127,10 @@ export class Lookout {
     const { job, input } = doubt;
     const answers = namesOf(store, job.work, input);
     const ends = isMessage(input) ? endsIn(store, input.destination) : [];
-    const names = [...answers, ...Object.values(signsOf(this.parts, job.work, input)), ...ends];
-    const isDigest = asksForDigest(await wordsOf(this.parts, input), assistantName);
+    const fates = cardsOf(input).flatMap((card) => [approvalOf(card), closingOf(card)]);
+    const names = [...answers, ...Object.values(signsOf(this.parts, job.work, input)), ...fates, ...ends];
+    const words = await wordsOf(this.parts, input);
+    const isDigest = asksForDigest(words, assistantName);
     const found: Trace[] = [];
     for (const place of [...(isDigest ? [{ person: input.author }] : []), input.destination]) {
       const read = await this.#unrecorded(doubt, place, names);
@@ -121,10 +138,12 @@ export class Lookout {
         found.push(...read.value);
         continue;
       }
-      log.warn({ work: job.work, code: read.code }, 'It may have been answered before the restore, so a turn waits');
       const { waitMs, counted } = waitAfter(read, job.context.waits);
-      if (counted && job.context.stalledMs >= PATIENCE_MS)
-        return run({ type: 'give_up', reason: 'outcome_unknown' }, job);
+      const isOverdue = counted && job.context.stalledMs >= PATIENCE_MS;
+      // A closing that is given up comes due again, for ever. It writes nothing, and its post is looked for in its turn.
+      if (input.kind === 'review' && (isOverdue || read.why === 'gone')) return undefined;
+      log.warn({ work: job.work, code: read.code }, 'It may have been answered before the restore, so a turn waits');
+      if (isOverdue) return run({ type: 'give_up', reason: 'outcome_unknown' }, job);
       return { result: { type: 'audience_unreadable', waitMs: Math.max(waitMs, settleMs), counted } };
     }
     // What a goal reported before it was last amended is not this report.
@@ -132,8 +151,20 @@ export class Lookout {
     const replies = posts.filter((post) => post.names.some((name) => answers.includes(name)));
     const last = replies.at(-1);
     if (!last) return undefined;
+    const moved = isSeparate(words, assistantName) ? await this.#separateAgain(doubt, run) : undefined;
+    if (moved) return moved;
     const outcome = await answeredAlready(this.parts, job, input, { posts, last });
     return isMessage(input) ? cancelAgain({ store, now: clock.now() }, input.destination, replies, outcome) : outcome;
+  }
+
+  /**
+   * The thread was told that it is on its own, so it must be. That needs no model and posts nothing: the command is then
+   * queued again, and its answer is found again. If there is nothing to undo, the notice that says so is not wanted.
+   */
+  async #separateAgain({ job, input }: Doubt, run: Runner): Promise<Ending | undefined> {
+    if (!wantsTurn(input) || input.separated) return undefined;
+    const ending = await run({ type: 'run_turn' }, job);
+    return 'decide' in ending || ending.result.type === 'audience_unreadable' ? ending : undefined;
   }
 
   async #beforePost(doubt: Doubt, effect: Effect): Promise<Ending | undefined> {

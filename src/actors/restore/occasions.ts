@@ -17,6 +17,8 @@ export function isMessage(input: Input): input is SpokenInput {
 }
 
 const DAY_MS = 86_400_000;
+/** A card is for one set of deciders, and no message has as many. */
+const MOST_CARDS = 20;
 
 /** Posts that tell of something which lives on in the store: a job, a card or a follow-up. */
 const PROMISES = /#(?:job|card\d+|sent-r\d+|follow-up-\w+)$/;
@@ -31,6 +33,16 @@ export const FOUND = 'found';
 /** It is not the last post of its answer. */
 export const more = (occasion: string) => `${occasion} more`;
 export const promise = (occasion: string) => `${occasion} promise`;
+
+/** On the card itself, from before its writes leave. */
+export const approvalOf = (card: string) => `${card} approved`;
+/** On the post that tells what came of it. */
+export const closingOf = (card: string) => `${card} closed`;
+
+/** The keys that its cards can have. */
+export function cardsOf({ id }: Pending): string[] {
+  return Array.from({ length: MOST_CARDS }, (_, index) => `${id}#card${index + 1}`);
+}
 
 /** The names, beside its key, by which the effect under way can be found after a restore. */
 export function tagsOf(store: ReadTables, { work, input: id, context: { effects } }: Job): string[] {
@@ -53,7 +65,7 @@ export function occasionsOf(store: ReadTables, work: string, input: Pending): st
     case 'correction':
       return input.answers.map((answer) => `${answer.input} corrected`);
     case 'review':
-      return store.proposals.listIntact([work, input.proposal]).map(({ card }) => `${card.key} closed`);
+      return store.proposals.listIntact([work, input.proposal]).map(({ card }) => closingOf(card.key));
     case 'goal':
       return [input.report === 'question' ? `${input.goal} question` : endOf(input.goal)];
     case 'follow_up':
