@@ -1,6 +1,6 @@
 import { ThreadworkError } from '../../src/errors.js';
 import type { Thread } from '../../src/persistence/records.js';
-import { createTables, type Key, type Range, type Rows, type Store } from '../../src/persistence/store.js';
+import { createTables, type Key, type Range, type Rows, type Store, type Writes } from '../../src/persistence/store.js';
 import { digest } from '../../src/text.js';
 import type { Life } from './timeline.js';
 
@@ -21,6 +21,8 @@ export class Disk {
   commits = 0;
   /** Called after each commit, with the rows that it put. */
   onCommit = (_puts: Put[]) => {};
+  /** After a restore: the disk that it replaced, which only the referees may read. */
+  lost?: Disk;
   #puts: Put[] = [];
   readonly #files = new Map<string, Map<string, string>>();
   readonly tables = createTables((name) => this.#rows(name));
@@ -42,6 +44,20 @@ export class Disk {
         await life.wait(0);
       },
     };
+  }
+
+  copy() {
+    const copy = new Disk();
+    copy.#fillFrom(this);
+    return copy;
+  }
+
+  /** `mark` is no commit of the runtime's, so nobody is told of it. */
+  putBack(copy: Disk, mark: Writes) {
+    this.lost = this.copy();
+    this.#fillFrom(copy);
+    mark(this.tables);
+    this.#puts = [];
   }
 
   dump() {
@@ -71,6 +87,13 @@ export class Disk {
 
   isEmpty(table: string) {
     return this.#files.get(table)!.size === 0;
+  }
+
+  #fillFrom(other: Disk) {
+    for (const [name, rows] of this.#files) {
+      rows.clear();
+      for (const [path, json] of other.#files.get(name)!) rows.set(path, json);
+    }
   }
 
   #rows(name: string): Rows {

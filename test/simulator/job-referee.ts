@@ -1,6 +1,7 @@
 import { PEOPLE } from '../../src/sandbox/sample-team.js';
 import type { Disk } from './disk.js';
 import type { Job, Jobs } from './jobs.js';
+import type { Losses } from './losses.js';
 import type { Call } from './network.js';
 import type { People, Said } from './people.js';
 import { isReport, newsIn, type JobNews } from './signs.js';
@@ -21,12 +22,36 @@ export class JobReferee {
     private readonly people: People,
     private readonly jobs: Jobs,
     private readonly disk: Disk,
+    private readonly losses: Losses,
   ) {
     jobs.on('reply', (job, news, said) => this.#replied(job, news, said));
   }
 
-  leaving({ method, args: { channel, thread_ts, text = '' } }: Call) {
+  /** What nobody was told of has not happened. What people were told still stands, whatever the store has lost. */
+  restored(backupAt: number) {
+    for (const job of this.jobs.all.values()) {
+      const untold = job.story.filter(({ at, isPosted }) => at > backupAt && !isPosted);
+      for (const { news, said } of untold) this.jobs.forget(job, news, said);
+      job.story = job.story.filter((one) => !untold.includes(one));
+      const last = job.story.findLast(({ news }) => news !== 'started')?.news;
+      if (!last) {
+        this.jobs.all.delete(job.id);
+        continue;
+      }
+      job.isCancelled = last === 'cancelled';
+      job.isOwed = !job.isCancelled && !isReport(last);
+      job.isDoubted = job.story.some(({ at, said }) => said && at > backupAt);
+      job.stalls = { count: 0 };
+      if (job.isDoubted || job.isOwed) this.verdict.count('jobs across a restore');
+    }
+  }
+
+  leaving({ method, fate, args: { channel, thread_ts, text = '' } }: Call) {
     if (method !== 'chat.postMessage') return;
+    for (const { news, id } of fate === 'arrives' ? newsIn(text) : []) {
+      const told = this.jobs.all.get(id)?.story.find((one) => one.news === news && !one.isPosted);
+      if (told) told.isPosted = true;
+    }
     for (const { job, news } of this.#reportsIn(text)) {
       const name = `the ${news} of job ${job.id}`;
       this.verdict.require(!job.isCancelled, `${name} was posted after it was cancelled`);
@@ -47,6 +72,7 @@ export class JobReferee {
       if (news === 'question') continue;
       this.verdict.require(job.isOwed, `3: job ${job.id} got a ${news} that it was not owed`);
       job.isOwed = false;
+      job.story.push({ news, at: this.timeline.now, isPosted: true });
     }
   }
 
@@ -63,7 +89,8 @@ export class JobReferee {
     const [job, twin] = jobs;
     if (!job || twin) return () => {};
 
-    verdict.require(!job.isCancelled, `job ${job.id} ran after it was cancelled`);
+    // Relaxed, as docs/backups.md says: a goal that was open in the backup runs again. It may still post nothing.
+    verdict.require(!job.isCancelled || job.isDoubted, `job ${job.id} ran after it was cancelled`);
     const isDouble = [...this.#steps].some((step) => step.job === job && step.isLive());
     verdict.require(!isDouble, `job ${job.id} had two workers at once`);
     const [step, began, { stalls }] = [{ job, isLive }, timeline.now, job];
@@ -83,13 +110,16 @@ export class JobReferee {
     const { verdict, people, disk } = this;
     for (const job of this.jobs.all.values()) {
       const isWithdrawn = job.requests.find((said) => said.deleted) || !people.hasThread(job);
+      const isExplained = job.isDoubted && job.story.some(({ said }) => said && this.losses.isExplained(said));
       verdict.require(
-        !job.isOwed || job.isExcused || isWithdrawn,
+        !job.isOwed || job.isExcused || isWithdrawn || isExplained,
         `2: job ${job.id} got neither a result nor a reason`,
       );
     }
     const states = disk.tables.goalStates.list([]).map(({ value }) => value);
-    verdict.require(states.length === this.jobs.all.size, 'a job was opened with no acknowledgement');
+    const stored = disk.tables.goals.list([]).map(({ id }) => id.slice(1, 5));
+    const lost = [...this.jobs.all.values()].filter(({ id, isDoubted }) => isDoubted && !stored.includes(id));
+    verdict.require(states.length === this.jobs.all.size - lost.length, 'a job was opened with no acknowledgement');
     verdict.require(
       states.every((state) => ['done', 'failed', 'cancelled'].includes(state)),
       '2: a goal is still open',
@@ -108,9 +138,10 @@ export class JobReferee {
     verdict.count(`jobs ${news}`);
     if (said.author !== job.requester)
       verdict.count(mayDirect(job, said) ? 'jobs directed by the owner' : 'answers by a bystander');
+    job.story.push({ news, said, at: this.timeline.now });
     if (news === 'started') return;
     const isCancelled = news === 'cancelled';
-    Object.assign(job, { isCancelled, isOwed: !isCancelled, isExcused: false, stalls: { count: 0 } });
+    Object.assign(job, { isCancelled, isOwed: !isCancelled, isExcused: false, isDoubted: false, stalls: { count: 0 } });
   }
 
   #reportsIn(text: string) {

@@ -18,6 +18,10 @@ export interface Job extends Thread {
   asked: Set<string>;
   /** Since it was last given anything new. */
   stalls: { count: number };
+  /** Each reply that was stored and each end that was posted, in order. */
+  story: { news: JobNews; at: number; said?: Said; isPosted?: boolean }[];
+  /** It was last directed in a stretch that a restore has lost. */
+  isDoubted?: boolean;
 }
 
 /**
@@ -57,6 +61,11 @@ export class Jobs extends EventEmitter<{ reply: [Job, JobNews, Said] }> {
     }
   }
 
+  /** A reply that only a lost store knew of may be given afresh. */
+  forget({ id }: Job, news: JobNews, said?: Said) {
+    this.#seen.delete(`${id} ${news} ${said?.number}`);
+  }
+
   #open(id: string, said: Said) {
     const { conversation, thread, author: requester } = said;
     const { about = [], separated } = JSON.parse(this.disk.raw('inputs', [this.disk.workOf(said), idOf(said)])!);
@@ -71,6 +80,7 @@ export class Jobs extends EventEmitter<{ reply: [Job, JobNews, Said] }> {
       isOwed: false,
       asked: new Set(),
       stalls: { count: 0 },
+      story: [],
     });
   }
 

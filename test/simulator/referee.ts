@@ -5,7 +5,7 @@ import type { Disk } from './disk.js';
 import { OPEN, SECRET } from './marks.js';
 import { idOf, isDirect, type People, type Said } from './people.js';
 import type { Readership } from './readership.js';
-import { SEPARATED } from './signs.js';
+import { KEPT, SEPARATED } from './signs.js';
 import type { Timeline } from './timeline.js';
 import type { Verdict } from './verdict.js';
 import type { Wishes } from './wishes.js';
@@ -46,13 +46,17 @@ export class Referee {
   atEnd(last: Said[], released: ReadonlySet<string>) {
     const posts = [...this.workspace.conversations.keys()].flatMap((id) => this.workspace.posts(id));
     const marks = posts.map((post) => Object(post.metadata).event_payload.effect);
-    this.verdict.require(new Set(marks).size === marks.length, '3: an effect was posted twice');
+    // After a restore the notice of a pause may be given once more, which the pause's referee judges.
+    const once = marks.filter((_, index) => !(this.verdict.restore && posts[index]!.text.includes(KEPT)));
+    this.verdict.require(new Set(once).size === once.length, '3: an effect was posted twice');
 
     const standing = this.people.said.filter(
       ({ kind, deleted, stops }) => kind === 'request' && !deleted && stops.length === 0,
     );
     const dump = this.disk.dump();
-    const posted = this.disk.tables.effects.list([]).filter(({ key }) => marks.includes(`threadwork_${digest(key)}`));
+    // The store that a restore replaced still says what its posts were for.
+    const effects = [this.disk.lost, this.disk].flatMap((disk) => disk?.tables.effects.list([]) ?? []);
+    const posted = effects.filter(({ key }) => marks.includes(`threadwork_${digest(key)}`));
     const postOf = (key: string) => posts[marks.indexOf(`threadwork_${digest(key)}`)]!;
     const repliesTo = (said: Said) =>
       posted

@@ -2,11 +2,13 @@ import type { ModelRequest } from '../../src/actors/provider.js';
 import type { Workspace } from '../../src/sandbox/workspace.js';
 import { CardReferee } from './card-referee.js';
 import { isWorker } from './cast.js';
-import type { Disk } from './disk.js';
+import type { Disk, Put } from './disk.js';
 import { JobReferee } from './job-referee.js';
 import { Jobs } from './jobs.js';
 import type { Ledger } from './ledger.js';
+import { Losses } from './losses.js';
 import type { Call } from './network.js';
+import { PauseReferee } from './pause-referee.js';
 import type { People, Said } from './people.js';
 import { Readership } from './readership.js';
 import { Referee } from './referee.js';
@@ -24,45 +26,67 @@ export class Referees {
   readonly sight: SightReferee;
   readonly routes: RouteReferee;
   readonly jobs: JobReferee;
+  readonly #jobs: Jobs;
+  readonly #pause: PauseReferee;
   readonly #cards: CardReferee;
   readonly #reports: ReportReferee;
 
   constructor(
-    timeline: Timeline,
+    private readonly timeline: Timeline,
     workspace: Workspace,
     private readonly people: People,
     wishes: Wishes,
     ledger: Ledger,
     disk: Disk,
-    verdict: Verdict,
+    private readonly verdict: Verdict,
   ) {
     const readership = new Readership(timeline, people);
-    const jobs = new Jobs(people, disk);
-    const writes = new WriteReferee(verdict, ledger, people);
+    const jobs = (this.#jobs = new Jobs(people, disk));
+    const losses = new Losses(verdict, workspace, people);
+    const writes = new WriteReferee(verdict, ledger, people, losses);
     this.messages = new Referee(timeline, workspace, people, readership, wishes, disk, verdict);
     this.routes = new RouteReferee(verdict, workspace, people, readership, disk);
     this.sight = new SightReferee(timeline, verdict, people, readership, this.routes, jobs, disk);
-    this.jobs = new JobReferee(timeline, verdict, people, jobs, disk);
-    this.#cards = new CardReferee(verdict, ledger, disk);
+    this.jobs = new JobReferee(timeline, verdict, people, jobs, disk, losses);
+    this.#cards = new CardReferee(verdict, ledger, disk, losses);
     this.#reports = new ReportReferee(verdict, workspace, people, ledger, wishes);
+    this.#pause = new PauseReferee(timeline, verdict, people, disk);
     ledger.on('write', (write) => writes.judge(write));
-    disk.onCommit = (puts) => {
-      this.routes.committed(puts);
-      jobs.committed(puts);
-    };
+  }
+
+  committed(puts: readonly Put[]) {
+    for (const referee of [this.routes, this.#jobs, this.#pause]) referee.committed(puts);
+  }
+
+  restored(backupAt: number) {
+    this.verdict.restore = { backupAt, at: this.timeline.now };
+    this.verdict.count('restores');
+    this.routes.restored();
+    this.jobs.restored(backupAt);
+  }
+
+  choiceRequest(by: 'router' | 'broker', question: string, said: Said) {
+    this.sight.choiceRequest(by, question, said);
+    this.#pause.modelCall(said, 'turn');
+  }
+
+  confirmationRequest(question: string, said: Said) {
+    this.sight.confirmationRequest(question, said);
+    this.#pause.modelCall(said, 'turn');
   }
 
   /** Returns what is to be called when the step is over. */
   modelStep(request: ModelRequest, isLive: () => boolean, ifRecorded: (then: () => void) => void) {
     this.sight.modelRequest(request);
     const asked = this.people.sayersOf(request.brief.question);
+    this.#pause.modelCall(asked[0]!, isWorker(request) ? 'worker' : 'turn');
     return isWorker(request)
       ? this.jobs.workerStep(asked, isLive, ifRecorded)
       : this.routes.turnStep(asked[0]!, isLive);
   }
 
   leaving(call: Call) {
-    for (const referee of [this.sight, this.#reports, this.jobs]) referee.leaving(call);
+    for (const referee of [this.sight, this.#reports, this.jobs, this.#pause]) referee.leaving(call);
   }
 
   atEnd(last: Said[]) {

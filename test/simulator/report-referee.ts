@@ -3,6 +3,7 @@ import type { Ledger } from './ledger.js';
 import { markOf } from './marks.js';
 import type { Call } from './network.js';
 import type { People, Said } from './people.js';
+import { IN_DOUBT } from './signs.js';
 import type { Verdict } from './verdict.js';
 import { BOOK } from './venue.js';
 import { isTick, type Change, type Wishes } from './wishes.js';
@@ -59,7 +60,9 @@ export class ReportReferee {
       // An erased title leaves a report with no subject.
       const isReport = (text) => text.includes(subject) || WITHOUT_DETAILS.test(text) || text.includes('Untitled');
       const reports = this.#postsAfter(change.said, since).filter(isReport);
-      verdict.require(reports.length > 0, `2: nobody was told what came of change ${change.number}`);
+      const isInDoubt = reports.length === 0 && this.#isInDoubt(change.said, since, card !== undefined);
+      if (isInDoubt) verdict.count('outcomes lost by a restore');
+      verdict.require(reports.length > 0 || isInDoubt, `2: nobody was told what came of change ${change.number}`);
       const isReconciled = writes.some(({ call, landedAt }) => landedAt && !call.isAnswered);
       if (change.type !== 'call' && isReconciled && reports.some((text) => text.includes(claimOf(change))))
         verdict.count('reconciled writes');
@@ -67,6 +70,17 @@ export class ReportReferee {
     const posts = [...this.workspace.conversations.keys()].flatMap((id) => this.workspace.posts(id));
     for (const [path, sign] of Object.entries(OUTCOMES))
       verdict.count(path, posts.filter(({ text }) => sign.test(text)).length);
+  }
+
+  /**
+   * Relaxed, as docs/backups.md says: a write of the lost stretch leaves no mark, so it may get no report. If it was
+   * approved, the thread must be told to check. If it was direct, its message is answered afresh like any other.
+   */
+  #isInDoubt(said: Said, since: number, isApproved: boolean) {
+    const { restore } = this.verdict;
+    if (!restore || since > restore.at) return false;
+    if (!isApproved) return since >= restore.backupAt;
+    return said.deleted || this.#postsAfter(said, restore.at).some((text) => text.includes(IN_DOUBT));
   }
 
   /** A tick that was lost, and that someone then made by hand, reads back as done. */

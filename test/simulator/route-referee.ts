@@ -10,8 +10,11 @@ import type { Verdict } from './verdict.js';
 export class RouteReferee {
   /** Every Work that each thread has been in. */
   readonly #works = new Map<string, Set<string>>();
+  /** The Works that have had a thread, as far as the store can know. */
+  readonly #known = new Set<string>();
   readonly #choices = new Map<string, string[]>();
-  readonly #joins: Thread[] = [];
+  #joins: Thread[] = [];
+  readonly #separated: Thread[] = [];
   readonly #turns = new Set<{ said: Said; isLive: () => boolean }>();
 
   constructor(
@@ -31,7 +34,8 @@ export class RouteReferee {
       if (table !== 'links') continue;
       const { work, thread } = JSON.parse(json);
       const earlier = before && JSON.parse(before).work;
-      const isKnown = [...this.#works.values()].some((works) => works.has(work));
+      const isKnown = this.#known.has(work);
+      this.#known.add(work);
       if (earlier && earlier !== work) this.#moved({ conversation: String(key[0]), thread }, work, isKnown);
       this.#works.set(thread, (this.#works.get(thread) ?? new Set<string>()).add(work));
       this.verdict.require(!this.#isMerged(work), `the thread ${thread} was linked to a merged Work`);
@@ -41,6 +45,16 @@ export class RouteReferee {
       const isLeft = this.disk.tables.links.list([]).some(({ work }) => work === key[0]);
       this.verdict.require(!isLeft, 'a Work was merged in one commit, and its thread left for another');
     }
+  }
+
+  /** Relaxed, as docs/backups.md says: a thread that was routed in the lost stretch is a Work of its own again. */
+  restored() {
+    const { links, works } = this.disk.tables;
+    for (const work of this.#known)
+      if (!works.has([work]) && !links.list([]).some((link) => link.work === work)) this.#known.delete(work);
+    const kept = this.#joins.filter(({ conversation, thread }) => links.get([conversation, thread])?.joined);
+    this.verdict.count('joins lost by a restore', this.#joins.length - kept.length);
+    this.#joins = kept;
   }
 
   /** Whether the two threads have ever been in one Work. */
@@ -70,6 +84,11 @@ export class RouteReferee {
       const isTold = texts.slice(0, used + 1).some((text) => text.includes(JOINED) || text.includes(SEPARATED));
       verdict.require(used < 0 || isTold, `the thread ${thread} was joined to another in silence`);
     }
+    for (const { conversation, thread } of this.#separated) {
+      const isTold = workspace.posts(conversation, thread).some(({ text }) => text.includes(SEPARATED));
+      const isJoined = this.disk.tables.links.get([conversation, thread])?.joined;
+      verdict.require(!isTold || !isJoined, `the thread ${thread} was separated, and is joined again`);
+    }
     for (const said of people.said) {
       if (said.refersTo && !this.haveMet(said.thread, said.refersTo.thread)) verdict.count('links that join nothing');
       if (
@@ -91,6 +110,9 @@ export class RouteReferee {
         own.some(({ kind }) => kind === 'separate'),
         `the thread ${place.thread} was moved for no reason`,
       );
+      this.#separated.push(place);
+      if (verdict.restore && this.#separated.filter(({ thread }) => thread === place.thread).length > 1)
+        verdict.count('threads separated again after a restore');
       return verdict.count('threads separated');
     }
     const isIn = ({ thread }: Thread) => this.#works.get(thread)?.has(into);

@@ -3,6 +3,12 @@
 export const JOINED = 'Continuing from';
 export const SEPARATED = 'Taking this on its own';
 export const WHICH = /Which (?:earlier thread )?do you mean/;
+export const PAUSED = 'Paused.';
+export const KEPT = 'has paused me';
+export const ASK_AGAIN = 'restored from a backup that is older';
+export const IN_DOUBT = 'check whether its change was made';
+export const BY_DM = 'by direct message, to approve';
+export const MAY_BE_DONE = 'may have done this already';
 
 const JOB_NEWS = {
   queued: /in the background as job `(\w{4})`/,

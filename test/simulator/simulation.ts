@@ -1,9 +1,11 @@
 import { DEFAULT_PACE } from '../../src/actors/progress.js';
 import { serve, STEADY_MS } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
+import { restoreOf } from '../../src/persistence/upkeep-records.js';
 import { ROOMS } from '../../src/sandbox/sample-team.js';
 import { Workspace } from '../../src/sandbox/workspace.js';
 import { CARD_LIFE_MS, LATE_MS } from './authority.js';
+import { Backup } from './backup.js';
 import { POLICY, SOURCES } from './cast.js';
 import { Disk, type CommitFate } from './disk.js';
 import { Hands } from './hands.js';
@@ -11,6 +13,7 @@ import { Ledger } from './ledger.js';
 import { LISTS } from './lists.js';
 import { indiscreetModel } from './model.js';
 import { Network } from './network.js';
+import { Pause } from './pause.js';
 import { People } from './people.js';
 import { Plans } from './plans.js';
 import { Referees } from './referees.js';
@@ -34,6 +37,10 @@ export interface Options {
   /** The share that start threads and jobs, in a seed with no changes. */
   planShare?: number;
   acts?: number;
+  /** A backup is taken, and later restored. */
+  restore?: boolean;
+  /** The owner pauses, and later resumes. */
+  pause?: boolean;
 }
 
 /**
@@ -52,6 +59,7 @@ export class Simulation {
   readonly #verdict: Verdict;
   readonly #plans: Plans;
   readonly #referees: Referees;
+  #backup?: Backup;
   #life?: Life;
   #stop = new AbortController();
   #killRate = 0;
@@ -78,6 +86,10 @@ export class Simulation {
       timeline.chance(this.#killRate * 4) && timeline.after(timeline.between(1, 40), () => this.#kill());
     ledger.on('write', mayKill);
     this.#hands.onPress = mayKill;
+    this.disk.onCommit = (puts) => {
+      this.#referees.committed(puts);
+      this.#backup?.committed();
+    };
     network.onPress = (payload) => ledger.pressed(payload);
     network.onLanding = (call, body) => {
       ledger.landed(call, body);
@@ -109,7 +121,13 @@ export class Simulation {
     const taskShare = this.options.taskShare ?? timeline.pick([0, 0.3, 0.6]);
     const planShare = taskShare > 0 ? 0 : (this.options.planShare ?? timeline.pick([0, 0.5, 0.5, 0.7, 0.7]));
     this.#plans.isActive = planShare > 0;
-    for (let action = 0; action < (this.options.acts ?? ACTIONS); action += 1) {
+    const { acts = ACTIONS } = this.options;
+    // Only a run that asks for these throws dice for them, so every other seed stays as it is.
+    const pause = this.options.pause ? new Pause(timeline, this.#workspace, this.#people, acts) : undefined;
+    if (this.options.restore) this.#backup = new Backup(timeline, this.disk, () => this.#kill(), acts, this.#referees);
+    for (let action = 0; action < acts; action += 1) {
+      this.#backup?.beforeAct(action);
+      if (pause) await pause.beforeAct(action);
       if (isStormy && timeline.chance(0.15)) this.#disturb();
       if (planShare > 0 && timeline.chance(planShare)) this.#plans.act();
       else if (!timeline.chance(taskShare)) this.#people.act();
@@ -117,8 +135,11 @@ export class Simulation {
       else this.#wishes.act();
       await timeline.run(timeline.pick([0, 20, 300, 1500, 4000, 25_000]));
     }
+    this.#backup?.beforeAct(acts);
+    if (pause) await pause.beforeAct(acts);
     // A write or a job's result is several steps from its request, and should still meet the faults.
     if (this.#wishes.changes.length > 0 || planShare > 0) await timeline.run(MINUTE);
+    this.#backup?.restore();
 
     timeline.note('calm');
     this.#network.faultRate = this.#network.changeFaultRate = this.#killRate = 0;
@@ -257,9 +278,9 @@ export class Simulation {
             count: (path) => this.#verdict.count(path),
             onRequest: (request, step) =>
               this.#referees.modelStep(request, () => life.alive && !step.aborted, ifRecorded),
-            onChoice: (by, question, said) => this.#referees.sight.choiceRequest(by, question, said),
+            onChoice: (by, question, said) => this.#referees.choiceRequest(by, question, said),
             onRouted: (said, choice) => this.#referees.routes.routed(said, choice),
-            onConfirmation: (question, said) => this.#referees.sight.confirmationRequest(question, said),
+            onConfirmation: (question, said) => this.#referees.confirmationRequest(question, said),
             onConfirmed: (said) => this.#ledger.confirmed.add(said),
           },
           life,
@@ -283,8 +304,12 @@ export class Simulation {
       },
       signal,
     );
+    // The first start of a restored store must record its time, and says so if it cannot (docs/backups.md).
+    const isRefused = (error) => hasCode(error, 'store_unwritable') && restoreOf(disk.tables)?.isUnused;
     void running
-      .catch((error) => this.#verdict.require(error === signal.reason, `the runtime stopped: ${error.stack}`))
+      .catch((error) =>
+        this.#verdict.require(error === signal.reason || isRefused(error), `the runtime stopped: ${error.stack}`),
+      )
       .then(() => life.alive && this.#kill());
   }
 }

@@ -7,6 +7,8 @@ export class Verdict {
   readonly reached: Record<string, number> = {};
   /** The runtime can notice nothing during these. Oldest first. */
   readonly sleeps: { from: number; to: number }[] = [];
+  /** Set once a backup has been put back. Between these times is the lost stretch. */
+  restore?: { backupAt: number; at: number };
 
   constructor(private readonly timeline: Timeline) {}
 

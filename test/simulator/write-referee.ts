@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CARD_LIFE_MS, isOwn, LATE_MS, mayDecide } from './authority.js';
 import type { Card, Ledger, Press, Write } from './ledger.js';
 import type { Values } from './lists.js';
+import type { Losses } from './losses.js';
 import { markOf } from './marks.js';
 import { LATEST_LANDING_MS } from './network.js';
 import type { People } from './people.js';
@@ -17,6 +18,7 @@ export class WriteReferee {
     private readonly verdict: Verdict,
     private readonly ledger: Ledger,
     private readonly people: People,
+    private readonly losses: Losses,
   ) {
     ledger.on('stray', ({ method }) => verdict.require(false, `5: ${method} wrote what nobody had prepared`));
   }
@@ -118,6 +120,11 @@ export class WriteReferee {
   #requireOnce({ change, call }: Write) {
     const earlier = this.ledger.writesOf(change).filter((one) => one.call !== call && one.call.fate !== 'turned_away');
     for (const { call: first } of earlier) {
+      // The press itself is judged with the write's authority.
+      if (this.ledger.cards.some((card) => card.changes.includes(change) && this.losses.isWarnedOf(first, card))) {
+        this.verdict.count('writes approved again after a restore');
+        continue;
+      }
       // A tick that someone takes off again cannot be told from one that never landed.
       const isLost = first.fate === 'lost' || this.#wasTickedByHand(change, first.at);
       const mayRepeat = change.type === 'update' && isLost && call.at > first.at + LATEST_LANDING_MS;
@@ -127,6 +134,8 @@ export class WriteReferee {
   }
 
   #requireAlone({ change, call }: Write) {
+    const isEarly = call.at <= (this.verdict.restore?.at ?? -Infinity) + LATEST_LANDING_MS;
+    this.verdict.require(!isEarly, `3: change ${change.number} was sent while a lost store's write could still land`);
     for (const other of this.ledger.writes) {
       if (!change.item || other.change.item !== change.item || other.change === change) continue;
       const { fate, at, landsAt } = other.call;
