@@ -32,7 +32,10 @@ export class Backup {
   }
 
   committed() {
-    if (!this.#taken) return void ((this.#commits.backup -= 1) === 0 && this.#take());
+    if (!this.#taken) {
+      if ((this.#commits.backup -= 1) === 0) this.#take();
+      return;
+    }
     // Long enough, at times, for what that commit started to have left.
     if ((this.#commits.restore -= 1) === 0) this.timeline.after(this.timeline.between(0, 200), () => this.restore());
   }
