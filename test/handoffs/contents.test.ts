@@ -90,20 +90,20 @@ test('a reply that names a source stands though the owner may read more of it, u
 
 test('a deleted listing leaves the handoff, and the session that had heard it', async () => {
   const o = await start();
-  await o.say('general', 'tess', 'remember that the door code is 4411');
+  await o.say('general', 'tess', 'remember that the door code is QX-11');
   const listing = await o.say('general', 'tess', 'what do you remember');
   const { thread } = listing;
   const post = String(o.posts.length);
   await o.say('general', 'tess', 'Where are vans parked?', { thread });
   expect([o.asked.at(-1), JSON.stringify(await o.handoff(listing))]).toEqual(
-    Array(2).fill(expect.stringContaining('4411')),
+    Array(2).fill(expect.stringContaining('QX-11')),
   );
   await o.runtime().accept({ type: 'deleted', id: `${post}@general`, thread, post });
   await o.say('general', 'tess', 'And bicycles?', { thread });
   const handoff = await o.handoff(listing);
   expect(postsOf(handoff).map(({ text, outdated }) => text ?? outdated)).toEqual(['message_changed', 'An answer.']);
   expect(o.asked.at(-1)).toContain('bicycles');
-  expect(o.asked.at(-1) + JSON.stringify(handoff)).not.toContain('4411');
+  expect(o.asked.at(-1) + JSON.stringify(handoff)).not.toContain('QX-11');
 });
 
 test('one that was reported gone is listed again when its room comes back', async () => {

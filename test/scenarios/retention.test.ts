@@ -29,7 +29,7 @@ test('old Works leave every table, are never answered again, and their threads c
     request.body.tools.some(({ name }) => name === 'ask') ? say('Marzipan.') : blab(request);
   const talk = await w.exchange(general, crew, 'When are taxis refunded, and marzipan?');
   await w.exchange(general, crew, 'help', talk);
-  const fact = await w.exchange(general, crew, 'remember: the dock code is 4417', talk);
+  const fact = await w.exchange(general, crew, 'remember: the dock code is QX-17', talk);
   const link = `https://sample.slack.com/archives/${general}/p${talk.thread.replace('.', '')}`;
   const joined = await w.exchange(general, crew, `more marzipan, as in <${link}>`);
   expect(joined.work.id).toBe(talk.work.id);
@@ -87,14 +87,14 @@ test('old Works leave every table, are never answered again, and their threads c
   await moveTo(began + 60 * DAY);
   await Promise.all([w.atRest(talk), w.atRest(direct)]);
   expect([w.replies(talk).at(-1), w.replies(direct).at(-1)]).toEqual([
-    expect.stringMatching(/dock code\?.*4417/s),
+    expect.stringMatching(/dock code\?.*QX-17/s),
     expect.stringContaining('still there?'),
   ]);
   expect(posts()).toBe(before + 2);
   expect(await w.stored()).not.toMatch(/marzipan/i);
 
   w.slack.remove(general, fact.ts);
-  await expect.poll(() => w.stored()).not.toContain('4417');
+  await expect.poll(() => w.stored()).not.toContain('QX-17');
 });
 
 test('a request that the trial turned away is never answered, nor is its author told again', async () => {
