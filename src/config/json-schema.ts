@@ -19,7 +19,7 @@ const ALSO = new Map<Field, Json>([
   [TrialEntry, { type: 'boolean' }],
 ]);
 
-export function configSchema(): Json {
+function configSchema(): Json {
   const schema = z.toJSONSchema(ConfigFile, { io: 'input', target: 'draft-7', override: asWritten });
   return { title: 'Threadwork configuration', ...described(schema, []) };
 }

@@ -46,7 +46,7 @@ const PublicUrl = z
   .transform((url) => url.replace(/^[^/]*\/\/[^/]*/, (origin) => origin.toLowerCase()).replace(/\/+$/, ''));
 
 const PORT = 'must be a port from 1 to 65535';
-export const PERSONAL_PORT = 8788;
+const PERSONAL_PORT = 8788;
 
 /** A key with nothing under it is the same as none. */
 const orNone = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? undefined, schema.optional());

@@ -4,9 +4,9 @@ import { unreadable } from '../wording/formats.js';
 export const MAX_FILE_MB = 50;
 /** Office XML is about twenty times its text. */
 export const MAX_UNPACKED_MB = 250;
-export const MAX_CHARS = 10_000_000;
+const MAX_CHARS = 10_000_000;
 /** Far past any real document, and well within the call stack. */
-export const MAX_DEPTH = 400;
+const MAX_DEPTH = 400;
 
 /** Counts text as it is read, so that too long a file is refused before the rest of it is held in memory. */
 export function textBudget(): (chars: number) => void {

@@ -16,7 +16,7 @@ export interface Subject {
   request: SpokenInput;
 }
 
-export function subjectOf(sight: OwnerSight, work: string): Subject | undefined {
+function subjectOf(sight: OwnerSight, work: string): Subject | undefined {
   const { store } = sight;
   const joined = ({ conversation, thread }: Thread) =>
     Number(store.links.listIntact([conversation, thread])[0]?.joined !== undefined);

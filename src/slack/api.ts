@@ -47,7 +47,7 @@ const GONE = new Set(['channel_not_found', 'not_in_channel', 'user_not_found', '
 /** Failures from before a single byte was sent. */
 const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 export const RATE_LIMITED = 'ratelimited';
-export const UNREACHABLE = 'unreachable';
+const UNREACHABLE = 'unreachable';
 
 /** No sane conversation has more pages. A cursor that loops must not be followed for ever. */
 const MAX_PAGES = 1000;

@@ -8,7 +8,7 @@ import { TASKS } from '../wording/tasks.js';
 import type { SeenTask } from './task-board.js';
 
 /** In place of a date or a status, it clears the cell. A null would not do: some models send one for every unused field. */
-export const NONE = 'none';
+const NONE = 'none';
 
 export interface Wish {
   completed?: boolean | null;

@@ -5,7 +5,7 @@ import { glanceAtGoal, workOfGoal } from './goal-row.js';
 import type { Viewer } from './viewer.js';
 import { glanceAt, rowOf, TROUBLE_MS, type Glance, type WorkRow } from './work-row.js';
 
-export const PAGE_SIZE = 25;
+const PAGE_SIZE = 25;
 const MAX_PAGE_SIZE = 1000;
 
 /** As a person writes it: a channel or a person is a name or an ID. */

@@ -8,7 +8,7 @@ import { passagesOf } from '../../src/sources/passages.js';
 export const OPEN = '<!-- audience: finance -->';
 export const CLOSE = '<!-- /audience -->';
 
-export const bytesOf = (content: string | Uint8Array) => (typeof content === 'string' ? strToU8(content) : content);
+const bytesOf = (content: string | Uint8Array) => (typeof content === 'string' ? strToU8(content) : content);
 export const converted = (name: string, content: string | Uint8Array) => convert(name, bytesOf(content));
 export const markdownOf = async (name: string, content: string | Uint8Array) =>
   (await converted(name, content)).markdown;

@@ -23,7 +23,7 @@ function foldersOf(files, sources) {
   return { dir, clock, log, configure, config: openConfig(join(dir, 'threadwork.yaml'), log) };
 }
 
-export function opened(items, clearance) {
+function opened(items, clearance) {
   return items.map((item) => ({ ...new Gate(clearance).admit<object>(item), ...item.origin, labels: item.labels }));
 }
 

@@ -32,7 +32,7 @@ const OUTCOMES: Partial<Record<WriteReceipt['result'], Receipt['outcome']>> = {
 /** The mechanism failed. After any other result it did as it should, whatever the task or the tool did. */
 const FAILED: readonly WriteReceipt['result'][] = ['refused', 'unreachable', 'unknown'];
 
-export function isAsAsked({ result, lacks }: WriteReceipt): boolean {
+function isAsAsked({ result, lacks }: WriteReceipt): boolean {
   return result === 'done' || (result === 'already' && !lacks);
 }
 

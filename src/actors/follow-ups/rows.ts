@@ -4,7 +4,7 @@ import type { ReadTables, Tables } from '../../persistence/store.js';
 
 type Place = Parameters<ReadTables['agenda']['has']>[0];
 
-export function taskKey({ list, item }: NonNullable<FollowUp['task']>): string {
+function taskKey({ list, item }: NonNullable<FollowUp['task']>): string {
   return `${list} ${item}`;
 }
 

@@ -14,7 +14,7 @@ import { namesOf } from '../names.js';
 import { revisionsOf } from '../source-watch.js';
 import { followUpsIn, isOpen } from './standing.js';
 
-export const MAX_OPEN_IN_THREAD = 10;
+const MAX_OPEN_IN_THREAD = 10;
 
 export interface Wish {
   waitsFor: { when: string } | { source: string } | 'completion';

@@ -7,7 +7,7 @@ import { Readers } from '../readers.js';
 import type { HomeEntry } from './page.js';
 
 /** For one section. Each costs two calls, of those that every turn needs too. */
-export const MAX_ROOMS = 25;
+const MAX_ROOMS = 25;
 
 /** What one person may read, by reads that all begin after it is made. Its sections share each read of a room. */
 export class Sight {

@@ -13,7 +13,7 @@ import { changeItem, changeReach, reachIn, unheardIn } from './outbox.js';
 import { backoffAfter, isCallingTime, isWithin, RECENT_MS } from './ways.js';
 
 /** How long a result waits for the others that were asked for by phone, so that one call brings them all. */
-export const BATCH_MS = 5 * 60_000;
+const BATCH_MS = 5 * 60_000;
 
 interface CallbackParts {
   store: Store;

@@ -47,7 +47,7 @@ export function runCommand(message: string, name: string, context: OwnContext): 
 }
 
 /** The owner's open jobs in the team's conversations. They are seen from here, and steered only there. */
-export function slackGoals({ store, author, now }: { store: ReadTables; author: string; now: number }): KnownGoal[] {
+function slackGoals({ store, author, now }: { store: ReadTables; author: string; now: number }): KnownGoal[] {
   return store.openGoals
     .listIntact([])
     .flatMap((id) => knownGoal(store, id, now) ?? [])

@@ -8,7 +8,7 @@ import { isPersonal } from './conversation.js';
 export type NewItem = Pick<Item, 'at' | 'subject' | 'kind' | 'draft' | 'report' | 'origin' | 'askedAt' | 'named'> &
   Partial<Pick<Item, 'offers' | 'wantedIn'>>;
 
-export function isUnheard({ state }: Item): boolean {
+function isUnheard({ state }: Item): boolean {
   return state === 'ready' || state === 'offered';
 }
 

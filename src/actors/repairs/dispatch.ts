@@ -9,7 +9,7 @@ import type { FeatureParts } from '../feature.js';
 const HOUR_MS = 3_600_000;
 
 /** How many items of one kind a List is sent. Each kind counts apart, so that an outage hides no stale source. */
-export const LIST_LIMITS = [
+const LIST_LIMITS = [
   { most: 5, inMs: HOUR_MS },
   { most: 20, inMs: 24 * HOUR_MS },
 ];

@@ -15,7 +15,7 @@ import type { Meter } from './meter.js';
 import { nameOf, pendingIn, tellOf, tellOwner, type TellingParts } from './telling.js';
 
 /** A hold ends by a command, an edit of the configuration or midnight. One look notices them all. */
-export const LOOK_MS = 1000;
+const LOOK_MS = 1000;
 
 export interface Spending {
   meter: Pick<Meter, 'counterFor' | 'flush' | 'today'>;

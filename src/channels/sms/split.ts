@@ -5,8 +5,8 @@ import { septets } from './gsm.js';
  * Twilio takes 1,600 characters, but some carriers take only ten segments: 1,530 septets, or 670 units of Unicode.
  * The rest is room for the part's number, a trial account's prefix, and characters that cannot straddle two segments.
  */
-export const PART_SEPTETS = 1450;
-export const PART_UNITS = 600;
+const PART_SEPTETS = 1450;
+const PART_UNITS = 600;
 /** An address is never cut, so one that is too long for a part is sent alone, if Twilio's own limit allows. */
 export const LONGEST_URL_CHARS = 1540;
 

@@ -146,7 +146,7 @@ function Turn({ path, showsText }: { path: string; showsText: boolean }) {
   );
 }
 
-export function Labels({ labels }: { labels: readonly string[] }) {
+function Labels({ labels }: { labels: readonly string[] }) {
   const isRestricted = (label: string) => /^[^\s#]+$/.test(label) && label !== 'public' && label !== 'team';
   return (
     <span class="labels">

@@ -6,7 +6,8 @@ import { sendJson, serveOnLoopback, type Handler } from '../../../src/sandbox/lo
 import { PUBLIC_URL } from '../../support/personal-world.js';
 import { Caller, type Hook } from './caller.js';
 
-export const [ACCOUNT, TOKEN] = [`AC${'0'.repeat(32)}`, 'dummy-twilio-token'];
+const ACCOUNT = `AC${'0'.repeat(32)}`;
+export const TOKEN = 'dummy-twilio-token';
 export const [OWNER, FROM, STRANGER] = ['+15555550100', '+15555550199', '+15555550142'];
 export const PIN = '480371';
 
