@@ -11,6 +11,7 @@ import type { Read, Unreadable } from '../actors/channel.js';
 import { backoffMs, pause, type Clock } from '../clock.js';
 import { codeOf } from '../errors.js';
 import type { Log } from '../log.js';
+import { plainFetch, TIMEOUT_MS } from './http.js';
 
 /** The SDKs' own log lines can quote payloads. Every failure is logged by us, without its text. */
 export const silentLogger: Logger = {
@@ -29,7 +30,7 @@ export function clientOptions(apiUrl: string) {
     slackApiUrl: apiUrl,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
-    timeout: 15_000,
+    timeout: TIMEOUT_MS,
     // A post must not wait in the SDK's queue after its audience was read.
     maxRequestConcurrency: Infinity,
   };
@@ -75,7 +76,12 @@ export interface Patience {
 export type Transport = (method: string, args: Record<string, unknown>) => Promise<unknown>;
 
 export function webTransport(token: string, apiUrl: string): Transport {
-  const client = new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
+  const client = new WebClient(token, {
+    ...clientOptions(apiUrl),
+    fetch: plainFetch,
+    timeout: 0,
+    logger: silentLogger,
+  });
   return (method, args) => client.apiCall(method, args);
 }
 
@@ -91,7 +97,7 @@ export class SlackApi {
     private readonly log: Log,
   ) {}
 
-  async call<T>(method: string, args: Record<string, unknown>, schema: z.ZodType<T>): Promise<Read<T>> {
+  async call<T>(method: string, args: Record<string, unknown>, schema: Pick<z.ZodType<T>, 'parse'>): Promise<Read<T>> {
     const limit = method === 'chat.postMessage' ? `${method} ${String(args.channel)}` : method;
     const retryAfterMs = (this.#limitedUntil.get(limit) ?? 0) - this.clock.now();
     if (retryAfterMs > 0) return { ok: false, why: 'failing', code: RATE_LIMITED, retryAfterMs };
@@ -122,7 +128,7 @@ export class SlackApi {
     enough = Infinity,
   ): Promise<Read<T[]>> {
     const pages: T[] = [];
-    const both = z.unknown().transform((body) => ({ ...Page.parse(body), content: schema.parse(body) }));
+    const both = { parse: (body: unknown) => ({ ...Page.parse(body), content: schema.parse(body) }) };
     let cursor: string | undefined;
     let waitedMs = 0;
     while (pages.length < MAX_PAGES) {
@@ -151,7 +157,9 @@ export function failureOf(error: unknown): Unreadable {
     return { ok: false, why: 'failing', code: RATE_LIMITED, retryAfterMs: error.retryAfter * 1000 };
   }
   if (error instanceof WebAPIRequestError) {
-    const code = NEVER_CONNECTED.has(codeOf(error.original.cause) ?? '') ? UNREACHABLE : 'no_response';
+    const code = NEVER_CONNECTED.has(codeOf(error.original) ?? codeOf(error.original.cause) ?? '')
+      ? UNREACHABLE
+      : 'no_response';
     return { ok: false, why: 'offline', code };
   }
   // For a body that is not JSON, the SDK gives the whole body as the error.

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Channel } from '../actors/channel.js';
 import type { SlackAccess } from '../config/environment.js';
 import { STATUS } from '../wording/notices.js';
@@ -14,6 +13,7 @@ import { slackLists } from './lists.js';
 import { permalink, threadsLinkedIn } from './links.js';
 import { isDirect, mentionedIn, messageOf, plainText, type SlackMessage } from './messages.js';
 import { closeCard, findPost, openDirect, sendEphemeral, sendPost, tracePosts } from './posts.js';
+import { Statuses } from './statuses.js';
 
 interface SlackParts {
   api: SlackApi;
@@ -27,6 +27,7 @@ interface SlackParts {
 const HISTORY_PATIENCE_MS = 65_000;
 
 export function slackChannel({ api, access, directory, self, assistantName }: SlackParts): Channel {
+  const statuses = new Statuses(api);
   const spoken = (conversation: string, messages: readonly SlackMessage[]) =>
     messages.flatMap((message) => messageOf(conversation, message, self) ?? []);
 
@@ -45,7 +46,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
       return plainText(text, (account) => names.get(account) ?? 'someone');
     },
     compose,
-    send: (post, text) => sendPost(api, post, text),
+    send: (post, text) => statuses.posting(post.destination, () => sendPost(api, post, text)),
     find: (post) => findPost(api, self, post),
     trace: (where, names) => tracePosts(api, self, where, names),
     closeCard: (card, text) => closeCard(api, card, text),
@@ -71,10 +72,6 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
         ? { ok: true, value: { ...read.value, messages: spoken(conversation, read.value.messages) } }
         : read;
     },
-    async showWorking({ conversation, thread }, working, isSlow) {
-      const words = isSlow ? STATUS.slow : STATUS.working;
-      const status = { channel_id: conversation, thread_ts: thread, status: working ? words : '' };
-      await api.call('assistant.threads.setStatus', status, z.unknown());
-    },
+    showWorking: (thread, working, isSlow) => statuses.set(thread, working ? STATUS[isSlow ? 'slow' : 'working'] : ''),
   };
 }

@@ -50,8 +50,12 @@ export class Directory {
   }
 
   async profiles(accounts: readonly string[]): Promise<Read<Profile[]>> {
-    if (accounts.filter((account) => !this.#remembered(account)).length > LIST_ABOVE) await this.#listAll();
-    const reads = await pLimit(LOOKUPS_AT_ONCE).map(accounts, (account) => this.profile(account));
+    const unknown = accounts.filter((account) => !this.#remembered(account)).length;
+    if (unknown > LIST_ABOVE) await this.#listAll();
+    const lookUp = (account: string) => this.profile(account);
+    const reads = await (unknown > LOOKUPS_AT_ONCE
+      ? pLimit(LOOKUPS_AT_ONCE).map(accounts, lookUp)
+      : Promise.all(accounts.map(lookUp)));
     return (
       reads.find((read) => !read.ok) ?? { ok: true, value: reads.flatMap((read) => (read.ok ? [read.value] : [])) }
     );

@@ -16,6 +16,8 @@ const MOST_TAGS = 10;
 const REFUSED =
   /^(?:channel_not_found|not_in_channel|is_archived|invalid_blocks(?:_format)?|msg_blocks_too_long|msg_too_long|no_text|missing_scope|no_permission|access_denied|ekm_access_denied|cannot_reply_to_message|messages_tab_disabled|message_limit_exceeded|restricted_action\w*|user_not_found|user_not_visible|user_disabled|cannot_dm_bot)$/;
 
+const Sent = z.object({ ts: z.string() });
+
 const Posted = z.object({
   ts: z.string(),
   user: z.string().nullish(),
@@ -37,7 +39,7 @@ export async function sendPost(api: SlackApi, post: Post, text: string): Promise
     unfurl_links: false,
     unfurl_media: false,
   };
-  const sent = await api.call('chat.postMessage', message, z.object({ ts: z.string() }));
+  const sent = await api.call('chat.postMessage', message, Sent);
   return sent.ok ? { type: 'sent', message: sent.value.ts } : (notSent(sent) ?? { type: 'unknown' });
 }
 

@@ -69,7 +69,8 @@ export class SavingReceiver implements Receiver {
       return;
     }
     await ack().catch(() => log.warn('The link closed before an acknowledgement. Slack will send that event again'));
-    if (body.type !== 'event_callback') return;
+    // What people say has no listener.
+    if (incoming || body.type !== 'event_callback') return;
     await this.#app?.processEvent({ body, ack: () => Promise.resolve() }).catch((error: unknown) => {
       log.warn({ error }, 'An event could not be handled');
     });
