@@ -27,7 +27,9 @@ export function conversationsIn(labels: readonly Label[]): string[] {
 }
 
 export function union(...sets: (readonly Label[])[]): Label[] {
-  return [...new Set(sets.flat())].toSorted();
+  const all = new Set<Label>();
+  for (const set of sets) for (const label of set) all.add(label);
+  return [...all].toSorted();
 }
 
 export function permits(clearance: Clearance, labels: readonly Label[]): boolean {

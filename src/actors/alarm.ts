@@ -1,5 +1,4 @@
 import { backoffMs, pause, type Clock } from '../clock.js';
-import { following } from '../signals.js';
 
 /** A timer does not run while a laptop sleeps, and does not follow a clock that is set, so the clock is read this often. */
 const LONGEST_SLEEP_MS = 60_000;
@@ -13,7 +12,7 @@ export interface Due {
 /** Waits for the earliest of some times that are kept in the store. With none, it holds no timer. */
 export class Alarm {
   readonly #stopping = new AbortController();
-  #sleep?: AbortController;
+  #wake = () => {};
   #running = Promise.resolve();
 
   constructor(
@@ -28,12 +27,13 @@ export class Alarm {
 
   stop(): Promise<void> {
     this.#stopping.abort();
+    this.#wake();
     return this.#running;
   }
 
   /** A commit may have left an earlier time. */
   wake(): void {
-    this.#sleep?.abort();
+    this.#wake();
   }
 
   async #watch(): Promise<void> {
@@ -47,10 +47,12 @@ export class Alarm {
         if (failures > 0) await pause(clock, backoffMs(failures), signal);
         continue;
       }
-      const sleep = (this.#sleep = following(signal));
-      if (next) await pause(clock, Math.min(waitMs, LONGEST_SLEEP_MS), sleep.signal);
-      else await new Promise((woken) => sleep.signal.addEventListener('abort', woken));
-      sleep.abort();
+      let cancel: (() => void) | undefined;
+      await new Promise<void>((woken) => {
+        this.#wake = woken;
+        if (next) cancel = clock.after(Math.min(waitMs, LONGEST_SLEEP_MS), woken);
+      });
+      cancel?.();
     }
   }
 }

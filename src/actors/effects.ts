@@ -11,6 +11,11 @@ export function partKey(input: string, part: number): string {
   return `${input}#${String(part).padStart(3, '0')}`;
 }
 
+/** Whether it names a part of an answer, and not a notice, a card or a report. */
+export function isPartKey(key: string): boolean {
+  return /#\d+$/.test(key);
+}
+
 /** The parts of an input's answer that are known to be posted. They outlive a held draft. */
 export function postedParts(store: ReadTables, work: string, input: string): Effect[] {
   const parts: Effect[] = [];

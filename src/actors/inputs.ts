@@ -2,7 +2,10 @@
 import { conversationLabel, type Clearance } from '../access/labels.js';
 import { wantsTurn, type Input, type PrivateInput, type SpokenInput } from '../persistence/records.js';
 import type { ReadTables } from '../persistence/store.js';
+import type { Key } from '../persistence/table.js';
 import { restoreOf } from '../persistence/upkeep-records.js';
+
+const FIRST_PAGE = 16;
 
 export function isReadable(input: Input, clearance: Clearance): boolean {
   if (input.kind === 'deleted') return false;
@@ -21,6 +24,16 @@ export function inputsWhere(
     const rows = store.inputs.list([work], { newestFirst, from: from ? [work, from] : undefined, limit: reach });
     const kept = rows.filter(keep);
     if (kept.length >= limit || rows.length < reach) return kept.slice(0, limit);
+  }
+}
+
+/** Newest first, read a page at a time. */
+export function* latestInputIds(store: ReadTables, work: string): Generator<string> {
+  for (let from: Key | undefined, limit = FIRST_PAGE; ; limit *= 4) {
+    const keys = store.inputs.keys([work], { newestFirst: true, from, limit: limit + 1 });
+    for (const [, id] of keys.slice(0, limit)) yield String(id);
+    from = keys[limit];
+    if (!from) return;
   }
 }
 

@@ -11,8 +11,8 @@ import type { Said, TurnPrompt } from '../wording/prompts.js';
 import { stillStands } from './actions/action.js';
 import { ingredientsOf } from './actions/rendering.js';
 import type { Channel } from './channel.js';
-import { postedParts } from './effects.js';
-import { inputsWhere, isReadable, isSaid } from './inputs.js';
+import { isPartKey, postedParts } from './effects.js';
+import { inputsWhere, isReadable, isSaid, latestInputIds } from './inputs.js';
 import type { Job } from './job.js';
 import { isCarrier, routeOf } from './personal/conversation.js';
 import { WHICH } from './routing/receipts.js';
@@ -44,8 +44,8 @@ export function admitSaid(gate: Gate, { text, destination }: SpokenInput | Priva
 export class Recap {
   /** The messages that it has told, newest first. */
   readonly told: (SpokenInput | PrivateInput)[] = [];
-  /** For each earlier session: how many of its passages, from the first on, still hold. */
-  readonly #intact = new Map<number, number>();
+  /** Earlier sessions, each with how many of its passages, from the first on, still hold. */
+  readonly #earlier = new Map<number, Session & { intact: number }>();
 
   constructor(
     private readonly parts: RecapParts,
@@ -93,7 +93,11 @@ export class Recap {
     const { gate } = this.session;
     const texts: string[] = [];
     const inputs = inputsWhere(store, work, (input) => isReadable(input, gate.clearance), { limit: REPORTS_REACH });
-    const recent = inputs.flatMap(({ id }) => store.receipts.list([work, id]));
+    const ids = new Set(inputs.map(({ id }) => id));
+    const recent = store.receipts
+      .keys([work], { from: [work, inputs.at(-1)?.id ?? ''] })
+      .filter(([, input, key]) => ids.has(String(input)) && !isPartKey(String(key)))
+      .map(([, input, key]) => store.receipts.require([work, String(input), String(key)]));
     for (const { input, key, outcome } of recent.toSorted((a, b) => a.at - b.at)) {
       if (outcome !== 'sent' || key.endsWith(`#${WHICH}`) || this.session.isPast(key)) continue;
       const { rendered, request, payload, destination } = store.effects.require([work, input, key]);
@@ -154,15 +158,25 @@ export class Recap {
     const { store } = this.parts;
     // Not the job's own copy of the queue, which lacks whatever has arrived since the claim.
     const pending = pendingInputs(store.works.require([job.work]).context);
-    const isSettled = ({ id, kind }: Input) =>
+    const isSettled = (id: string) =>
       goal
         ? (!pending.includes(id) || goal.answers.includes(id)) && !goal.disowned.includes(id)
-        : id !== job.input && !pending.includes(id) && (id < job.input || kind !== 'context');
+        : id !== job.input && !pending.includes(id);
     const isTold = (input: Input) =>
       (isSaid(input) || input.kind === 'correction' || input.kind === 'goal' || input.kind === 'follow_up') &&
       isReadable(input, session.gate.clearance) &&
-      isSettled(input);
-    return inputsWhere(store, job.work, isTold, { limit: limit + 1 }).filter(({ id }) => !session.isPast(id));
+      (goal !== undefined || input.id < job.input || input.kind !== 'context');
+    const unheard: Input[] = [];
+    let heard = 0;
+    for (const id of latestInputIds(store, job.work)) {
+      if (heard + unheard.length > limit || session.isBeyond(id)) break;
+      if (!isSettled(id)) continue;
+      // A resumed session has heard nearly all of them, and those are not even read.
+      const input = session.isPast(id) ? undefined : store.inputs.require([job.work, id]);
+      if (!input) heard += 1;
+      else if (isTold(input)) unheard.push(input);
+    }
+    return unheard;
   }
 
   async #intactBasis(part: Effect): Promise<Pick<Session, 'evidence' | 'hasBankDetails'> | undefined> {
@@ -170,10 +184,13 @@ export class Recap {
     const { work } = this.job;
     const turn = store.turns.require([work, part.turn ?? -1]);
     if (turn.stale) return undefined;
-    const { evidence, hasBankDetails } = store.sessions.require([work, turn.session]);
-    const intact =
-      this.#intact.get(turn.session) ?? (await countHolding(sources, this.session.gate.clearance, evidence));
-    this.#intact.set(turn.session, intact);
+    let earlier = this.#earlier.get(turn.session);
+    if (!earlier) {
+      const row = store.sessions.require([work, turn.session]);
+      earlier = { ...row, intact: await countHolding(sources, this.session.gate.clearance, row.evidence) };
+      this.#earlier.set(turn.session, earlier);
+    }
+    const { evidence, hasBankDetails, intact } = earlier;
     return turn.restsOn <= intact ? { evidence: evidence.slice(0, turn.restsOn), hasBankDetails } : undefined;
   }
 }

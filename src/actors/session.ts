@@ -30,6 +30,7 @@ export class OpenSession {
   /** The inputs that it has been told in this turn. */
   readonly heard: string[] = [];
   #row: Session;
+  readonly #inputs: Set<string>;
   #stored = 0;
 
   private constructor(
@@ -42,6 +43,7 @@ export class OpenSession {
     private readonly previous?: number,
   ) {
     this.#row = row;
+    this.#inputs = new Set(row.inputs);
     this.gate = new Gate(row.clearance);
   }
 
@@ -82,17 +84,22 @@ export class OpenSession {
 
   /** Whether it has seen this input, or has moved past it. */
   isPast(input: string): boolean {
-    return input <= this.#row.after || this.#row.inputs.includes(input);
+    return this.isBeyond(input) || this.#inputs.has(input);
+  }
+
+  /** Whether its recap was cut off at this input or a later one. */
+  isBeyond(input: string): boolean {
+    return input <= this.#row.after;
   }
 
   /** Notes inputs that it is being told, the passages behind earlier answers, and where its recap was cut off. */
   note({ inputs = [], evidence = [], after, hasBankDetails }: Noted): void {
     const row = this.#row;
     this.heard.push(...inputs);
+    for (const input of inputs) this.#inputs.add(input);
     this.#row = {
       ...row,
-      inputs: [...new Set([...row.inputs, ...inputs])],
-      evidence: distinct([...row.evidence, ...evidence]),
+      evidence: evidence.length > 0 ? distinct([...row.evidence, ...evidence]) : row.evidence,
       after: after ?? row.after,
       ...(hasBankDetails && { hasBankDetails }),
     };
@@ -107,7 +114,14 @@ export class OpenSession {
     const size =
       this.#row.size + JSON.stringify(added, (key, value: unknown) => (key === 'base64' ? IMAGE : value)).length;
     const shown = [...new Set([...this.#row.shown, ...this.gate.evidence.map(evidenceId)])];
-    tables.sessions.put([this.work, this.number], { ...this.#row, evidence: this.evidence, shown, size, retired });
+    tables.sessions.put([this.work, this.number], {
+      ...this.#row,
+      inputs: [...this.#inputs],
+      evidence: this.evidence,
+      shown,
+      size,
+      retired,
+    });
     if (retired !== 'for_one_request') tables.transcripts.put([this.work, this.number, turn], this.gate.derive(added));
   }
 }

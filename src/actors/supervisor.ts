@@ -4,6 +4,7 @@ import { hasCode, ThreadworkError } from '../errors.js';
 import type { Log } from '../log.js';
 import type { Check } from '../persistence/history-records.js';
 import type { Store, Tables } from '../persistence/store.js';
+import { following } from '../signals.js';
 import type { Step as ChartStep } from './chart-actor.js';
 import type { Change, Ending } from './job.js';
 import { Mailboxes } from './mailboxes.js';
@@ -164,7 +165,8 @@ export class Supervisor {
   #save(tables: Tables, id: string, step: Step, checks?: Check[]): void {
     const now = this.#options.clock.now();
     this.#speciesOf(id).save(tables, id, step, now, checks);
-    if (!step.snapshot.context.waiting) tables.deadlines.remove([id]);
+    if (!step.snapshot.context.waiting && step.moves.some(({ before }) => before.context.waiting))
+      tables.deadlines.remove([id]);
     if (step.order?.type === 'wait') tables.deadlines.put([id], { dueAt: now + step.order.ms });
   }
 
@@ -261,7 +263,7 @@ export class Supervisor {
   }
 
   #replaceCurrent(id: string): AbortSignal {
-    const next = new AbortController();
+    const next = following();
     this.#current.get(id)?.abort();
     this.#current.set(id, next);
     return next.signal;

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { isAtRest, WorkSnapshot, type WorkEvent, type WorkOrder } from '../machines/work-protocol.js';
 import { workMachine } from '../machines/work.js';
 import { journal } from '../persistence/journal.js';
@@ -6,9 +7,11 @@ import { ChartActor } from './chart-actor.js';
 import type { Runner } from './job.js';
 import type { Species } from './species.js';
 
+const SNAPSHOT = z.compile(WorkSnapshot);
+
 export class WorkActor extends ChartActor<WorkSnapshot, WorkEvent, WorkOrder> {
   constructor(stored?: WorkSnapshot, machine = workMachine) {
-    super(machine, WorkSnapshot, stored);
+    super(machine, SNAPSHOT, stored);
   }
 }
 
@@ -35,7 +38,7 @@ export function works(hooks: WorkHooks): Species<WorkSnapshot, WorkEvent, WorkOr
       noteMoves(tables, work, moves, now);
       journal(tables, work, now, moves, checks);
       if (snapshot.value === 'idle' || snapshot.value === 'merged') tables.unfinished.remove([work]);
-      else tables.unfinished.put([work], work);
+      else if (!tables.unfinished.has([work])) tables.unfinished.put([work], work);
     },
     run(order, work, { context }, { signal, checks }) {
       if (context.input === null) throw new Error('An order was given with no input');

@@ -2,7 +2,8 @@
 import { Labelled } from '../access/gate.js';
 import { hasCode } from '../errors.js';
 import { REPAIR_SHELVES } from '../persistence/repair-records.js';
-import type { Key, ReadTables } from '../persistence/store.js';
+import type { ReadTables } from '../persistence/store.js';
+import type { Key } from '../persistence/table.js';
 import type { Viewer } from '../views/viewer.js';
 import { worksIn } from '../persistence/all-works.js';
 

@@ -40,7 +40,15 @@ export function definitionOf({ config }: AnyStateMachine): string {
   return JSON.stringify(config, (_, value: unknown) => (typeof value === 'function' ? guardName(value) : value));
 }
 
+const ids = new WeakMap<AnyTransitionDefinition, string>();
+
 export function transitionId(transition: AnyTransitionDefinition): string {
+  const id = ids.get(transition) ?? nameOf(transition);
+  ids.set(transition, id);
+  return id;
+}
+
+function nameOf(transition: AnyTransitionDefinition): string {
   const { source } = transition;
   const rivals = transitionsOf(source).filter((other) => eventOf(other) === eventOf(transition));
   const name = `${source.key}.${eventOf(transition)}`;

@@ -1,4 +1,5 @@
-import type { Key, ReadTables } from './store.js';
+import type { ReadTables } from './store.js';
+import type { Key } from './table.js';
 
 /**
  * Every Work's ID, one read at a time, so that the store may change between two. A thread of nothing but commands has

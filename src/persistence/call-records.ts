@@ -1,6 +1,6 @@
 // The owner's phone calls. No row holds text, a number or a PIN.
 import { z } from 'zod';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const Call = z.object({
   id: z.string(),

@@ -10,6 +10,9 @@ export const TROUBLE_SHELF = 'trouble';
 /** Its rows name goals, by the time that they failed. */
 export const FAILED_GOALS_SHELF = 'failed_goals';
 
+/** What decides a Work's places on the shelves. Most steps change none of it. */
+const PLACING = ['askedAt', 'people', 'conversation', 'rooms', 'trouble', 'merged'] as const;
+
 interface Filter {
   conversation?: string;
   person?: string;
@@ -53,6 +56,7 @@ export function recounted({ inputs }: Tables, work: string, summary: Summary): S
 /** Stores a Work's summary, and moves it on the shelves where its place has changed. */
 export function catalogue(tables: Tables, work: string, before: Summary | undefined, after: Summary): void {
   tables.summaries.put([work], after);
+  if (before && PLACING.every((field) => before[field] === after[field])) return;
   const [was, is] = [before && placesOf(before), placesOf(after)];
   for (const [shelf, at] of was ?? []) if (is.get(shelf) !== at) tables.shelves.remove([shelf, at, work]);
   for (const [shelf, at] of is) if (was?.get(shelf) !== at) tables.shelves.put([shelf, at, work], { work, at });

@@ -1,7 +1,7 @@
 // The owner's digest, and the spend that it reports. Nothing here holds text.
 import { z } from 'zod';
 import { Thread } from './records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const Spend = z.object({
   tokens: z.number(),

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Schedule } from '../schedule.js';
 import { Thread } from './records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const Trigger = z.discriminatedUnion('type', [
   Schedule.extend({ type: z.literal('time') }),

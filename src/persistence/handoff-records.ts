@@ -1,7 +1,7 @@
 // No handoff is stored. Each is made from its Work's own rows when it is read, so what leaves those leaves it too.
 import { z } from 'zod';
 import { Reader } from '../access/audience.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 /** What a process with no token needs to know of the owner's account, and of the service. */
 export const OwnerAccount = Reader.extend({

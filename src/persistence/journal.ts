@@ -17,7 +17,7 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
     summary = { ...summary, steps: number, steppedAt: at };
     if ('input' in event) summary = withInput(summary, tables.inputs.get([work, event.input]));
     const mayFollowMove = event.type === 'input' || event.type === 'silent';
-    if (mayFollowMove && tables.inputs.listIntact([work, step.input ?? '']).some(marksMove))
+    if (mayFollowMove && marksMove(tables.inputs.getIntact([work, step.input ?? ''])))
       summary = recounted(tables, work, summary);
     const what = troubleIn(tables, work, step);
     if (what || event.type === 'drafted') summary.trouble = what && { what, at };
@@ -27,8 +27,8 @@ export function journal(tables: Tables, work: string, at: number, moves: readonl
 }
 
 /** It has left with its thread, or stands for earlier messages that came with theirs and took no step here. */
-function marksMove(input: Input): boolean {
-  return input.kind === 'deleted' ? input.moved === true : 'about' in input;
+function marksMove(input: Input | undefined): boolean {
+  return input?.kind === 'deleted' ? input.moved === true : input !== undefined && 'about' in input;
 }
 
 /** A write ends in one event however it went, so its receipt has to say. */

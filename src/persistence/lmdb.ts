@@ -7,16 +7,8 @@ import { ThreadworkError } from '../errors.js';
 import { ledgerTables, type LedgerStore } from './handoff-records.js';
 import { MIGRATIONS } from './migrations.js';
 import { takeOwnership } from './owner-lock.js';
-import {
-  createTables,
-  STORE_FORMAT,
-  Table,
-  type Key,
-  type Range,
-  type ReadTables,
-  type Rows,
-  type Store,
-} from './store.js';
+import { createTables, STORE_FORMAT, type ReadTables, type Store } from './store.js';
+import { Table, type Key, type Range, type Rows } from './table.js';
 
 export const STORE_FILE = 'store.mdb';
 export const LEDGER_FILE = 'handoffs.mdb';
@@ -168,7 +160,8 @@ function rowsOf(db: Database<unknown, Key>): Rows {
     has: (key) => db.doesExist(key),
     range: (prefix, range) => Array.from(db.getRange(boundsOf(prefix, range)), (row) => row.value),
     // LMDB gives a key of one part as that part.
-    keys: (prefix, range) => Array.from(db.getKeys(boundsOf(prefix, range)), (key) => [key].flat()),
+    keys: (prefix, range) =>
+      Array.from(db.getKeys(boundsOf(prefix, range)), (key) => (Array.isArray(key) ? key : [key])),
     put: (key, value) => db.putSync(key, value),
     remove: (key) => db.removeSync(key),
   };

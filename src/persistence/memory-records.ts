@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { storedLabelled } from '../access/gate.js';
 import { Thread } from './records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 const SaidIn = z.object({ type: z.literal('message'), id: z.string(), thread: Thread });
 

@@ -1,7 +1,7 @@
 // What is stuck, and what the owner has been told or has said about it. Nothing here holds text or a name.
 import { z } from 'zod';
 import { Settled } from './records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 /** One try at a post or a write that may or may not have landed. */
 export const Doubt = z.object({

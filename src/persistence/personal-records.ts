@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { GOAL_FAILURES } from '../machines/goal-protocol.js';
 import { Thread } from './records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const ROUTES = ['sms', 'phone', 'telegram', 'web'] as const;
 export type Route = (typeof ROUTES)[number];

@@ -3,7 +3,8 @@
 import { z } from 'zod';
 import { WriteReceipt } from './action-records.js';
 import { Destination } from './records.js';
-import type { TableMaker, Tables } from './store.js';
+import type { Tables } from './store.js';
+import type { TableMaker } from './table.js';
 
 const Message = z.object({ id: z.string(), author: z.string() });
 

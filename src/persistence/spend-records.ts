@@ -1,7 +1,7 @@
 // What the model has cost, and whether the owner has paused the assistant. Nothing here holds text.
 import { z } from 'zod';
 import { DailySpend } from './digest-records.js';
-import type { TableMaker } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const Cost = DailySpend.extend({
   /** The dollars that count towards a cap: those that were priced, and a stand-in for the rest. */

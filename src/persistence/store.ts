@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { hasCode, ThreadworkError } from '../errors.js';
 import { GoalSnapshot } from '../machines/goal-protocol.js';
 import { WorkSnapshot } from '../machines/work-protocol.js';
 import { Claim, Draft, Lapse, Proposal } from './action-records.js';
@@ -15,101 +14,11 @@ import { Name, Shelved, StepRecord, Summary } from './history-records.js';
 import { Deadline, Effect, Input, Link, Receipt, Session, Thread, Transcript, Turn, WatchedAnswer } from './records.js';
 import { ChoiceReceipt, Goal, KnownRoom } from './routing-records.js';
 import { spendTables } from './spend-records.js';
+import { Table, type Key, type Rows } from './table.js';
 import { upkeepTables } from './upkeep-records.js';
 
 /** Raise it, with a migration, whenever a stored row would no longer be read as it was meant. */
 export const STORE_FORMAT = 6;
-
-export type Key = (string | number)[];
-
-export interface Range {
-  newestFirst?: boolean;
-  /** Starts at this key, or at the next one in that direction. */
-  from?: Key;
-  limit?: number;
-}
-
-/** Ordered keys and JSON values: all that the store needs from a database. */
-export interface Rows {
-  get(key: Key): unknown;
-  has(key: Key): boolean;
-  /** The values whose keys begin with `prefix`. */
-  range(prefix: Key, range: Range): unknown[];
-  keys(prefix: Key, range: Range): Key[];
-  put(key: Key, value: unknown): void;
-  remove(key: Key): void;
-}
-
-/** Checks every row against its schema, going in and coming out. */
-export class Table<K extends Key, V> {
-  constructor(
-    private readonly name: string,
-    private readonly schema: z.ZodType<V>,
-    private readonly rows: Rows,
-  ) {}
-
-  get(key: K): V | undefined {
-    return this.#reading(key, () => {
-      const row = this.rows.get(key);
-      return row === undefined ? undefined : this.schema.parse(row);
-    });
-  }
-
-  /** Whether there is a row, readable or not. */
-  has(key: K): boolean {
-    return this.rows.has(key);
-  }
-
-  /** A row that another row names, and that must therefore exist. */
-  require(key: K): V {
-    return this.#reading(key, () => this.schema.parse(this.rows.get(key)));
-  }
-
-  list(prefix: Key, range: Range = {}): V[] {
-    return this.#reading(prefix, () => this.rows.range(prefix, range).map((row) => this.schema.parse(row)));
-  }
-
-  /** Leaves out damaged rows, for a caller that serves many Works and must not be stopped by one. */
-  listIntact(prefix: Key, range: Range = {}): V[] {
-    return this.rows.keys(prefix, range).flatMap((key) => {
-      try {
-        return [this.#reading(key, () => this.schema.parse(this.rows.get(key)))];
-      } catch (error) {
-        if (hasCode(error, 'store_unreadable')) return [];
-        throw error;
-      }
-    });
-  }
-
-  keys(prefix: Key, range: Range = {}): Key[] {
-    return this.rows.keys(prefix, range);
-  }
-
-  last(prefix: Key): V | undefined {
-    return this.list(prefix, { newestFirst: true, limit: 1 })[0];
-  }
-
-  put(key: K, value: V): void {
-    this.rows.put(key, this.schema.encode(value));
-  }
-
-  remove(key: K): void {
-    this.rows.remove(key);
-  }
-
-  #reading<T>(key: Key, read: () => T): T {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof z.ZodError || error instanceof SyntaxError)) throw error;
-      const field = error instanceof z.ZodError ? error.issues[0]?.path.join('.') : '';
-      const where = `${this.name} ${key.join('/')}${field ? `, field ${field}` : ''}`;
-      throw new ThreadworkError('store_unreadable', `A stored row is missing or damaged: ${where}.`);
-    }
-  }
-}
-
-export type TableMaker = <K extends Key, V>(name: string, schema: z.ZodType<V>) => Table<K, V>;
 
 const Quoting = Thread.extend({ input: z.string() });
 

@@ -1,7 +1,8 @@
 // What a restore and retention leave behind, so that nothing is answered twice. Nothing here holds text.
 import { z } from 'zod';
 import type { Thread } from './records.js';
-import type { ReadTables, TableMaker } from './store.js';
+import type { ReadTables } from './store.js';
+import type { TableMaker } from './table.js';
 
 export const Restore = z.object({
   /** Whatever was asked before this may have been dealt with by a store that is lost. */

@@ -27,7 +27,6 @@ export class Backfill {
   readonly #cursor: number;
   /** Where the gap can have begun at the earliest, by our own clock. */
   readonly #gapStart: number;
-  readonly #links: Link[];
   /** The newest message time that the first page showed. Whatever was older was there for every later read to see. */
   #newest = 0;
   #complete = true;
@@ -39,10 +38,9 @@ export class Backfill {
     private readonly gapEnd: number,
     private readonly signal: AbortSignal,
   ) {
-    const { times, cursors, links } = parts.store;
+    const { times, cursors } = parts.store;
     this.#gapStart = Math.max(times.require(['first_start']), (times.get(['caught_up']) ?? 0) - SKEW_MS);
     this.#cursor = cursors.get([conversation]) ?? this.#gapStart * 1000 - 1;
-    this.#links = links.listIntact([conversation]);
   }
 
   /** New messages, new replies in recent threads, and edits and deletions in open Works. */
@@ -66,12 +64,15 @@ export class Backfill {
 
   /** New replies in linked threads from before the look-back. It may take many pages, so it is done last. */
   async readOld(): Promise<void> {
-    const old = this.#links.map(({ thread }) => thread).filter((thread) => micros(thread) <= this.#floor * 1000);
-    if (old.length === 0) return;
-    const pages = this.#valueOf(await this.#history({ oldest: old[0], latest: old.at(-1), inclusive: true }));
-    const linked = new Set(old);
+    const { conversation } = this;
+    const { links } = this.parts.store;
+    const from = [conversation, (this.#floor / 1000).toFixed(6)];
+    const [[, latest] = []] = links.keys([conversation], { newestFirst: true, from, limit: 1 });
+    const [[, oldest] = []] = links.keys([conversation], { limit: 1 });
+    if (latest === undefined) return;
+    const pages = this.#valueOf(await this.#history({ oldest, latest, inclusive: true }));
     for (const root of pages?.flat() ?? []) {
-      if (linked.has(root.ts) && this.#hasNewReply(root)) await this.#readThread(root.ts);
+      if (this.#hasNewReply(root) && links.has([conversation, root.ts])) await this.#readThread(root.ts);
     }
   }
 
@@ -91,14 +92,18 @@ export class Backfill {
   }
 
   #openThreads(): string[] {
-    const isOpen = ({ thread, activeAt }: Link) =>
-      activeAt > this.#gapStart - OPEN_MS || this.parts.store.unfinished.has([this.#workOf(thread) ?? '']);
-    return this.#links.filter(isOpen).map(({ thread }) => thread);
+    const { links, unfinished } = this.parts.store;
+    const busy = new Set(unfinished.keys([]).flat());
+    const isOpen = ({ work, activeAt }: Link) => activeAt > this.#gapStart - OPEN_MS || busy.has(work);
+    return links
+      .listIntact([this.conversation])
+      .filter(isOpen)
+      .map(({ thread }) => thread);
   }
 
   /** As it is now, since routing may have moved the thread while earlier ones were being read. */
   #workOf(thread: string): string | undefined {
-    return this.parts.store.links.listIntact([this.conversation, thread])[0]?.work;
+    return this.parts.store.links.getIntact([this.conversation, thread])?.work;
   }
 
   #hasNewReply({ latest_reply }: SlackMessage): boolean {

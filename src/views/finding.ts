@@ -1,6 +1,7 @@
 // What someone means by what they typed or pasted.
 import { ThreadworkError } from '../errors.js';
-import type { Key, ReadTables } from '../persistence/store.js';
+import type { ReadTables } from '../persistence/store.js';
+import type { Key } from '../persistence/table.js';
 import { threadOfLink } from '../slack/links.js';
 
 const MATCHES_NAMED = 5;

@@ -1,6 +1,7 @@
 import { ThreadworkError } from '../../src/errors.js';
 import type { Thread } from '../../src/persistence/records.js';
-import { createTables, type Key, type Range, type Rows, type Store, type Writes } from '../../src/persistence/store.js';
+import { createTables, type Store, type Writes } from '../../src/persistence/store.js';
+import type { Key, Range, Rows } from '../../src/persistence/table.js';
 import { digest } from '../../src/text.js';
 import type { Life } from './timeline.js';
 

@@ -1,5 +1,6 @@
 import { mayRead, type OwnerAccount, type OwnerRoom } from '../../persistence/handoff-records.js';
-import type { Key, Writes } from '../../persistence/store.js';
+import type { Writes } from '../../persistence/store.js';
+import type { Key } from '../../persistence/table.js';
 import type { Read, Room } from '../channel.js';
 import type { FeatureParts } from '../feature.js';
 

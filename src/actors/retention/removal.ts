@@ -3,7 +3,8 @@ import { catalogue, FAILED_GOALS_SHELF, NO_SUMMARY, shelfOf } from '../../persis
 import { linkOf, putLink } from '../../persistence/links.js';
 import type { Destination, Input, Thread } from '../../persistence/records.js';
 import { Failure, REPAIR_SHELVES } from '../../persistence/repair-records.js';
-import type { Key, Tables } from '../../persistence/store.js';
+import type { Tables } from '../../persistence/store.js';
+import type { Key } from '../../persistence/table.js';
 import { digest } from '../../text.js';
 import { isAside } from '../asides.js';
 import { placeOf } from '../follow-ups/rows.js';

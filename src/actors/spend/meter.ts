@@ -120,15 +120,16 @@ export class Meter {
 }
 
 function add({ spend, tallies, charges }: Tables, { day, model, payer, cost }: Count): void {
-  const plus = (rows: { cost: Cost }[]) => sumOf([cost, ...rows.map((row) => row.cost)]);
+  const plus = (before: Cost | undefined) => sumOf(before ? [cost, before] : [cost]);
   const tally = (of: 'person' | 'work', id: string) =>
-    tallies.put([day, of, id], { id, cost: plus(tallies.listIntact([day, of, id])) });
-  spend.put([day, model], sumOf([cost, ...spend.listIntact([day, model]).map(withoutReckoning)]));
+    tallies.put([day, of, id], { id, cost: plus(tallies.getIntact([day, of, id])?.cost) });
+  const spent = spend.getIntact([day, model]);
+  spend.put([day, model], plus(spent && withoutReckoning(spent)));
   tally('person', payer?.person ?? '');
   if (!payer) return;
   const { work, goal = work, turn, person } = payer;
   tally('work', work);
-  charges.put([goal, turn], { turn, person, cost: plus(charges.listIntact([goal, turn])) });
+  charges.put([goal, turn], { turn, person, cost: plus(charges.getIntact([goal, turn])?.cost) });
 }
 
 function withoutReckoning(spend: Omit<Cost, 'reckoned'>): Cost {
