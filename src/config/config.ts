@@ -72,6 +72,15 @@ export function openConfig(file: string, log: Log): () => Config {
   };
 }
 
+/** A turn asks for the configuration dozens of times, so the file is read once in each pass of the event loop. */
+export function oncePerPass(config: () => Config): () => Config {
+  let latest: Config | undefined;
+  return () => {
+    if (!latest) setImmediate(() => (latest = undefined));
+    return (latest ??= config());
+  };
+}
+
 /** The configuration as a running process would reload it, whether or not its sources exist. */
 export function reloadedConfig(file: string): Config {
   return configOf(file, read(file), { requireSources: false });

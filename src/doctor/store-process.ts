@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, unlessDamaged } from '../errors.js';
 import { viewStore } from '../persistence/lmdb.js';
-import { Table, type Key } from '../persistence/store.js';
+import { Table, type Key } from '../persistence/table.js';
 import type { Inspection } from './store-inspection.js';
 
 const isTable = (value: unknown): value is Table<Key, unknown> => value instanceof Table;

@@ -14,6 +14,8 @@ import { Reader } from './reader.js';
 import { Subprocess } from './subprocess.js';
 import { fromRows, toRows, Withheld } from './wire.js';
 
+const Count = z.int();
+
 interface LibraryParts {
   config: () => { folders: readonly Folder[]; policy: Policy };
   clock: Clock;
@@ -65,7 +67,7 @@ export class Library implements Sources, Documents {
   }
 
   async countIntact(clearance: Clearance, evidence: readonly Evidence[]): Promise<number> {
-    return evidence.length === 0 ? 0 : z.int().parse(await this.#ask({ type: 'countIntact', clearance, evidence }));
+    return evidence.length === 0 ? 0 : Count.parse(await this.#ask({ type: 'countIntact', clearance, evidence }));
   }
 
   async passagesOf(

@@ -9,9 +9,11 @@ const Message = z.union([
   z.object({ warning: z.string() }),
 ]);
 type Message = z.infer<typeof Message>;
+const Messages = z.compile(z.array(Message));
 
 /** A long list is sent in parts, since taking in one message blocks for as long as it is large. */
 const ITEMS_PER_MESSAGE = 500;
+const CALLS_PER_MESSAGE = 16;
 
 interface Call {
   /** The earlier parts of a list. */
@@ -35,19 +37,19 @@ export interface SubprocessOptions {
  * take the whole process with it.
  */
 export class Subprocess<Request> {
-  #running?: { child: ChildProcess; waiting: Map<number, Call> };
+  #running?: { child: ChildProcess; waiting: Map<number, Call>; send: (asked: object) => void };
   #lastId = 0;
 
   constructor(private readonly options: SubprocessOptions) {}
 
   ask(request: Request): Promise<unknown> {
-    const { child, waiting } = (this.#running ??= this.#start());
+    const { child, waiting, send } = (this.#running ??= this.#start());
     const id = (this.#lastId += 1);
     return new Promise((resolve, reject) => {
       waiting.set(id, { items: [], resolve, reject });
       child.ref();
       child.channel?.ref();
-      child.send({ id, request });
+      send({ id, request });
     });
   }
 
@@ -74,8 +76,7 @@ export class Subprocess<Request> {
     };
     child.on('error', end);
     child.on('exit', (status, signal) => end(Object.assign(new Error(`${module} ended`), { code: signal ?? status })));
-    child.on('message', (received) => {
-      const message = Message.parse(received);
+    const take = (message: Message) => {
       if ('warning' in message) return onWarning?.(message.warning);
       const call = waiting.get(message.id);
       if ('items' in message) return void call?.items.push(...message.items);
@@ -87,8 +88,9 @@ export class Subprocess<Request> {
       if (waiting.size > 0) return;
       child.unref();
       child.channel?.unref();
-    });
-    return { child, waiting };
+    };
+    child.on('message', (received) => Messages.parse(received).forEach(take));
+    return { child, waiting, send: inBatches<object>((batch) => child.send(batch)) };
   }
 }
 
@@ -96,18 +98,29 @@ export class Subprocess<Request> {
 export function serve(answer: (request: never) => Promise<unknown>): void {
   process.on('SIGINT', () => {}).on('SIGTERM', () => {});
   process.on('disconnect', () => process.exit());
-  process.on('message', ({ id, request }: { id: number; request: never }) => {
-    answer(request).then(
-      (reply) => {
-        while (Array.isArray(reply) && reply.length > ITEMS_PER_MESSAGE)
-          tellParent({ id, items: reply.splice(0, ITEMS_PER_MESSAGE) });
-        tellParent({ id, reply });
-      },
-      (error: unknown) => tellParent({ id, failure: { ...withoutText(error) } }),
-    );
+  process.on('message', (batch: { id: number; request: never }[]) => {
+    for (const { id, request } of batch) {
+      answer(request).then(
+        (reply) => {
+          while (Array.isArray(reply) && reply.length > ITEMS_PER_MESSAGE)
+            process.send?.([{ id, items: reply.splice(0, ITEMS_PER_MESSAGE) }]);
+          tellParent({ id, reply });
+        },
+        (error: unknown) => tellParent({ id, failure: { ...withoutText(error) } }),
+      );
+    }
   });
 }
 
-export function tellParent(message: Message): void {
-  process.send?.(message);
+export const tellParent = inBatches<Message>((batch) => process.send?.(batch));
+
+/** A message between processes costs far more than what is in it, so those of one pass of the event loop share one. */
+function inBatches<T>(send: (batch: T[]) => void): (item: T) => void {
+  const batch: T[] = [];
+  const flush = () => {
+    while (batch.length > 0) send(batch.splice(0, CALLS_PER_MESSAGE));
+  };
+  return (item) => {
+    if (batch.push(item) === 1) setImmediate(flush);
+  };
 }

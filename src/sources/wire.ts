@@ -7,11 +7,14 @@ import type { Passage } from '../actors/sources.js';
 const ROWS_AT_ONCE = 500;
 
 /** A passage as plain data, on its way to another process. */
-const Row = z.object({
-  passage: z.looseObject({ source: z.string(), heading: z.string(), text: z.string() }),
-  labels: Evidence.shape.labels,
-  origin: Evidence.omit({ labels: true }).optional(),
-});
+const Row = z.compile(
+  z.object({
+    passage: z.looseObject({ source: z.string(), heading: z.string(), text: z.string() }),
+    labels: Evidence.shape.labels,
+    origin: Evidence.omit({ labels: true }).optional(),
+  }),
+);
+const List = z.array(z.unknown());
 type Row = Omit<z.infer<typeof Row>, 'passage'> & { passage: Passage };
 
 /** A file that nobody may read, since its labels are in doubt. */
@@ -30,7 +33,7 @@ export function toRows(items: readonly Labelled<Passage>[], clearance: Clearance
 /** A file can have tens of thousands of passages, and events must be acknowledged meanwhile. */
 export async function fromRows(reply: unknown): Promise<Labelled<Passage>[]> {
   const items: Labelled<Passage>[] = [];
-  for (const row of z.array(z.unknown()).parse(reply)) {
+  for (const row of List.parse(reply)) {
     const { passage, labels, origin } = Row.parse(row);
     if (items.push(new Labelled(passage, labels, origin)) % ROWS_AT_ONCE === 0) await setImmediate();
   }
