@@ -1,9 +1,11 @@
+import { EffectEndings } from './effect-endings.js';
 import { EffectRunner, type EffectParts } from './effect-runner.js';
 import type { GoalRunner } from './goals/goal-actor.js';
 import { Worker, type WorkerParts } from './goals/worker.js';
 import type { Runner } from './job.js';
 import type { Spending } from './spend/holds.js';
 import { charged, payerOfRun, payerOfTurn } from './spend/payers.js';
+import { TurnEndings } from './turn-endings.js';
 import { TurnRunner, type TurnParts } from './turn-runner.js';
 
 export type CrewParts = Omit<TurnParts, 'save'> & EffectParts & WorkerParts & { spending?: Spending };
@@ -25,13 +27,13 @@ export function crewOf(parts: CrewParts): Crew {
         case 'run_turn':
           return charged(spending, payerOfTurn(store, job), job, turns);
         case 'rebuild_scope':
-          return turns.rebuildScope(job);
+          return new TurnEndings(parts).rebuildScope(job);
         case 'send':
           return effects.send(job);
         case 'find':
           return effects.find(job);
         case 'give_up':
-          return effects.giveUp(job, order.reason);
+          return new EffectEndings(parts).giveUp(job, order.reason);
       }
     },
     async runGoal(order, job) {

@@ -51,3 +51,8 @@ export interface Feature {
   start?(): void;
   stop?(): Promise<void>;
 }
+
+/** A runner whose every order the features see first. */
+export function amongFeatures(features: readonly Feature[], run: Runner): Runner {
+  return features.reduce((inner, feature) => feature.around?.(inner) ?? inner, run);
+}

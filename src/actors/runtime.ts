@@ -1,12 +1,9 @@
 import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
-import { pendingInputs } from '../machines/work-protocol.js';
 import type { Store } from '../persistence/store.js';
-import { readAttachment, readChannel } from '../tools/conversation-tools.js';
 import { TaskTools } from '../tools/task-tools.js';
 import type { Tool, Toolset } from '../tools/tool.js';
-import { toolbox } from '../tools/toolbox.js';
 import { Planner } from './actions/planner.js';
 import { Reviews } from './actions/reviews.js';
 import { WriteRunner } from './actions/write-runner.js';
@@ -14,15 +11,13 @@ import { Asides } from './asides.js';
 import { Attachments } from './attachments.js';
 import type { Channel, HomePress, Incoming, Press } from './channel.js';
 import { Corrections } from './corrections.js';
-import { crewOf } from './crew.js';
+import type { Crew } from './crew.js';
 import { Explainer } from './explainer.js';
-import type { Feature, FeatureParts } from './feature.js';
+import { amongFeatures, type Feature, type FeatureParts } from './feature.js';
 import { FollowUps } from './follow-ups/follow-ups.js';
-import { GoalDesk } from './goals/desk.js';
-import { goals } from './goals/goal-actor.js';
 import { Homes } from './home.js';
+import { supervisorOf } from './hosting.js';
 import { Intake } from './intake.js';
-import type { Runner } from './job.js';
 import { withLists } from './list-evidence.js';
 import type { TasksRead } from './list-sightings.js';
 import type { ListEntry } from './lists.js';
@@ -34,15 +29,13 @@ import { DEFAULT_PACE, type Pace } from './progress.js';
 import type { Provider } from './provider.js';
 import { Readers } from './readers.js';
 import { Lookout } from './restore/lookout.js';
-import { Router } from './routing/router.js';
 import { Scopes } from './scope.js';
 import { SourceWatch } from './source-watch.js';
 import type { Documents, Sources } from './sources.js';
 import { Holds, type Spending } from './spend/holds.js';
-import { Supervisor } from './supervisor.js';
-import { teamRole } from './team-role.js';
+import type { Supervisor } from './supervisor.js';
+import { teamCrew } from './team.js';
 import type { ToolWrites } from './tool-writes.js';
-import { works } from './work-actor.js';
 
 /** How long running turns get to finish at a stop. Service managers wait about 30 seconds before they kill. */
 const DRAIN_MS = 15_000;
@@ -109,6 +102,7 @@ export function joinActors(given: RuntimeParts): Runtime {
     channel,
     lists,
     pace,
+    concurrentGoals,
     sources: withLists(given.sources, lists, given.policy),
     readers: new Readers({ ...given, channel }),
     holds,
@@ -117,35 +111,12 @@ export function joinActors(given: RuntimeParts): Runtime {
   const scopes = new Scopes(parts);
   const lookout = new Lookout({ ...parts, scopes, features: () => features });
   const presence = new Presence(parts);
-  const hostedGoals = goals(
-    concurrentGoals,
-    (order, job) => (agent.crewOfGoal(job.goal) ?? team).runGoal(order, job),
-    (goal) => void asides.reportSetAside(goal),
-  );
-  const hostedWorks = works({
-    concurrentTurns: parts.concurrentTurns,
-    runner: (order, job) => (agent.crewOfWork(job.work)?.run ?? forTeam)(order, job),
-    onSnapshot(work, snapshot) {
-      holds.committed(work);
-      const pending = pendingInputs(snapshot.context);
-      if (!agent.observe(work, pending)) presence.observe(work, holds.isHeld(work) ? [] : pending);
+  const supervisor: Supervisor = supervisorOf({
+    ...parts,
+    joined: () => ({ team, agent, presence, asides }),
+    onCommit(work, snapshot) {
       reviews.alarm.wake();
       for (const feature of features) feature.committed?.(work, snapshot);
-    },
-    onSetAside(work) {
-      if (!agent.observe(work, [])) presence.observe(work, []);
-      void asides.reportSetAside(work);
-      void agent.setAside(work);
-    },
-  });
-  const supervisor: Supervisor = new Supervisor({
-    ...parts,
-    species: [hostedGoals, hostedWorks],
-    hold(id, signal) {
-      const held = holds.until(id, signal);
-      if (held) presence.observe(id, []);
-      if (held) agent.held(id);
-      return held;
     },
   });
   const asides: Asides = new Asides({ ...parts, supervisor });
@@ -158,28 +129,22 @@ export function joinActors(given: RuntimeParts): Runtime {
   const homes = new Homes(parts);
   const intake = new Intake({ ...parts, supervisor, asides, explainer, privateParts });
   const attachments = new Attachments(parts);
-  const always = toolbox([readChannel(channel), readAttachment(attachments), ...(parts.tools ?? [])]);
-  const ofFeatures = features.flatMap(({ tools = [] }) => tools);
-  const toolsets = [new TaskTools(parts), ...(parts.toolset ? [parts.toolset] : [])];
-  const offeredTo: Toolset['offeredTo'] = async (clearance) => {
-    const offered = (await Promise.all(toolsets.map((toolset) => toolset.offeredTo(clearance)))).flat();
-    // A program's own tool keeps its name.
-    return [
-      ...always,
-      ...[...ofFeatures, ...offered].filter(({ spec }) => !always.some((tool) => tool.spec.name === spec.name)),
-    ];
-  };
   const planner = new Planner({ ...parts, scopes });
-  const shared = { ...parts, supervisor, scopes, attachments, planner, features, writes: new WriteRunner(parts) };
-  const router = new Router(shared);
-  const desk = new GoalDesk({ ...parts, router });
-  const role = teamRole({ ...shared, router, desk, explainer, privateParts });
-  const team = crewOf({ ...shared, role, desk, tools: { offeredTo } });
-  const agent: PersonalAgent = new PersonalAgent({ ...shared, toolsets });
+  const toolsets = [new TaskTools(parts), ...(parts.toolset ? [parts.toolset] : [])];
+  const shared = {
+    ...parts,
+    supervisor,
+    scopes,
+    attachments,
+    planner,
+    features,
+    toolsets,
+    writes: new WriteRunner(parts),
+  };
+  const agent: PersonalAgent = new PersonalAgent(shared);
+  const crew = teamCrew({ ...shared, explainer, privateParts });
   // The lookout is outermost: after a restore, nothing is decided until it has looked.
-  const forTeam: Runner = lookout.around(
-    features.reduce((run, feature) => feature.around?.(run) ?? run, agent.overhearing(team.run)),
-  );
+  const team: Crew = { ...crew, run: lookout.around(amongFeatures(features, agent.overhearing(crew.run))) };
   const timed = [sourceWatch, reviews.alarm, ...features];
   return {
     async start() {

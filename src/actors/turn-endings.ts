@@ -6,13 +6,15 @@ import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GAPS, NOTICES } from '../wording/notices.js';
 import type { Plan } from './actions/planner.js';
 import { answerOf, type Answer } from './answer.js';
-import type { Channel } from './channel.js';
+import type { Channel, Unreadable } from './channel.js';
 import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, partKey, postedParts } from './effects.js';
 import type { Errand, Run } from './errands/errand.js';
-import type { Outcome } from './job.js';
+import type { Job, Outcome } from './job.js';
 import { IMAGES_REFUSED } from './provider.js';
 import { noteRoom } from './routing/candidates.js';
 import { withRoutingNote } from './routing/notes.js';
+import { waitAfter } from './scope.js';
+import { retireSession } from './session.js';
 import type { LoopEnd } from './tool-loop.js';
 
 type Said = Extract<LoopEnd, { type: 'answer' }>;
@@ -25,6 +27,25 @@ export class TurnEndings {
 
   held(run: Run): Outcome {
     return { result: { type: 'scope_changed' }, writes: this.#record(run, { outcome: 'held' }) };
+  }
+
+  /** Marks the latest draft as held, retires its session, and withdraws the parts that were not posted. */
+  rebuildScope({ work, input, context }: Job): Outcome {
+    this.parts.log.info({ work }, 'A draft was held: what it was made for or from has changed');
+    const writes: Writes = (tables) => {
+      const turn = tables.turns.last([work]);
+      // A turn that an edit cut short has stored nothing.
+      if (turn?.input !== input || turn.outcome === 'failed') return;
+      tables.turns.put([work, turn.number], { ...turn, outcome: 'held' });
+      retireSession(tables, work, turn.session, 'scope_changed');
+      for (const key of context.effects) tables.effects.remove([work, input, key]);
+    };
+    return { result: { type: 'scope_rebuilt' }, writes };
+  }
+
+  unreadable(job: Job, failure: Unreadable): Outcome {
+    this.parts.log.warn({ work: job.work, code: failure.code }, 'The audience cannot be read, so a turn waits');
+    return { result: { type: 'audience_unreadable', ...waitAfter(failure, job.context.waits) } };
   }
 
   async answered(run: Run, errand: Errand, end: Said): Promise<Outcome> {

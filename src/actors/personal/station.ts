@@ -8,6 +8,7 @@ import { PERSONAL } from '../../wording/personal.js';
 import { Asides } from '../asides.js';
 import type { Channel } from '../channel.js';
 import { crewOf, type Crew, type CrewParts } from '../crew.js';
+import { amongFeatures } from '../feature.js';
 import type { Runner } from '../job.js';
 import { Presence } from '../presence.js';
 import { Scopes } from '../scope.js';
@@ -43,7 +44,7 @@ export function stationOf(team: StationParts, route: Route, line: Line, routes: 
     keep: (tables, work, effect) => queueUndelivered(tables, work, effect, team.clock.now()),
   });
   // Of what the team's features do, only the owner's `settle` applies here.
-  const run = team.features.reduce((inner, feature) => feature.around?.(inner) ?? inner, crew.run);
+  const run = amongFeatures(team.features, crew.run);
   return {
     ...crew,
     run: unlessRestored(team, run),
