@@ -15,7 +15,39 @@ export function breakPoint(text: string, limit: number): number {
     const at = head.lastIndexOf(mark);
     if (at > limit / 4) return at + mark.length;
   }
-  return head.replace(/[\uD800-\uDBFF]$/, '').length;
+  return startOf(head, limit).length;
+}
+
+/** At most `limit` UTF-16 units. Half a surrogate pair is left off, since it is no character and UTF-8 cannot hold it. */
+export function startOf(text: string, limit: number): string {
+  return text.slice(0, limit).replace(/[\uD800-\uDBFF]$/, '');
+}
+
+/** The largest pieces that fit, cut at the first of `cuts` that will do. `lastResort` takes a run that none can cut. */
+export function piecesOf(
+  text: string,
+  fits: (piece: string) => boolean,
+  [cut, ...finer]: readonly RegExp[],
+  lastResort: (run: string) => string[],
+): string[] {
+  if (fits(text)) return [text];
+  return cut ? text.split(cut).flatMap((piece) => piecesOf(piece, fits, finer, lastResort)) : lastResort(text);
+}
+
+/** The pieces in order, each joined to the one before while they still fit. */
+export function packed(pieces: readonly string[], fits: (part: string) => boolean, between = ''): string[] {
+  const parts: string[] = [];
+  for (const piece of pieces) {
+    const joined = parts.at(-1) + between + piece;
+    if (parts.length > 0 && fits(joined)) parts[parts.length - 1] = joined;
+    else parts.push(piece);
+  }
+  return parts;
+}
+
+/** The three escapes that Slack and Telegram both ask for. */
+export function escapeMarkup(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
 /** Without control characters, so that a document cannot drive a terminal. */

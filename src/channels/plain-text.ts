@@ -1,5 +1,5 @@
 // Markdown for a place that shows none: line breaks, `- ` bullets, numbers and `label: url` are all that is left.
-import { parseMarkdown, type MarkdownNode } from '../markdown.js';
+import { parseMarkdown, rowsOf, urlOf, type MarkdownNode } from '../markdown.js';
 import { PLAIN_TEXT } from '../wording/sms.js';
 
 /** An item's later lines are indented, so that a line at the margin always begins something new. */
@@ -66,9 +66,9 @@ export function numbersOf(items: readonly MarkdownNode[]): number[] {
   return new Set(written).size === 1 ? written.map((first, index) => first + index) : written;
 }
 
-function link({ token, children }: MarkdownNode): string {
-  const url = String(token.attrGet('href') ?? token.attrGet('src') ?? '').replace(/^(?:mailto|tel):|^#.*/i, '');
-  const label = inline(children, render).trim();
+function link(node: MarkdownNode): string {
+  const url = urlOf(node).replace(/^(?:mailto|tel):|^#.*/i, '');
+  const label = inline(node.children, render).trim();
   if (label.includes(url)) return label;
   return label === '' ? url : `${label.replace(/:$/, '')}: ${url}`;
 }
@@ -82,12 +82,15 @@ function list({ type, children }: MarkdownNode): string {
   return items.join('\n');
 }
 
-/** Columns do not line up on a phone, so each row is an item in which every value has its heading. */
-function table({ children }: MarkdownNode): string {
-  const cellsOf = (row: MarkdownNode) => row.children.map((cell) => render(cell).replace(/ ?\n ?/g, ', '));
-  const [headings = [], ...rows] = children.flatMap((part) => part.children).map(cellsOf);
+/** Columns do not line up on a phone, so each row is an item. */
+function table(node: MarkdownNode): string {
+  const cellOf = (cell: MarkdownNode) => render(cell).replace(/ ?\n ?/g, ', ');
+  const [headings = [], ...rows] = rowsOf(node).map((row) => row.map(cellOf));
   if (rows.length === 0) return headings.join('; ');
-  const facts = (row: string[]) =>
-    row.flatMap((cell, column) => (cell === '' ? [] : headings[column] ? `${headings[column]}: ${cell}` : cell));
-  return rows.flatMap((row) => (row.some(Boolean) ? `- ${facts(row).join('; ')}` : [])).join('\n');
+  return rows.flatMap((row) => (row.some(Boolean) ? `- ${withHeadings(row, headings).join('; ')}` : [])).join('\n');
+}
+
+/** A row's values, each after its column's heading. */
+export function withHeadings(row: readonly string[], headings: readonly string[]): string[] {
+  return row.flatMap((cell, column) => (cell === '' ? [] : headings[column] ? `${headings[column]}: ${cell}` : cell));
 }

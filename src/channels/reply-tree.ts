@@ -1,9 +1,6 @@
 // A reply's Markdown for a channel that writes it out again, with every word that the parser would drop or misread.
-import MarkdownIt from 'markdown-it';
-import { parseMarkdown, textOf, type MarkdownNode } from '../markdown.js';
+import { leaf, parseMarkdown, rowsOf, textOf, type MarkdownNode } from '../markdown.js';
 
-/** markdown-it drops whatever is nested deeper. */
-const DEEPEST_LEVEL = 98;
 /** About a line on a phone, twice over. */
 const HEADING_CHARS = 80;
 /** The only HTML that models write as a matter of course, since a table's cell has no other way to break a line. */
@@ -44,13 +41,7 @@ export function treeOf(markdown: string): MarkdownNode[] {
     }
   }
 
-  const nodes = parseMarkdown(markdown);
-  return nodes.some(isTooDeep) ? [leaf('code_block', markdown)] : nodes.flatMap((node) => mended(node));
-}
-
-/** A table's rows of cells, headings first. */
-export function rowsOf({ children }: MarkdownNode): MarkdownNode[][] {
-  return children.flatMap((part) => part.children).map((row) => row.children);
+  return parseMarkdown(markdown).flatMap((node) => mended(node));
 }
 
 /** markdown-it drops the cells that have no heading. A heading may be repeated in each row, so it must be short. */
@@ -65,14 +56,6 @@ function isWhole(table: MarkdownNode, lines: readonly string[]): boolean {
   return isShort && rows.length > 0 && lines.every((line) => cellsIn(line) <= head.length);
 }
 
-function isTooDeep({ token, children }: MarkdownNode): boolean {
-  return token.level >= DEEPEST_LEVEL || children.some(isTooDeep);
-}
-
 function words(text: string): MarkdownNode {
   return leaf('text', text);
-}
-
-function leaf(type: string, content: string): MarkdownNode {
-  return { type, token: Object.assign(new MarkdownIt.Token(type, '', 0), { content }), children: [] };
 }

@@ -1,4 +1,5 @@
-import { parseMarkdown, textOf, type MarkdownNode } from '../markdown.js';
+import { linkOf, markerOf, parseMarkdown, rowsOf, textOf, urlOf, type MarkdownNode } from '../markdown.js';
+import { escapeMarkup } from '../text.js';
 
 export const FENCE = '```';
 /** Longer than this, a link might not fit in one message. */
@@ -10,7 +11,7 @@ const WRAPPERS: Partial<Record<string, string>> = { strong: '*', em: '_', s: '~'
 
 /** With these escaped, no text can ping anyone or make a link. Nor can it open a code block. */
 export function escape(text: string): string {
-  return unfenced(text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'));
+  return unfenced(escapeMarkup(text));
 }
 
 /** A link, if the address can be one. */
@@ -25,7 +26,7 @@ function unfenced(text: string): string {
 }
 
 /** Markdown as Slack's mrkdwn. Only `knownUrls` become links; any other address is shown as code. */
-export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new Set()): string {
+export function toMrkdwn(markdown: string, knownUrls?: ReadonlySet<string>): string {
   const blocks = (nodes: readonly MarkdownNode[], between = '\n\n') => nodes.map(render).filter(Boolean).join(between);
 
   function inline(nodes: readonly MarkdownNode[]): string {
@@ -38,19 +39,17 @@ export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new 
   }
 
   function link(node: MarkdownNode): string {
-    const [url, label] = [urlOf(node), textOf(node)];
-    const isBare = label === '' || label === url;
-    const token = knownUrls.has(url) && linked(url, isBare ? '' : label);
+    const { url, label, target } = linkOf(node, knownUrls);
+    const token = linked(target, label);
     if (token) return token;
     if (!/^https?:/i.test(url)) return escape(label || url);
-    return isBare ? code(url) : `${escape(label)} (${code(url)})`;
+    return label === '' ? code(url) : `${escape(label)} (${code(url)})`;
   }
 
-  function list({ type, token, children }: MarkdownNode): string {
-    const items = children.map((item, index) => {
-      const marker = type === 'ordered_list' ? `${Number(token.attrGet('start') ?? 1) + index}.` : '•';
+  function list(node: MarkdownNode): string {
+    const items = node.children.map((item, index) => {
       const body = prefixed(blocks(item.children, '\n'), '    ').trimStart();
-      return marker + (body.startsWith(FENCE) ? '\n' : ' ') + body;
+      return markerOf(node, index, '•') + (body.startsWith(FENCE) ? '\n' : ' ') + body;
     });
     return items.join('\n');
   }
@@ -91,10 +90,6 @@ export function toMrkdwn(markdown: string, knownUrls: ReadonlySet<string> = new 
   return blocks(parseMarkdown(markdown));
 }
 
-function urlOf({ token }: MarkdownNode): string {
-  return String(token.attrGet('href') ?? token.attrGet('src') ?? '');
-}
-
 function code(text: string): string {
   return `\`${escape(text.replaceAll('`', 'ˋ'))}\``;
 }
@@ -119,9 +114,12 @@ function aligned(table: MarkdownNode): string {
     if (node.type === 'link' && urlOf(node) !== textOf(node)) return `${textOf(node)} (${urlOf(node)})`;
     return node.children.length > 0 ? node.children.map(cellText).join('') : textOf(node);
   };
-  const rows = table.children.flatMap((part) => part.children).map((row) => row.children.map(cellText));
+  const rows = rowsOf(table).map((row) => row.map(cellText));
   const width = (column: number) =>
-    Math.min(MAX_COLUMN_CHARS, Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+    Math.min(
+      MAX_COLUMN_CHARS,
+      rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+    );
   const widths = (rows[0] ?? []).map((_, column) => width(column));
   const lines = rows.map((row) =>
     row

@@ -1,9 +1,10 @@
 // Markdown as sentences for a voice to read.
 import type { Reply } from '../../actors/channel.js';
-import { parseMarkdown, textOf, type MarkdownNode } from '../../markdown.js';
+import { parseMarkdown, rowsOf, textOf, urlOf, type MarkdownNode } from '../../markdown.js';
+import { packed, piecesOf } from '../../text.js';
 import { SPOKEN } from '../../wording/phone.js';
 import { SIGNS } from '../../wording/signs.js';
-import { FILE_ENDING, inline, KEYCAP, LINE_BREAK, numbersOf } from '../plain-text.js';
+import { FILE_ENDING, inline, KEYCAP, LINE_BREAK, numbersOf, withHeadings } from '../plain-text.js';
 
 /** About half a minute of speech, and a tenth of what Twilio's Say takes. */
 export const PART_CHARS = 400;
@@ -19,19 +20,23 @@ const PICTURES = /(?![©®™])\p{Extended_Pictographic}|\p{Emoji_Modifier}|\p{R
 const JOB_ID = /^[\da-f]{4}$/;
 /** Where a line that is too long for a part is broken, best first. */
 const BREAKS = [/(?<=[.!?]) |(?<=。)/, /(?<=[,;:]) /, / /];
+/** The last resort. A character may take two units. */
+const CHARACTERS = new RegExp(`.{1,${PART_CHARS / 2}}`, 'gsu');
 
 /** The sources' footer is left out: a list of file names is no use to the ear. */
 export function speechOf({ markdown }: Reply): string[] {
   if (markdown.trim() === '') return [];
   const lines = parseMarkdown(markdown).flatMap(linesOf).flatMap(sentenceOf);
-  return lines.length > 0 ? packed(lines.flatMap((line) => piecesOf(line, BREAKS))) : [SPOKEN.nothing];
+  const fits = (text: string) => text.length <= PART_CHARS;
+  const pieces = lines.flatMap((line) => piecesOf(line, fits, BREAKS, (run) => run.match(CHARACTERS) ?? []));
+  return lines.length > 0 ? packed(pieces, fits, ' ') : [SPOKEN.nothing];
 }
 
 function linesOf(node: MarkdownNode): string[] {
   const { type, token, children } = node;
   if (type === 'inline') return wordsOf(node).split('\n');
   if (type === 'fence' || type === 'code_block') return token.content.split('\n');
-  if (type === 'table') return rowsOf(node);
+  if (type === 'table') return tableOf(node);
   if (type === 'bullet_list') return children.flatMap((item) => itemOf(item, ''));
   if (type !== 'ordered_list') return children.flatMap(linesOf);
   const numbers = numbersOf(children);
@@ -44,12 +49,9 @@ function itemOf(item: MarkdownNode, marker: string): string[] {
 }
 
 /** Each cell is said with its column's name, since a listener cannot look back at the heading. */
-function rowsOf({ children }: MarkdownNode): string[] {
-  const [names = [], ...rows] = children.flatMap((section) => section.children).map((row) => row.children.map(cellOf));
-  if (rows.length === 0) return [names.join(', ')];
-  return rows.map((cells) =>
-    cells.flatMap((cell, column) => (cell ? [names[column] ? `${names[column]}: ${cell}` : cell] : [])).join(', '),
-  );
+function tableOf(table: MarkdownNode): string[] {
+  const [names = [], ...rows] = rowsOf(table).map((row) => row.map(cellOf));
+  return rows.length === 0 ? [names.join(', ')] : rows.map((row) => withHeadings(row, names).join(', '));
 }
 
 /** A picture that is a cell's whole value is no decoration. */
@@ -66,8 +68,8 @@ function wordsOf(node: MarkdownNode): string {
   const words = children.length > 0 ? inline(children, wordsOf) : token.content;
   if (type === 's') return SPOKEN.struck(words);
   if (type !== 'link') return words;
-  const href = token.attrGet('href');
-  const [, contact] = /^(?:mailto|tel):([^?]+)/i.exec(String(href)) ?? [];
+  const href = urlOf(node);
+  const [, contact] = /^(?:mailto|tel):([^?]+)/i.exec(href) ?? [];
   if (contact) return words.includes(contact) ? words : `${words}: ${contact}`;
   return words === '' || words === href ? SPOKEN.address : SPOKEN.linked(words);
 }
@@ -91,21 +93,4 @@ function sentenceOf(line: string): string[] {
   const words = audible(line);
   if (!/[\p{L}\p{N}]/u.test(words)) return [];
   return [/[.!?:;,。।؟！？]["'”’)]?$/.test(words) ? words : `${words}.`];
-}
-
-function piecesOf(text: string, [at, ...finer]: readonly RegExp[]): string[] {
-  if (text.length <= PART_CHARS) return [text];
-  if (!at) return text.match(new RegExp(`.{1,${PART_CHARS / 2}}`, 'gsu')) ?? [];
-  return text.split(at).flatMap((piece) => piecesOf(piece, finer));
-}
-
-function packed(pieces: readonly string[]): string[] {
-  const parts: string[] = [];
-  for (const piece of pieces) {
-    const last = parts.at(-1);
-    if (last !== undefined && last.length + 1 + piece.length <= PART_CHARS)
-      parts[parts.length - 1] = `${last} ${piece}`;
-    else parts.push(piece);
-  }
-  return parts;
 }

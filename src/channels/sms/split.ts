@@ -1,3 +1,4 @@
+import { packed, piecesOf } from '../../text.js';
 import { SMS } from '../../wording/sms.js';
 import { septets } from './gsm.js';
 
@@ -27,12 +28,7 @@ const CHARACTERS = /(?:[^]\p{M}{0,8}){1,30}/gu;
 
 /** Parts that each fit one text. They may arrive in any order, so several are numbered. */
 export function split(text: string): string[] {
-  const parts = [''];
-  for (const piece of piecesOf(text, 0)) {
-    const joined = parts.at(-1) + piece;
-    if (fits(joined)) parts[parts.length - 1] = joined;
-    else parts.push(piece);
-  }
+  const parts = packed(piecesOf(text, fits, CUTS, chopped), fits);
   const full = parts.map((part) => part.replace(/^\n+/, '').trimEnd()).filter(Boolean);
   return full.map((part, index) => (full.length > 1 ? `${SMS.part(index + 1, full.length)}\n${part}` : part.trim()));
 }
@@ -42,11 +38,6 @@ function fits(text: string): boolean {
   return sent.length <= PART_UNITS || (septets(sent) ?? Infinity) <= PART_SEPTETS;
 }
 
-/** The largest pieces that fit: nothing is cut at one level if it fits whole. */
-function piecesOf(text: string, level: number): string[] {
-  if (fits(text)) return [text];
-  const cut = CUTS[level];
-  if (cut) return text.split(cut).flatMap((piece) => piecesOf(piece, level + 1));
-  if (/^https?:\/\//i.test(text)) return [text];
-  return text.match(CHARACTERS) ?? [];
+function chopped(run: string): string[] {
+  return /^https?:\/\//i.test(run) ? [run] : (run.match(CHARACTERS) ?? []);
 }

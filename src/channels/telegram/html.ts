@@ -1,4 +1,5 @@
 // Telegram's HTML, written from styled text.
+import { escapeMarkup } from '../../text.js';
 
 /** A style is the tags that open it, such as `<b><i>`. There is one for each UTF-16 unit of the text. */
 export interface Styled {
@@ -25,7 +26,7 @@ export function isTappable(text: string): boolean {
 /** The style of a link, if Telegram would take the address. It drops any other without a word. */
 export function linkTo(url: string): string | undefined {
   const isWeb = /^https?:\/\/[^\s\p{C}]+$/iu.test(url) && URL.canParse(url) && new URL(url).hostname.includes('.');
-  const anchor = `<a href="${escape(url).replaceAll('"', '&quot;')}">`;
+  const anchor = `<a href="${escapeMarkup(url).replaceAll('"', '&quot;')}">`;
   return isWeb && Buffer.byteLength(anchor) <= MAX_ANCHOR_BYTES ? anchor : undefined;
 }
 
@@ -45,12 +46,8 @@ export function toHtml({ text, styles }: Styled): string {
   for (const [at, style] of styles.entries()) {
     if (styles[at + 1] === style) continue;
     const closing = (style.match(/(?<=<)\w+/g) ?? []).map((name) => `</${name}>`).toReversed();
-    html += style + escape(text.slice(start, at + 1)) + closing.join('');
+    html += style + escapeMarkup(text.slice(start, at + 1)) + closing.join('');
     start = at + 1;
   }
   return html;
-}
-
-function escape(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }

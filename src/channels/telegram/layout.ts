@@ -1,8 +1,8 @@
 // Markdown as a text and a style for each of its characters. It is cut in that form, so no cut can break a tag.
 import type { Reply } from '../../actors/channel.js';
-import { textOf, type MarkdownNode } from '../../markdown.js';
+import { linkOf, markerOf, rowsOf, type Link, type MarkdownNode } from '../../markdown.js';
 import { printable } from '../../text.js';
-import { rowsOf, treeOf } from '../reply-tree.js';
+import { treeOf } from '../reply-tree.js';
 import { CODE, isTappable, linkTo, PRE, type Styled } from './html.js';
 
 export interface Layout extends Styled {
@@ -12,7 +12,7 @@ export interface Layout extends Styled {
 
 const EMPHASIS: Partial<Record<string, string>> = { strong: '<b>', em: '<i>', s: '<s>', heading: '<b>' };
 
-export function layoutOf({ markdown, knownUrls = new Set(), footer }: Reply): Layout {
+export function layoutOf({ markdown, knownUrls, footer }: Reply): Layout {
   const page: Layout = { text: '', styles: [], items: new Map() };
   /** What each new line begins with. */
   let margin = '';
@@ -51,9 +51,9 @@ export function layoutOf({ markdown, knownUrls = new Set(), footer }: Reply): La
     for (const node of nodes) put(node, style);
   }
 
-  function link(url: string, label: string, isKnown: boolean, style = ''): void {
-    const anchor = isKnown ? linkTo(url) : undefined;
-    if (label.trim() === '' || label === url) return write(url, anchor ?? CODE);
+  function link({ url, label, target }: Link, style: string): void {
+    const anchor = target ? linkTo(target) : undefined;
+    if (label.trim() === '') return write(url, anchor ?? CODE);
     // A label that is an address itself would pass for where the link leads.
     if (anchor && !isTappable(label)) return write(label, anchor);
     write(label, style);
@@ -87,9 +87,7 @@ export function layoutOf({ markdown, knownUrls = new Set(), footer }: Reply): La
       case 'bullet_list':
       case 'ordered_list':
         return each(children, '\n', (one, index) =>
-          item(type === 'bullet_list' ? '•' : `${Number(token.attrGet('start') ?? 1) + index}.`, () =>
-            each(one.children, '\n', (child) => put(child)),
-          ),
+          item(markerOf(node, index, '•'), () => each(one.children, '\n', (child) => put(child))),
         );
       case 'code_block':
         return write(token.content.replace(/\n$/, ''), PRE);
@@ -103,10 +101,8 @@ export function layoutOf({ markdown, knownUrls = new Set(), footer }: Reply): La
       case 'code_inline':
         return write(token.content, CODE);
       case 'link':
-      case 'image': {
-        const url = String(token.attrGet('href') ?? token.attrGet('src') ?? '');
-        return link(url, textOf(node), knownUrls.has(url), style);
-      }
+      case 'image':
+        return link(linkOf(node, knownUrls), style);
       default: {
         const tag = EMPHASIS[type] ?? '';
         if (children.length === 0) return write(token.content, style);

@@ -1,14 +1,14 @@
 // A reply is parsed and written out again, so that no client's Markdown finds a link, an image or HTML of the model's.
 import type { Reply } from '../../actors/channel.js';
-import { textOf, type MarkdownNode } from '../../markdown.js';
-import { rowsOf, treeOf } from '../reply-tree.js';
+import { linkOf, markerOf, rowsOf, type MarkdownNode } from '../../markdown.js';
+import { treeOf } from '../reply-tree.js';
 
 /** A word that some client would make a link of by itself: it has a scheme, a host or a mailbox. */
 const ADDRESS = /\/\/|mailto:|xmpp:|www\.|[^\s.]\.\p{L}[\p{L}\p{N}-]|.@.|\d\.\d+\.\d+\.\d/iu;
 const WRAPPERS: Partial<Record<string, string>> = { strong: '**', em: '*', s: '~~' };
 
 /** One post, however long. Only `knownUrls` and the sources' own addresses are links, and any other is code. */
-export function compose({ markdown, knownUrls = new Set(), footer }: Reply): string[] {
+export function compose({ markdown, knownUrls, footer }: Reply): string[] {
   const body = rewritten(markdown, knownUrls);
   if (body.trim() === '') return [];
   if (!footer) return [body];
@@ -16,7 +16,7 @@ export function compose({ markdown, knownUrls = new Set(), footer }: Reply): str
   return [`${body}\n\n${text(footer.label)}: ${sources.join(', ')}`];
 }
 
-function rewritten(markdown: string, knownUrls: ReadonlySet<string>): string {
+function rewritten(markdown: string, knownUrls: Reply['knownUrls']): string {
   const blocks = (nodes: readonly MarkdownNode[]) => nodes.map(render).filter(Boolean).join('\n\n');
   // Two code spans that touch would be read as one, or as none.
   const inline = (nodes: readonly MarkdownNode[]) =>
@@ -26,17 +26,16 @@ function rewritten(markdown: string, knownUrls: ReadonlySet<string>): string {
       .replace(/`(?=`)/g, '`\u200b');
 
   function link(node: MarkdownNode): string {
-    const [url, label] = [String(node.token.attrGet('href') ?? node.token.attrGet('src') ?? ''), textOf(node)];
-    const isBare = label.trim() === '' || label === url;
-    const to = (words: string) => (knownUrls.has(url) ? linked(url, words) : undefined);
-    if (isBare) return to(url) ?? code(url);
+    const { url, label, target } = linkOf(node, knownUrls);
+    const address = linked(target, url) ?? code(url);
+    if (label.trim() === '') return address;
     // A label that is an address itself would pass for where the link leads.
-    return (ADDRESS.test(label) ? undefined : to(label)) ?? `${text(label)} (${to(url) ?? code(url)})`;
+    return (ADDRESS.test(label) ? undefined : linked(target, label)) ?? `${text(label)} (${address})`;
   }
 
-  function list({ type, token, children }: MarkdownNode): string {
-    const items = children.map((item, index) => {
-      const marker = type === 'ordered_list' ? `${Number(token.attrGet('start') ?? 1) + index}. ` : '- ';
+  function list(node: MarkdownNode): string {
+    const items = node.children.map((item, index) => {
+      const marker = `${markerOf(node, index, '-')} `;
       return marker + prefixed(blocks(item.children), ' '.repeat(marker.length)).trimStart();
     });
     return items.join('\n');
