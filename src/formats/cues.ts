@@ -1,4 +1,5 @@
 import { FileProblem, resemblesAudience } from '../sources/file-problem.js';
+import { startOf } from '../text.js';
 import { unreadable } from '../wording/formats.js';
 import { fencesOpened, labelsOnly } from './typed-labels.js';
 
@@ -45,7 +46,7 @@ export function readCues(text: string, format: 'vtt' | 'srt'): Captions {
       if (startsBlock && ASIDE.test(line) && (format === 'vtt' || line.startsWith('NOTE'))) isAside = true;
       const label = isAside || isId ? labelIn(line.replace(ASIDE, '').trim()) : '';
       if (label) cues.push(label);
-      else if (!cue) header.push(line.slice(0, HEADER_LINE_CHARS));
+      else if (!cue) header.push(startOf(line, HEADER_LINE_CHARS));
       else if (!isAside && !isId) cue.lines.push(line);
     }
   }

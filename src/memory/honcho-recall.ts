@@ -3,6 +3,7 @@ import { revisionOf, textOf, widestLabels } from '../actors/memory/items.js';
 import type { Recalled } from '../actors/memory/ledger.js';
 import { pause } from '../clock.js';
 import type { HonchoEntry } from '../config/memory-entry.js';
+import { startOf } from '../text.js';
 import { serverOf, workspaceOf, type HonchoParts } from './honcho-places.js';
 
 const HITS_PER_WORKSPACE = 4;
@@ -41,7 +42,7 @@ export class HonchoRecall {
     if (isResting || store.memoryCopies.keys(place, { limit: 1 }).length === 0) return [];
 
     const waiting = new AbortController();
-    const asked = open(entry, workspace).then((space) => space.query(query.slice(0, QUERY_CHARS), HITS_PER_WORKSPACE));
+    const asked = open(entry, workspace).then((space) => space.query(startOf(query, QUERY_CHARS), HITS_PER_WORKSPACE));
     const hits = await Promise.race([asked.catch(() => undefined), pause(clock, PATIENCE_MS, waiting.signal)]);
     waiting.abort();
     if (!hits) {

@@ -1,5 +1,6 @@
 import { holdsBankDetails } from '../access/bank-details.js';
 import { dateIn } from '../formats/converted.js';
+import { startOf } from '../text.js';
 import { MEETING_NOTES, meetingRecord } from '../wording/sources.js';
 
 export type MeetingKind = 'transcript' | 'notes' | 'debrief';
@@ -65,6 +66,6 @@ export function meetingNote(meeting: Meeting | undefined, headings: readonly str
 
 /** A field that is shown with every passage is one short line, with no bank details in it. */
 export function tidy(field: string | undefined): string | undefined {
-  const line = field?.normalize('NFC').replace(/\s+/g, ' ').trim().slice(0, 200);
+  const line = field && startOf(field.normalize('NFC').replace(/\s+/g, ' ').trim(), 200);
   return line && !holdsBankDetails(line) ? line : undefined;
 }

@@ -2,7 +2,7 @@ import { Gate, Labelled } from '../access/gate.js';
 import { sameLabels, union, type Clearance, type Label } from '../access/labels.js';
 import type { Passage } from '../actors/sources.js';
 import { parseMarkdown, textOf, type Span } from '../markdown.js';
-import { breakPoint, digest } from '../text.js';
+import { breakPoint, digest, startOf } from '../text.js';
 import { GAPS } from '../wording/sources.js';
 import type { SourceDocument } from './document.js';
 import { gap } from './gaps.js';
@@ -30,7 +30,7 @@ export function passagesOf(document: SourceDocument, clearance: Clearance): Labe
   if (title === undefined) return [];
   const sections = sectionsOf(document, clearance, { depth: 0, text: title, labels: document.title.labels });
   const passages = sections.flatMap(({ headings, blocks }) => {
-    const names = headings.map(({ text }) => text.replace(/\s+/g, ' ').trim().slice(0, HEADING_CHARS));
+    const names = headings.map(({ text }) => startOf(text.replace(/\s+/g, ' ').trim(), HEADING_CHARS));
     const heading = [...new Set(names.filter(Boolean))].join(' > ');
     const note = [meetingNote(document.meeting, names.slice(1)), document.snapshot].filter(Boolean).join(' ');
     return packed(blocks).map(({ text, labels }) => {
