@@ -1,10 +1,8 @@
 // Words to a calendar day. Chrono guesses freely and knows no IANA zones, so it is given only narrow questions.
 import * as chrono from 'chrono-node/en';
+import { DateTime } from 'luxon';
 
 export type DateReading = { date: string } | { problem: 'unknown' | 'ambiguous' };
-
-const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
-const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 
 const WEEKDAY = '(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:day)?';
 const COUNT = '(?:\\d{1,4}|a|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)';
@@ -27,7 +25,7 @@ export function dateIn(words: string, at: number, timeZone: string): DateReading
     .trim()
     .replace(/^(?:by|on|to) |\.$/g, '');
   if (text.length > MAX_CHARS) return { problem: 'unknown' };
-  const today = todayIn(at, timeZone);
+  const today = DateTime.fromMillis(at, { zone: timeZone });
   if (RELATIVE.test(text)) return only(relative(text, today));
 
   const [, weekday, rest = text] = WITH_WEEKDAY.exec(text) ?? [];
@@ -40,8 +38,7 @@ export function dateIn(words: string, at: number, timeZone: string): DateReading
 
 /** 2027-03-05 as "Fri 5 Mar 2027". */
 export function dayOf(date: string): string {
-  const day = new Date(`${date}T00:00:00Z`);
-  return `${WEEKDAYS[day.getUTCDay()]} ${day.getUTCDate()} ${MONTHS[day.getUTCMonth()]} ${day.getUTCFullYear()}`;
+  return DateTime.fromISO(date, { zone: 'utc', locale: 'en' }).toFormat('ccc d LLL y');
 }
 
 function only(days: readonly string[]): DateReading {
@@ -56,18 +53,10 @@ interface Day {
   day: number;
 }
 
-function todayIn(at: number, timeZone: string): Day {
-  const format = new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: 'numeric', day: 'numeric' });
-  const parts = format.formatToParts(at);
-  const field = (name: keyof Day) => Number(parts.find(({ type }) => type === name)?.value);
-  return { year: field('year'), month: field('month'), day: field('day') };
-}
-
 /** That day, or none if the calendar has no such day. */
 function real({ year, month, day }: Day): string[] {
-  const date = new Date(Date.UTC(year, month - 1, day));
-  const exists = date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
-  return exists && year >= 1000 && year <= 9999 ? [date.toISOString().slice(0, 10)] : [];
+  const date = year >= 1000 && year <= 9999 && DateTime.utc(year, month, day).toISODate();
+  return date ? [date] : [];
 }
 
 function firstFrom(today: Day, candidates: readonly Day[]): string[] {
@@ -91,8 +80,7 @@ function relative(text: string, today: Day): string[] {
   if (result?.text !== text) return [];
   const day = fieldsOf(result.start);
   // For a bare weekday it gives the nearest, which may have passed.
-  const weekLater = new Date(Date.UTC(day.year, day.month - 1, day.day + 7));
-  return firstFrom(today, [day, todayIn(weekLater.getTime(), 'UTC')]);
+  return firstFrom(today, [day, DateTime.utc(day.year, day.month, day.day).plus({ weeks: 1 })]);
 }
 
 /** Every day that a date in figures, or with a month's name, could be. */
@@ -109,12 +97,9 @@ function written(text: string, today: Day): string[] {
 
   const ordinal = /^(\d\d?)(?:st|nd|rd|th)$/.exec(text);
   if (ordinal) {
-    const months = [0, 1, 2].map((ahead) => today.month - 1 + ahead);
-    const day = Number(ordinal[1]);
-    return firstFrom(
-      today,
-      months.map((month) => ({ year: today.year + Math.floor(month / 12), month: (month % 12) + 1, day })),
-    );
+    const months = [0, 1, 2].map((ahead) => DateTime.utc(today.year, today.month).plus({ months: ahead }));
+    const days = months.map(({ year, month }) => ({ year, month, day: Number(ordinal[1]) }));
+    return firstFrom(today, days);
   }
 
   const [, dayAndMonth = text, year] = /^(.+)[ -](\d{4})$/.exec(text) ?? [];
