@@ -1,6 +1,7 @@
 import { Labelled } from '../access/gate.js';
 import { conversationLabel } from '../access/labels.js';
 import type { Link, SpokenInput } from '../persistence/records.js';
+import { startOf } from '../text.js';
 import type { Message } from './channel.js';
 
 /** A few pages. Longer text belongs in a source, where it is searched and not sent whole with every turn. */
@@ -48,7 +49,7 @@ export function inputOf(
   kind: SpokenInput['kind'],
 ): SpokenInput {
   // Only context is ever cut. A request that is too long is refused, so that nobody is answered on half a question.
-  const kept = text.length > MAX_INPUT_CHARS ? `${text.slice(0, MAX_INPUT_CHARS)} [cut: too long]` : text;
+  const kept = text.length > MAX_INPUT_CHARS ? `${startOf(text, MAX_INPUT_CHARS)} [cut: too long]` : text;
   const labels = [conversationLabel(thread.conversation)];
   const attached = files?.length ? new Labelled(files, labels) : undefined;
   return { id, author, at, destination: thread, kind, revision, text: new Labelled(kept, labels), files: attached };

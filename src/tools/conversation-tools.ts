@@ -3,6 +3,7 @@ import { Labelled } from '../access/gate.js';
 import { conversationLabel } from '../access/labels.js';
 import type { Attachments } from '../actors/attachments.js';
 import type { Channel } from '../actors/channel.js';
+import { startOf } from '../text.js';
 import { GAPS } from '../wording/notices.js';
 import { TOOL_DESCRIPTIONS, TOOL_RESULTS } from '../wording/prompts.js';
 import { defineTool, type Tool } from './tool.js';
@@ -34,7 +35,7 @@ export function readChannel(channel: Channel): Tool {
       let room = CHANNEL_CHARS;
       for (const message of messages.toSorted((a, b) => (a.id < b.id ? 1 : -1))) {
         const words = await channel.plain(message.text);
-        const text = words.length > MESSAGE_CHARS ? `${words.slice(0, MESSAGE_CHARS)} [cut: too long]` : words;
+        const text = words.length > MESSAGE_CHARS ? `${startOf(words, MESSAGE_CHARS)} [cut: too long]` : words;
         if ((room -= text.length + 100) < 0) break;
         const profile = await channel.profile(message.author);
         lines.unshift({ ...message, text, by: profile.ok ? profile.value : ('unknown' as const) });

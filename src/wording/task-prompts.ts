@@ -1,5 +1,6 @@
 // What a model is told of tasks, and asked about changes to them.
 import type { NameOf } from '../actors/names.js';
+import { startOf } from '../text.js';
 import type { Board, SeenList, SeenTask } from '../tools/task-board.js';
 import { element, inert } from './elements.js';
 
@@ -53,7 +54,7 @@ export function taskRecord(
   nameOf: NameOf,
   asker: string,
 ): string {
-  const cut = (text: string) => (text.length > CELL_CHARS ? `${text.slice(0, CELL_CHARS)} [cut: too long]` : text);
+  const cut = (text: string) => (text.length > CELL_CHARS ? `${startOf(text, CELL_CHARS)} [cut: too long]` : text);
   const task = {
     task_id: id,
     title: cut(title),

@@ -1,6 +1,7 @@
 import type { Gate } from '../../access/gate.js';
 import { conversationLabel, type Clearance } from '../../access/labels.js';
 import { conversationsOf, linkOf } from '../../persistence/links.js';
+import { startOf } from '../../text.js';
 import { NOW_OR_LATER, type Verdict } from '../../wording/goal-prompts.js';
 import { chooseQuickly } from '../choosing.js';
 import { askedBy, isSaid } from '../inputs.js';
@@ -38,7 +39,7 @@ export async function verdictOn(
   const earlier = await new Recap(parts, job, session).missed({ limit: TURNS_SHOWN, since: clock.now() - REACH_MS });
   const said = earlier.said.slice(-TURNS_SHOWN).map(({ by, text }) => ({
     from: by === 'assistant' ? 'the assistant' : by === 'unknown' ? 'someone' : by.name,
-    text: text.slice(0, SAID_CHARS).replace(/[\uD800-\uDBFF]$/, ''),
+    text: startOf(text, SAID_CHARS),
   }));
   const isOpen = goals.some((goal) => goal.isOpen);
   const isAsking = goals.some(({ state }) => state === 'clarifying' || state === 'blocked');
@@ -87,7 +88,7 @@ async function told({ store, channel }: BrokerParts, goals: readonly KnownGoal[]
       state,
       request,
       requester: nameOf(requester),
-      words: words.slice(0, SAID_CHARS).replace(/[\uD800-\uDBFF]$/, ''),
+      words: startOf(words, SAID_CHARS),
     };
   });
   return Promise.all(all);

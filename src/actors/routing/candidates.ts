@@ -7,7 +7,7 @@ import { unlessDamaged } from '../../errors.js';
 import { isSameThread, linkOf } from '../../persistence/links.js';
 import type { Link, SpokenInput, Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
-import { withoutMention } from '../../text.js';
+import { startOf, withoutMention } from '../../text.js';
 import { summaryOf } from '../../wording/routing-prompts.js';
 import type { Channel, Room } from '../channel.js';
 import { isOnePerson } from '../goals/trunk.js';
@@ -146,7 +146,7 @@ async function topicOf(parts: CandidateParts, listed: Listed, here: string): Pro
   if (said.length === 0) return undefined;
   const words = await Promise.all(said.map(({ text }) => wordsOf(parts, gate.admit(text) ?? '')));
   const authors = said.map(({ author }) => author);
-  const cut = words.map((one) => one.slice(0, MESSAGE_CHARS).replace(/[\uD800-\uDBFF]$/, ''));
+  const cut = words.map((one) => startOf(one, MESSAGE_CHARS));
   return {
     ...listed,
     at: link.activeAt,
