@@ -2,6 +2,8 @@ import { linkOf, markerOf, parseMarkdown, rowsOf, textOf, urlOf, type MarkdownNo
 import { escapeMarkup } from '../text.js';
 
 export const FENCE = '```';
+/** A scheme, or a word that reads as a host. */
+const ADDRESS = /\/\/|www\.|[^\s.]\.(?!(?:md|txt|pdf|docx|xlsx|csv|html|vtt|srt)\b)\p{L}{2}/iu;
 /** Longer than this, a link might not fit in one message. */
 const MAX_LINK_CHARS = 1000;
 /** One long cell must not pad every row out to its width. */
@@ -40,8 +42,10 @@ export function toMrkdwn(markdown: string, knownUrls?: ReadonlySet<string>): str
 
   function link(node: MarkdownNode): string {
     const { url, label, target } = linkOf(node, knownUrls);
-    const token = linked(target, label);
-    if (token) return token;
+    // A label that is an address itself would pass for where the link leads, and a blank one would hide the link.
+    const isDisguise = ADDRESS.test(label) || (label !== '' && label.trim() === '');
+    const token = linked(target, isDisguise ? '' : label);
+    if (token) return isDisguise && label.trim() ? `${escape(label)} (${token})` : token;
     if (!/^https?:/i.test(url)) return escape(label || url);
     return label === '' ? code(url) : `${escape(label)} (${code(url)})`;
   }

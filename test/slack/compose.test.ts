@@ -7,6 +7,11 @@ const parts = (markdown) => compose({ markdown, knownUrls: new Set([URL]) });
 
 test.each([
   ['# Title\n\n**bold**, *slanted*, ~~gone~~, `a<b`', '*Title*\n\n*bold*, _slanted_, ~gone~, `a&lt;b`'],
+  [`[bank.example](${URL})`, 'bank.example (<https://example.org/a?b=1&amp;c=2>)'],
+  [
+    `[ ](${URL}) [plan.pdf](${URL})`,
+    '<https://example.org/a?b=1&amp;c=2> <https://example.org/a?b=1&amp;c=2|plan.pdf>',
+  ],
   ['- a\n  - b\n- c\n\n3. d\n4. e', '• a\n    • b\n• c\n\n3. d\n4. e'],
   ['> a\n>\n> > b', '> a\n>\n> b'],
   ['- a\n  ```js\n  x < 1\n  ```', '• a\n```\nx &lt; 1\n```'],
