@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { openConfig } from '../../src/config/config.js';
+import { oncePerPass, openConfig } from '../../src/config/config.js';
 import { memoryLog, tempDir, writeFiles } from '../support/basics.js';
 
 const BASE = 'owner: fran\npeople:\n  fran: { slack: U0SAMPLE01 }\n';
@@ -91,4 +92,14 @@ test('a change applies at once, and a broken or missing file grants nothing unti
   writeFiles(dir, { 'threadwork.yaml': BASE });
   expect(owners()).toEqual(['U0SAMPLE01']);
   expect(log.lines.filter((line) => line.includes('is broken'))).toHaveLength(2);
+});
+
+test('a running process reads the file once in a pass of the event loop, and again in the next', async () => {
+  const { dir, config } = open(BASE);
+  const running = oncePerPass(config);
+  const names = [running().name];
+  writeFiles(dir, { 'threadwork.yaml': `${BASE}name: Sample\n` });
+  names.push(running().name);
+  await setImmediate();
+  expect([...names, running().name]).toEqual(['JR', 'JR', 'Sample']);
 });

@@ -105,3 +105,10 @@ test('it has one owner at a time', async () => {
   await first.close();
   await opened(dir);
 });
+
+test('a reader that must go on is given the rows around a damaged one, and takes that for none', async () => {
+  const { store } = await opened(await tampered('receipts', ['w', 'i', 'b'], asBinary(Buffer.from('{"key":'))));
+  await store.commit(({ receipts }) => ['a', 'c'].forEach((key) => receipts.put(['w', 'i', key], receipt(key))));
+  expect(store.receipts.listIntact(['w'])).toEqual([receipt('a'), receipt('c')]);
+  expect(['a', 'b'].map((key) => store.receipts.getIntact(['w', 'i', key]))).toEqual([receipt('a'), undefined]);
+});
