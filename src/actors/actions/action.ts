@@ -3,9 +3,10 @@ import type { Stake } from '../../access/authority.js';
 import { Gate, Labelled, type Evidence } from '../../access/gate.js';
 import { union, type Label } from '../../access/labels.js';
 import type { Action, Cells, Request } from '../../persistence/action-records.js';
-import { wantsTurn } from '../../persistence/records.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
+import type { Job } from '../job.js';
 import type { Layout, Task } from '../lists.js';
 
 export const NO_CELLS: Cells = { assignees: [], completed: false, due: null, status: null };
@@ -74,6 +75,18 @@ export function labelsOf(actions: readonly Action[]): Label[] {
 /** For comparing, and for text that is labelled again with `labelsOf`. */
 export function wordsIn(text: Labelled<string>): string {
   return new Gate(text.labels).admit(text) ?? '';
+}
+
+/** The message that asks for them. It names the turn only if they hold words that the model wrote in it. */
+export function requestOf(
+  { job, input: { id, revision } }: { job: Job; input: SpokenInput },
+  actions: readonly Action[],
+): Request {
+  return {
+    id,
+    revision,
+    turn: actions.some((action) => freeTextOf(action).length > 0) ? job.context.attempt : undefined,
+  };
 }
 
 /** Whether its message still asks for it: not edited, deleted or stopped, and with its free text not erased. */

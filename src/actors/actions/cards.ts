@@ -1,22 +1,22 @@
-import { affectedBy } from '../../access/authority.js';
-import { Labelled } from '../../access/gate.js';
-import { permits } from '../../access/labels.js';
-import type { Policy } from '../../access/policy.js';
-import type { Action, Proposal } from '../../persistence/action-records.js';
+// What a card shows: when it is posted, and once its proposal has closed.
+import { Gate, Labelled } from '../../access/gate.js';
+import type { Closing, Proposal } from '../../persistence/action-records.js';
 import type { Effect } from '../../persistence/records.js';
+import type { ReadTables } from '../../persistence/store.js';
 import { CARDS, changeOf } from '../../wording/actions.js';
-import type { Channel, Read } from '../channel.js';
+import type { Channel } from '../channel.js';
 import type { Cause } from '../effects.js';
 import type { Job } from '../job.js';
 import type { NameOf } from '../names.js';
-import type { Scope, Scopes } from '../scope.js';
-import { labelsOf, stakeOf } from './action.js';
+import { approvalOf } from '../restore/occasions.js';
+import type { Scopes } from '../scope.js';
+import { stillStands } from './action.js';
 import { ingredientsOf, renderedPost } from './rendering.js';
 
 export interface CardParts {
+  store: ReadTables;
   channel: Channel;
   scopes: Scopes;
-  policy: () => Policy;
 }
 
 /** Where a card goes, and whom it mentions. With `direct`, that is one person's direct messages. */
@@ -24,49 +24,6 @@ export interface Place {
   conversation: string;
   mention: string[];
   direct?: string;
-}
-
-/** Those whom it affects and who can still press a button. */
-export async function decidersOf(channel: Channel, requester: string, action: Action): Promise<Read<string[]>> {
-  const deciders: string[] = [];
-  for (const account of affectedBy(requester, stakeOf(action))) {
-    const profile = await channel.profile(account);
-    if (!profile.ok && profile.why !== 'gone') return profile;
-    if (profile.ok && !profile.value.deactivated) deciders.push(account);
-  }
-  return { ok: true, value: deciders };
-}
-
-/** The thread, if someone whom it affects is there. Else the DM of the first who may read it. The owner comes last. */
-export async function placeFor(
-  { channel, scopes, policy }: CardParts,
-  job: Job,
-  { requester, room: { audience } }: Scope,
-  action: Action,
-  deciders: readonly string[],
-): Promise<Read<Place | undefined>> {
-  const owner = policy().owner.account;
-  const labels = labelsOf([action]);
-  for (const people of [deciders, owner ? [owner] : []]) {
-    const mention = people.filter((person) => audience.readers.some(({ account }) => account === person));
-    if (mention.length > 0) return { ok: true, value: { conversation: audience.conversation, mention } };
-    for (const direct of people) {
-      const opened = await channel.directWith?.(direct);
-      // An app, for one, has no DM to open. Any failure that may pass is waited out.
-      if (opened && !opened.ok && opened.why !== 'gone') return opened;
-      if (!opened?.ok) continue;
-      const destination = { conversation: opened.value };
-      const clearance = await scopes.clearanceFor(
-        { author: requester.account, destination },
-        { labels, evidence: [] },
-        job,
-      );
-      if (!clearance.ok && clearance.why !== 'gone') return clearance;
-      if (clearance.ok && permits(clearance.value, labels))
-        return { ok: true, value: { ...destination, direct, mention: [direct] } };
-    }
-  }
-  return { ok: true, value: undefined };
 }
 
 export function changesOf({ actions }: Proposal, nameOf: NameOf): string {
@@ -96,4 +53,26 @@ export function cardEffects(
   if (!direct) return [effect];
   const told = { markdown: `${CARDS.sentTo(nameOf(direct))}\n\n${changes}`, fallback: CARDS.sentForReview };
   return [effect, ...renderedPost(channel, about, `sent-${id}`, { labels, evidence }, told)];
+}
+
+/** Best effort, since a press on a card that kept its buttons is answered too. Resolves with whether it shows the closing. */
+export async function closeCard(
+  { store, channel, scopes }: CardParts,
+  job: Job,
+  proposal: Proposal,
+  { as, closing, nameOf }: { as: Closing; closing: string; nameOf: NameOf },
+): Promise<boolean> {
+  const { card, request, requester, decision, actions } = proposal;
+  const message = store.receipts.get([job.work, request.id, card.key])?.message ?? decision?.message;
+  if (message === undefined || !channel.closeCard) return false;
+  const made = ingredientsOf(actions);
+  const clearance = await scopes.clearanceFor({ author: requester, destination: card }, made, job);
+  // What was deleted or edited away is not shown again.
+  const isWithdrawn = request.turn !== undefined && !stillStands(store, job.work, request);
+  // An edit is for good, so a passing failure must not cost the card its content.
+  if (!clearance.ok && !isWithdrawn) return false;
+  const whole = new Labelled(`${changesOf(proposal, nameOf)}\n\n${closing}`, made.labels);
+  const markdown = new Gate(clearance.ok && !isWithdrawn ? clearance.value : []).admit(whole) ?? closing;
+  const tags = as === 'approved' ? [approvalOf(card.key)] : undefined;
+  return channel.closeCard({ ...card, message, tags }, channel.compose({ markdown }).join('\n'));
 }

@@ -1,28 +1,23 @@
-import { Gate, Labelled } from '../../access/gate.js';
 import { permits } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import type { Closing, Proposal } from '../../persistence/action-records.js';
 import type { Effect, ReviewInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { CARDS, changeOf } from '../../wording/actions.js';
-import type { Channel, Read } from '../channel.js';
+import type { Read } from '../channel.js';
 import { deliverPlan } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
 import { entryFor } from '../list-evidence.js';
 import type { ListEntry } from '../lists.js';
-import { keepNames, type NameOf } from '../names.js';
+import { keepNames } from '../names.js';
 import type { Readers } from '../readers.js';
-import { approvalOf } from '../restore/occasions.js';
-import { waitAfter, type Scopes } from '../scope.js';
+import { waitAfter } from '../scope.js';
 import { stillStands, targetOf, versionOf } from './action.js';
-import { changesOf } from './cards.js';
+import { closeCard, type CardParts } from './cards.js';
 import { close, isRedrafted, isReplaced } from './proposals.js';
 import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
 
-export interface ClosingParts {
-  store: ReadTables;
-  channel: Channel;
-  scopes: Scopes;
+export interface ClosingParts extends CardParts {
   readers: Readers;
   lists: () => readonly ListEntry[];
   clock: Clock;
@@ -94,26 +89,4 @@ async function staleness(parts: ClosingParts, job: Job, input: ReviewInput): Pro
     if (read?.ok && (!read.value || versionOf(read.value.task) !== action.version)) return stale('item_changed');
   }
   return stale();
-}
-
-/** Best effort, since a press on a card that kept its buttons is answered too. Resolves with whether it shows the closing. */
-async function closeCard(
-  { store, channel, scopes }: ClosingParts,
-  job: Job,
-  proposal: Proposal,
-  { as, closing, nameOf }: { as: Closing; closing: string; nameOf: NameOf },
-): Promise<boolean> {
-  const { card, request, requester, decision, actions } = proposal;
-  const message = store.receipts.get([job.work, request.id, card.key])?.message ?? decision?.message;
-  if (message === undefined || !channel.closeCard) return false;
-  const made = ingredientsOf(actions);
-  const clearance = await scopes.clearanceFor({ author: requester, destination: card }, made, job);
-  // What was deleted or edited away is not shown again.
-  const isWithdrawn = request.turn !== undefined && !stillStands(store, job.work, request);
-  // An edit is for good, so a passing failure must not cost the card its content.
-  if (!clearance.ok && !isWithdrawn) return false;
-  const whole = new Labelled(`${changesOf(proposal, nameOf)}\n\n${closing}`, made.labels);
-  const markdown = new Gate(clearance.ok && !isWithdrawn ? clearance.value : []).admit(whole) ?? closing;
-  const tags = as === 'approved' ? [approvalOf(card.key)] : undefined;
-  return channel.closeCard({ ...card, message, tags }, channel.compose({ markdown }).join('\n'));
 }

@@ -1,4 +1,5 @@
 import { Gate } from '../../access/gate.js';
+import type { Clock } from '../../clock.js';
 import { wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { localTime, ownWords } from '../../wording/prompts.js';
@@ -7,15 +8,38 @@ import type { Channel } from '../channel.js';
 import { askedBy, inputsWhere, isReadable } from '../inputs.js';
 import type { Caller } from '../job.js';
 import type { Provider } from '../provider.js';
+import { doubtedSince } from '../restore/occasions.js';
 import type { Scope } from '../scope.js';
+import type { Asked } from './planner.js';
 
 /** Enough for "yes, that one" to mean something. */
 const EARLIER_MESSAGES = 3;
+/** After this long the requester may have changed their mind, or done it by hand. */
+const LATE_MS = 3_600_000;
 
 export interface ConsentParts {
   store: ReadTables;
   channel: Channel;
   provider: Provider;
+  clock: Clock;
+}
+
+/** Why someone must confirm a change that is theirs to make. */
+export type Doubt = 'restored' | 'late' | 'unsure';
+
+/** Nothing, if these changes of the requester's own may be made at once. */
+export async function doubtAbout(
+  parts: ConsentParts,
+  { job, input, scope, signal, by }: Asked,
+  changes: readonly string[],
+): Promise<Doubt | undefined> {
+  // A write leaves no mark, so one that was made and not reported before a restore cannot be looked up.
+  if (doubtedSince(parts.store, job.work, input) !== undefined) return 'restored';
+  if (parts.clock.now() - input.revision / 1000 > LATE_MS) return 'late';
+  if (by === 'command') return undefined;
+  return (await wasAskedFor(parts, { work: job.work, input, scope }, changes, { ...job, signal }))
+    ? undefined
+    : 'unsure';
 }
 
 /**

@@ -1,30 +1,22 @@
 import { isOwnChange } from '../../access/authority.js';
 import type { Gate } from '../../access/gate.js';
-import { PUBLIC, union } from '../../access/labels.js';
-import type { Clock } from '../../clock.js';
-import type { Action, Proposal, Request } from '../../persistence/action-records.js';
+import type { Action } from '../../persistence/action-records.js';
 import { wantsTurn, type Effect, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { Writes } from '../../persistence/store.js';
 import { Preparation, type Settled } from '../../tools/preparation.js';
-import { CARDS, changeOf, WRITES } from '../../wording/actions.js';
-import { TASKS } from '../../wording/tasks.js';
+import { changeOf } from '../../wording/actions.js';
 import type { Read } from '../channel.js';
 import { causeOf } from '../effects.js';
 import type { Job } from '../job.js';
-import { isListEvidence } from '../list-evidence.js';
 import { keepNames } from '../names.js';
-import { doubtedSince } from '../restore/occasions.js';
 import type { Scope } from '../scope.js';
-import { freeTextOf, stakeOf, targetOf } from './action.js';
-import { cardEffects, decidersOf, placeFor, type CardParts, type Place } from './cards.js';
-import { claimsSuccess, wasAskedFor, type ConsentParts } from './consent.js';
-import { hashOf, MAX_OPEN_PROPOSALS, open, PROPOSAL_LIFE_MS } from './proposals.js';
-import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
-import { repeatsAmong } from './repeats.js';
+import { requestOf, stakeOf, targetOf } from './action.js';
+import { claimsSuccess, doubtAbout, type ConsentParts, type Doubt } from './consent.js';
+import { MAX_OPEN_PROPOSALS, open } from './proposals.js';
+import { propose, type ProposingParts } from './proposing.js';
+import { namesIn, writeEffect } from './rendering.js';
+import { repeatsAmong, stillOpen } from './repeats.js';
 import { shortfallOf, type DraftFate } from './shortfall.js';
-
-/** After this long the requester may have changed their mind, or done it by hand. */
-const LATE_MS = 3_600_000;
 
 /** A message, and the changes prepared for it. */
 export interface Asked {
@@ -49,13 +41,9 @@ export interface Plan {
   amend?: Settled['amend'];
 }
 
-interface Group extends Pick<Proposal, 'kind' | 'actions' | 'deciders'> {
-  place: Place;
-}
-
 /** Decides which prepared changes are made at once, and who must approve the rest. */
 export class Planner {
-  constructor(private readonly parts: CardParts & ConsentParts & { clock: Clock }) {}
+  constructor(private readonly parts: ProposingParts & ConsentParts) {}
 
   /** A turn that runs again changes nothing more: its first run's changes are on record, and have been reported. */
   preparationFor({ work, context }: Job, input: Input): Preparation {
@@ -66,129 +54,49 @@ export class Planner {
   }
 
   async plan(asked: Asked): Promise<Read<Plan>> {
-    const { channel, clock, provider } = this.parts;
-    const { job, input, scope, changes, signal, by } = asked;
-    const { actions } = changes;
-    const caller = { ...job, signal };
-    const nameOf = await namesIn(channel, [input.author], actions);
-    const own = actions.filter((action) => isOwnChange(input.author, stakeOf(action)));
-    // A write leaves no mark, so one that was made and not reported before a restore cannot be looked up.
-    const isInDoubt = doubtedSince(this.parts.store, job.work, input) !== undefined;
-    const isLate = isInDoubt || clock.now() - input.revision / 1000 > LATE_MS;
-    const described = own.map((action) => changeOf(action, nameOf));
-    const isConfirmed = () => by === 'command' || wasAskedFor(this.parts, { ...job, input, scope }, described, caller);
-    const direct = own.length > 0 && !isLate && (await isConfirmed()) ? own : [];
-
-    const undecided = actions.filter((action) => !direct.includes(action));
-    const repeats = repeatsAmong(this.parts, job, scope, undecided);
+    const { parts } = this;
+    const { job, input, scope, changes } = asked;
+    const { direct, atOnce, doubt } = await this.#ownChanges(asked);
+    const undecided = changes.actions.filter((action) => !direct.includes(action));
+    const repeats = repeatsAmong(parts, asked, undecided);
     const fresh = undecided.filter((action) => !repeats.includes(action));
-    const unconfirmed = fresh.filter((action) => own.includes(action));
-    const grouped = await this.#group(
-      asked,
-      fresh.filter((action) => !own.includes(action)),
-    );
-    if (!grouped.ok) return grouped;
-    const groups = grouped.value;
-    if (unconfirmed.length > 0) {
-      const place = { conversation: input.destination.conversation, mention: [input.author] };
-      groups.unshift({ kind: 'confirmation', actions: unconfirmed, deciders: [input.author], place });
-    }
-    const draft = by === 'command' ? undefined : by.draft;
-    const isAllDirect = direct.length === actions.length && !changes.hasFailure;
-    const withholdsDraft = draft !== undefined && !isAllDirect && (await claimsSuccess(provider, draft, caller));
+    const proposed = await propose(parts, asked, fresh, doubt);
+    if (!proposed.ok) return proposed;
+    const { proposals: opened, cards } = proposed.value;
 
-    const cause = causeOf(input);
-    const effects = direct.map((action, index) =>
-      writeEffect(
-        { ...cause, request: requestOf(asked, [action]) },
-        index + 1,
-        { action, target: targetOf(action) },
-        described[index] ?? '',
-      ),
-    );
-    const opened: Proposal[] = [];
-    for (const group of groups) {
-      const proposal = this.#proposalOf(asked, group, opened.length);
-      const confirmation = isInDoubt ? CARDS.restored : isLate ? CARDS.late : CARDS.unsure;
-      const lead = group.kind === 'review' ? CARDS.review(nameOf(input.author)) : confirmation;
-      const onCard = await namesIn(channel, group.place.mention, actions);
-      effects.push(...cardEffects(channel, cause, proposal, group.place, { lead, nameOf: onCard }));
-      opened.push(proposal);
-    }
-    if (repeats.length > 0) {
-      const about = { ...cause, request: requestOf(asked, repeats) };
-      const reply = { markdown: CARDS.stillOpen(repeats), fallback: CARDS.pressToApprove };
-      effects.push(...renderedPost(channel, about, 'still-open', ingredientsOf(repeats), reply));
-    }
-    const fate = draft === undefined ? 'none' : withholdsDraft ? 'withheld' : 'posted';
-    effects.push(...this.#whatWasNotDone(asked, fate, effects.length === 0));
-    const names = await keepNames(channel, [input.author, ...groups.flatMap(({ deciders }) => deciders)], scope.room);
+    const draft = await this.#fateOfDraft(asked, undecided.length === 0 && !changes.hasFailure);
+    const effects = [...atOnce, ...cards, ...stillOpen(parts.channel, asked, repeats)];
+    effects.push(...shortfallOf(parts, asked, draft, effects.length === 0));
+    const people = [input.author, ...opened.flatMap(({ deciders }) => deciders)];
+    const names = await keepNames(parts.channel, people, scope.room);
     const writes: Writes = (tables) => {
       names(tables);
       for (const proposal of opened) open(tables, job.work, proposal);
     };
     const proposals = [...job.context.proposals, ...opened.map(({ id }) => id)];
-    return { ok: true, value: { effects, proposals, writes, withholdsDraft } };
+    return { ok: true, value: { effects, proposals, writes, withholdsDraft: draft === 'withheld' } };
   }
 
-  /** Changes for the same deciders share a card. */
-  async #group({ job, input, scope, changes }: Asked, actions: readonly Action[]): Promise<Read<Group[]>> {
-    const groups = new Map<string, Group>();
-    for (const action of actions) {
-      const people = await decidersOf(this.parts.channel, input.author, action);
-      if (!people.ok) return people;
-      const found = await placeFor(this.parts, job, scope, action, people.value);
-      if (!found.ok) return found;
-      const place = found.value;
-      if (!place) {
-        changes.fail(CARDS.noDecider(action));
-        continue;
-      }
-      const deciders = people.value.toSorted();
-      const key = JSON.stringify([deciders, place]);
-      groups.set(key, { kind: 'review', deciders, place, actions: [...(groups.get(key)?.actions ?? []), action] });
-    }
-    return { ok: true, value: [...groups.values()] };
+  /** The changes that need nobody else's approval, with their writes. In any doubt, none of them is made. */
+  async #ownChanges(asked: Asked): Promise<{ direct: Action[]; atOnce: Effect[]; doubt?: Doubt }> {
+    const { input, changes } = asked;
+    const own = changes.actions.filter((action) => isOwnChange(input.author, stakeOf(action)));
+    if (own.length === 0) return { direct: [], atOnce: [] };
+    const nameOf = await namesIn(this.parts.channel, [], own);
+    const describe = (action: Action) => changeOf(action, nameOf);
+    const doubt = await doubtAbout(this.parts, asked, own.map(describe));
+    if (doubt) return { direct: [], atOnce: [], doubt };
+    const atOnce = own.map((action, index) => {
+      const cause = { ...causeOf(input), request: requestOf(asked, [action]) };
+      return writeEffect(cause, index + 1, { action, target: targetOf(action) }, describe(action));
+    });
+    return { direct: own, atOnce };
   }
 
-  #proposalOf(asked: Asked, { place, ...group }: Group, index: number): Proposal {
-    const { job, input, scope } = asked;
-    const revision = (this.parts.store.proposals.last([job.work])?.revision ?? 0) + index + 1;
-    const id = `r${String(revision).padStart(6, '0')}`;
-    const card = { key: `${input.id}#card${index + 1}`, conversation: place.conversation };
-    const bound = { ...group, revision, card, requester: input.author };
-    const at = this.parts.clock.now();
-    return {
-      ...bound,
-      id,
-      hash: hashOf(bound),
-      request: requestOf(asked, group.actions),
-      thread: input.destination,
-      clearance: scope.clearance,
-      at,
-      expiresAt: at + PROPOSAL_LIFE_MS,
-      refused: {},
-    };
+  /** The model wrote it as if every change would be made. Beside one that is not, it may not claim any. */
+  async #fateOfDraft({ job, signal, by }: Asked, isAllDirect: boolean): Promise<DraftFate> {
+    if (by === 'command' || by.draft === undefined) return 'none';
+    if (isAllDirect) return 'posted';
+    return (await claimsSuccess(this.parts.provider, by.draft, { ...job, signal })) ? 'withheld' : 'posted';
   }
-
-  #whatWasNotDone(asked: Asked, draft: DraftFate, isAlone: boolean): Effect[] {
-    const { job, input, changes, gate } = asked;
-    const lines = shortfallOf(changes, draft, isAlone);
-    if (lines.length === 0) return [];
-    // A refusal may name a List, a task or a tool. The rest is fixed wording.
-    const { labels, evidence } = changes.refusals.size > 0 ? gate : { labels: [], evidence: [] };
-    const made = { labels: union([PUBLIC], labels), evidence: evidence.filter(isListEvidence) };
-    const reply = { markdown: lines.join(' '), fallback: `${WRITES.notAsAsked} ${TASKS.noLongerShown}` };
-    const earlier = this.parts.store.effects.list([job.work, input.id]).filter(({ key }) => key.includes('#unmade'));
-    const cause = { ...causeOf(input), request: requestOf(asked, changes.actions) };
-    return renderedPost(this.parts.channel, cause, `unmade${earlier.length + 1}`, made, reply);
-  }
-}
-
-function requestOf({ job, input: { id, revision } }: Asked, actions: readonly Action[]): Request {
-  return {
-    id,
-    revision,
-    turn: actions.some((action) => freeTextOf(action).length > 0) ? job.context.attempt : undefined,
-  };
 }

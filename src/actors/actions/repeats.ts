@@ -1,12 +1,16 @@
 import { permits } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import type { Action, Proposal } from '../../persistence/action-records.js';
+import type { Effect } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
+import { CARDS } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
-import type { Job } from '../job.js';
+import { causeOf } from '../effects.js';
 import type { Scope } from '../scope.js';
-import { isSameChange, stillStands, wordsIn } from './action.js';
+import { isSameChange, requestOf, stillStands, wordsIn } from './action.js';
+import type { Asked } from './planner.js';
 import { isReplaced } from './proposals.js';
+import { ingredientsOf, renderedPost } from './rendering.js';
 
 interface RepeatParts {
   store: ReadTables;
@@ -15,12 +19,24 @@ interface RepeatParts {
 }
 
 /** The actions that wait on a card of this Work already. A model prepares one again when someone types "yes please". */
-export function repeatsAmong(parts: RepeatParts, { work, context }: Job, scope: Scope, actions: Action[]): Action[] {
+export function repeatsAmong(
+  parts: RepeatParts,
+  { job: { work, context }, scope }: Asked,
+  actions: Action[],
+): Action[] {
   const waiting = context.proposals
     .map((id) => parts.store.proposals.require([work, id]))
     .filter((proposal) => canBeApproved(parts, work, scope, proposal))
     .flatMap((proposal) => proposal.actions);
   return actions.filter((action) => waiting.some((other) => isSameChange(action, other)));
+}
+
+/** Points to that card, in place of a second one. */
+export function stillOpen(channel: Channel, asked: Asked, repeats: readonly Action[]): Effect[] {
+  if (repeats.length === 0) return [];
+  const cause = { ...causeOf(asked.input), request: requestOf(asked, repeats) };
+  const reply = { markdown: CARDS.stillOpen(repeats), fallback: CARDS.pressToApprove };
+  return renderedPost(channel, cause, 'still-open', ingredientsOf(repeats), reply);
 }
 
 /** Where it cannot, asking again is the way to get a card that can. */
