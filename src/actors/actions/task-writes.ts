@@ -1,25 +1,11 @@
 // One write to a List: the read before it, and the reads that show what came of it.
 import type { Claim, TaskCreation, TaskUpdate, WriteReceipt } from '../../persistence/action-records.js';
 import { WRITES } from '../../wording/actions.js';
-import type { Unreadable } from '../channel.js';
 import type { ListEntry, ListRead, Lists, ListWrite, Task } from '../lists.js';
 import { differences, isDone, NO_CELLS, timesNoted, versionOf, wordsIn } from './action.js';
+import { settled, type Progress, type Sighting, type Write } from './write.js';
 
-/** How far one try has got. */
-export type Progress =
-  | { type: 'settled'; receipt: WriteReceipt }
-  /** Certainly not written, and worth another try. */
-  | { type: 'retry_later'; cause: Unreadable }
-  | { type: 'unknown'; accepted?: string };
-
-/** What a read shows of a write of unknown outcome. */
-export type Sighting =
-  | { type: 'settled'; receipt: WriteReceipt }
-  /** It may still land. With `ifStillSo`, it is not to be tried again once it has had its time. */
-  | { type: 'unseen'; ifStillSo?: WriteReceipt }
-  | { type: 'cannot_tell'; cause: Unreadable };
-
-export class TaskWrite {
+export class TaskWrite implements Write {
   readonly #note?: string;
 
   constructor(
@@ -33,7 +19,7 @@ export class TaskWrite {
 
   /**
    * Reads, writes, reads back. Slack has no "only if unchanged", so a change that lands between the read and the write
-   * is not stopped. `claim` is awaited just before the request, and calls it off by resolving with false.
+   * is not stopped.
    */
   async attempt(isRetry: boolean, claim: () => Promise<boolean>): Promise<Progress | 'called_off'> {
     const ready = await this.#ready(isRetry);
@@ -131,10 +117,6 @@ export class TaskWrite {
 function hasTitle(task: Task, action: TaskCreation): boolean {
   const title = wordsIn(action.title).toLowerCase();
   return title !== '' && task.title.trim().toLowerCase() === title;
-}
-
-function settled(receipt: WriteReceipt) {
-  return { type: 'settled', receipt } as const;
 }
 
 function seen(result: WriteReceipt['result'], { id, cells }: Task) {

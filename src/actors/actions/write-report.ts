@@ -1,16 +1,17 @@
 import type { Clock } from '../../clock.js';
 import type { GiveUpReason } from '../../machines/work-protocol.js';
-import type { WriteReceipt } from '../../persistence/action-records.js';
+import type { Action, Request, WriteReceipt } from '../../persistence/action-records.js';
 import type { Effect, Receipt } from '../../persistence/records.js';
-import type { ReadTables } from '../../persistence/store.js';
+import type { ReadTables, Tables } from '../../persistence/store.js';
 import { resultOf, WRITES } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
 import { deliver } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
-import { endFiling, noteUndelivered } from '../repairs/items.js';
+import { noteWritten } from '../repairs/items.js';
 import { retireSession } from '../session.js';
 import { supersede } from './proposals.js';
 import { ingredientsOf, namesIn, renderedPost } from './rendering.js';
+import { isAskedFor } from './write-checks.js';
 
 export type WriteEffect = Effect & Required<Pick<Effect, 'write' | 'request'>>;
 
@@ -18,6 +19,13 @@ export interface ReportParts {
   store: ReadTables;
   channel: Channel;
   clock: Clock;
+}
+
+/** A write that has ended. */
+interface Made {
+  action: Action;
+  receipt: WriteReceipt;
+  request?: Request;
 }
 
 const OUTCOMES: Partial<Record<WriteReceipt['result'], Receipt['outcome']>> = {
@@ -28,9 +36,6 @@ const OUTCOMES: Partial<Record<WriteReceipt['result'], Receipt['outcome']>> = {
   conflict: 'unknown',
   unknown: 'unknown',
 };
-
-/** The mechanism failed. After any other result it did as it should, whatever the task or the tool did. */
-const FAILED: readonly WriteReceipt['result'][] = ['refused', 'unreachable', 'unknown'];
 
 function isAsAsked({ result, lacks }: WriteReceipt): boolean {
   return result === 'done' || (result === 'already' && !lacks);
@@ -57,56 +62,41 @@ export async function endWrite(
   const isLast = !rest.some((next) => next.write);
   const hasFailed = isLast && !all.every(({ receipt }) => isAsAsked(receipt));
   const dropped = rest.filter(({ turn }) => hasFailed && turn !== undefined);
-
-  async function report(): Promise<Effect[]> {
-    const { requester, askedAt, destination } = effect;
-    const approver = effect.write.approval?.by ?? requester;
-    const actions = all.map(({ action }) => action);
-    const nameOf = await namesIn(
-      channel,
-      [approver],
-      actions,
-      all.map(({ receipt }) => receipt.readBack),
-    );
-    const lines = all.map(({ action, receipt }) => resultOf(action, receipt, nameOf));
-    const lead = approver === requester ? [] : [WRITES.approvedBy(nameOf(approver))];
-    const markdown = [...lead, ...lines, ...(dropped.length > 0 ? [WRITES.restLeftOut] : [])].join('\n');
-    const fallback = WRITES.withoutDetails(all.filter(({ receipt }) => isAsAsked(receipt)).length, all.length);
-    const request = all.find((one) => one.request?.turn !== undefined)?.request ?? effect.request;
-    // Whoever asked has probably moved on since.
-    const mention = approver === requester ? [] : [requester];
-    const cause = { input, destination, requester, askedAt, request };
-    return renderedPost(channel, cause, 'report', ingredientsOf(actions), { mention, markdown, fallback });
-  }
-
   const kept = rest.filter((next) => !dropped.includes(next));
-  const { repair } = effect.write;
-  const effects = [...(isLast && !repair ? await report() : []), ...kept, ...(gaveUp?.toOwner ?? [])];
+  const report = isLast && isAskedFor(effect) ? await reportOf(channel, effect, all, dropped.length > 0) : [];
+
+  const effects = [...report, ...kept, ...(gaveUp?.toOwner ?? [])];
   return deliver(gaveUp ? 'gave_up' : 'write_settled', work, effects, (tables) => {
-    const [at, { key }] = [clock.now(), effect];
+    const [at, { key }, { target, approval }] = [clock.now(), effect, effect.write];
     const ending = { outcome: OUTCOMES[write.result] ?? 'dropped', reason: gaveUp?.reason, reconciled, write };
     tables.receipts.put([work, input, key], { key, input, at, ...ending });
-    const { target, approval } = effect.write;
     tables.claims.remove([target, key]);
-    if (repair) endFiling(tables, repair, write, at);
-    else if (FAILED.includes(write.result))
-      noteUndelivered(tables, job, {
-        failure: 'failed_write',
-        cause: effect,
-        code: gaveUp?.reason ?? write.result,
-        at,
-      });
+    noteWritten(tables, job, effect, write, { code: gaveUp?.reason, at });
     if (!approval && (write.result === 'done' || write.result === 'differs')) supersede(tables, target, at);
-    for (const part of dropped)
-      tables.receipts.put([work, input, part.key], {
-        key: part.key,
-        input,
-        at,
-        outcome: 'dropped',
-        reason: 'write_failed',
-      });
-    const turn = dropped[0]?.turn;
-    if (turn !== undefined)
-      retireSession(tables, work, tables.turns.require([work, turn]).session, 'answer_not_posted');
+    dropReply(tables, job, dropped, at);
   });
+}
+
+async function reportOf(channel: Channel, last: WriteEffect, all: Made[], isReplyDropped: boolean): Promise<Effect[]> {
+  const { input, requester, askedAt, destination, write } = last;
+  const approver = write.approval?.by ?? requester;
+  const actions = all.map(({ action }) => action);
+  const readBack = all.map(({ receipt }) => receipt.readBack);
+  const nameOf = await namesIn(channel, [approver], actions, readBack);
+  const lines = all.map(({ action, receipt }) => resultOf(action, receipt, nameOf));
+  const lead = approver === requester ? [] : [WRITES.approvedBy(nameOf(approver))];
+  const markdown = [...lead, ...lines, ...(isReplyDropped ? [WRITES.restLeftOut] : [])].join('\n');
+  const fallback = WRITES.withoutDetails(all.filter(({ receipt }) => isAsAsked(receipt)).length, all.length);
+  const request = all.find((one) => one.request?.turn !== undefined)?.request ?? last.request;
+  // Whoever asked has probably moved on since.
+  const mention = approver === requester ? [] : [requester];
+  const cause = { input, destination, requester, askedAt, request };
+  return renderedPost(channel, cause, 'report', ingredientsOf(actions), { mention, markdown, fallback });
+}
+
+function dropReply(tables: Tables, { work, input }: Job, parts: readonly Effect[], at: number): void {
+  for (const { key } of parts)
+    tables.receipts.put([work, input, key], { key, input, at, outcome: 'dropped', reason: 'write_failed' });
+  const turn = parts[0]?.turn;
+  if (turn !== undefined) retireSession(tables, work, tables.turns.require([work, turn]).session, 'answer_not_posted');
 }

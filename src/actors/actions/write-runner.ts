@@ -1,33 +1,21 @@
-import { permits, PUBLIC, union } from '../../access/labels.js';
-import type { Policy } from '../../access/policy.js';
-import { backoffMs, type Clock } from '../../clock.js';
-import type { Log } from '../../log.js';
+import { backoffMs } from '../../clock.js';
 import type { GiveUpReason } from '../../machines/work-protocol.js';
 import { PATIENCE_MS } from '../../machines/work.js';
-import type { Action, ToolWrite, WriteReceipt } from '../../persistence/action-records.js';
 import type { Effect } from '../../persistence/records.js';
 import type { Store } from '../../persistence/store.js';
-import type { Read } from '../channel.js';
 import type { Job, Outcome } from '../job.js';
-import { entryFor } from '../list-evidence.js';
 import { listsOf, type SightingParts } from '../list-sightings.js';
-import type { ListEntry } from '../lists.js';
 import { Mailboxes } from '../mailboxes.js';
-import type { Readers } from '../readers.js';
 import { waitAfter } from '../scope.js';
-import type { ToolWrites } from '../tool-writes.js';
-import { freeTextOf, stillStands } from './action.js';
-import { TaskWrite, type Progress, type Sighting } from './task-writes.js';
+import { toolWrite, type ToolWrites } from '../tool-writes.js';
+import { TaskWrite } from './task-writes.js';
+import { barTo, isWanted, type CheckParts } from './write-checks.js';
 import { endWrite, type ReportParts, type WriteEffect } from './write-report.js';
+import { settled, type Write } from './write.js';
 
-interface WriteParts extends ReportParts, SightingParts {
+interface WriteParts extends CheckParts, ReportParts, SightingParts {
   store: Store;
-  readers: Readers;
-  lists: () => readonly ListEntry[];
   toolWrites?: ToolWrites;
-  clock: Clock;
-  log: Log;
-  policy: () => Policy;
   settleMs: number;
 }
 
@@ -43,36 +31,7 @@ export class WriteRunner {
   constructor(private readonly parts: WriteParts) {}
 
   send(job: Job, effect: WriteEffect): Promise<Outcome> {
-    const { store, clock } = this.parts;
-    const { target } = effect.write;
-    return this.#targets.run(target, async (): Promise<Outcome> => {
-      const { waits } = job.context;
-      // After that long, another Work's request has landed if it ever will.
-      const isTaken = store.claims
-        .listIntact([target])
-        .some(({ key, at }) => key !== effect.key && clock.now() - at < PATIENCE_MS);
-      if (isTaken) return { result: { type: 'retry_later', waitMs: backoffMs(waits), counted: false } };
-
-      const isRetry = store.claims.has([target, effect.key]);
-      const bar = await this.#barTo(job, effect);
-      if (!bar.ok) return { result: { type: 'audience_unreadable', ...waitAfter(bar, waits) } };
-      const progress = bar.value
-        ? ({ type: 'settled', receipt: bar.value } as const)
-        : await this.#attempt(job, effect, isRetry);
-      if (progress === 'called_off') return { result: { type: 'retry_later', waitMs: 0, counted: false } };
-      if (progress.type === 'settled') return endWrite(this.parts, job, effect, progress.receipt);
-      const claim = [target, effect.key] as const;
-      if (progress.type === 'retry_later') {
-        const result = { type: 'retry_later', ...waitAfter(progress.cause, waits) } as const;
-        // The claim is all that remembers an earlier try of unknown outcome.
-        return isRetry ? { result } : { result, writes: ({ claims }) => claims.remove([...claim]) };
-      }
-      const { accepted } = progress;
-      return {
-        result: { type: 'unknown' },
-        writes: ({ claims }) => claims.put([...claim], { ...claims.require([...claim]), accepted }),
-      };
-    });
+    return this.#targets.run(effect.write.target, () => this.#send(job, effect));
   }
 
   async find(job: Job, effect: WriteEffect): Promise<Outcome> {
@@ -80,8 +39,7 @@ export class WriteRunner {
     const claim = store.claims.get([effect.write.target, effect.key]);
     // The process died before the request.
     if (!claim) return { result: { type: 'absent', waitMs: 0, counted: false } };
-    const unknowable: Sighting = { type: 'settled', receipt: { result: 'unknown' } };
-    const sighting = (await this.#taskWrite(job, effect.write.action)?.look(claim)) ?? unknowable;
+    const sighting = (await this.#writeOf(job, effect)?.look(claim)) ?? settled({ result: 'unknown' });
     if (sighting.type === 'cannot_tell') {
       const { waitMs, counted } = waitAfter(sighting.cause, job.context.waits);
       return { result: { type: 'cannot_tell', waitMs: Math.max(waitMs, settleMs), counted } };
@@ -96,57 +54,52 @@ export class WriteRunner {
     return endWrite(this.parts, job, effect, { result }, { gaveUp: { reason, toOwner } });
   }
 
-  /** Why it may no longer be made, if it may not. Whether the task is still theirs is part of its version. */
-  async #barTo({ work }: Job, effect: WriteEffect): Promise<Read<WriteReceipt | undefined>> {
-    const { readers, policy, lists } = this.parts;
-    const { action, approval, repair } = effect.write;
-    const barred = (result: WriteReceipt['result']) => ({ ok: true, value: { result } }) as const;
-    if (policy().suspended) return { ok: false, why: 'offline', code: 'configuration_broken' };
-    if (!this.#isWanted(work, effect)) return barred('withdrawn');
-    // Whoever can still use their account holds `public`.
-    const label = action.type === 'call' ? PUBLIC : entryFor(lists(), action.evidence)?.label;
-    if (!label) return barred('forbidden');
+  async #send(job: Job, effect: WriteEffect): Promise<Outcome> {
+    const { store, clock } = this.parts;
+    const { waits } = job.context;
+    const { target } = effect.write;
+    // After that long, another Work's request has landed if it ever will.
+    const isTaken = store.claims
+      .listIntact([target])
+      .some(({ key, at }) => key !== effect.key && clock.now() - at < PATIENCE_MS);
+    if (isTaken) return { result: { type: 'retry_later', waitMs: backoffMs(waits), counted: false } };
 
-    for (const person of new Set(repair ? [] : [effect.requester, approval?.by ?? effect.requester])) {
-      const held = await readers.ofPerson(person, [label]);
-      if (!held.ok) return held;
-      if (!held.value.includes(label)) return barred('forbidden');
+    const bar = await barTo(this.parts, job.work, effect);
+    if (!bar.ok) return { result: { type: 'audience_unreadable', ...waitAfter(bar, waits) } };
+    const write = this.#writeOf(job, effect);
+    if (bar.value || !write) return endWrite(this.parts, job, effect, { result: bar.value ?? 'forbidden' });
+
+    const own: [string, string] = [target, effect.key];
+    const isRetry = store.claims.has(own);
+    const progress = await write.attempt(isRetry, () => this.#claim(job, effect));
+    if (progress === 'called_off') return { result: { type: 'retry_later', waitMs: 0, counted: false } };
+    if (progress.type === 'settled') return endWrite(this.parts, job, effect, progress.receipt);
+    if (progress.type === 'retry_later') {
+      const result = { type: 'retry_later', ...waitAfter(progress.cause, waits) } as const;
+      // The claim is all that remembers an earlier try of unknown outcome.
+      return isRetry ? { result } : { result, writes: ({ claims }) => claims.remove(own) };
     }
-    if (action.type === 'call') return { ok: true, value: undefined };
-    const labels = union(...freeTextOf(action).map((text) => text.labels));
-    const readable = !permits([PUBLIC], labels) ? await readers.ofHolders(label, effect.requester, labels) : undefined;
-    if (readable && !readable.ok) return readable;
-    return readable && !permits(readable.value, labels) ? barred('forbidden') : { ok: true, value: undefined };
+    const { accepted } = progress;
+    return {
+      result: { type: 'unknown' },
+      writes: ({ claims }) => claims.put(own, { ...claims.require(own), accepted }),
+    };
   }
 
-  #isWanted(work: string, { write, request }: WriteEffect): boolean {
-    return write.repair !== undefined || stillStands(this.parts.store, work, request);
+  /** Nothing, if its List is no longer configured, or there is nothing to make it with. */
+  #writeOf({ signal }: Job, { write: { action } }: WriteEffect): Write | undefined {
+    const { toolWrites, lists } = this.parts;
+    if (action.type === 'call') return toolWrites && toolWrite(toolWrites, action);
+    const [service, entry] = [listsOf(this.parts), lists().find(({ id }) => id === action.list)];
+    return service && entry && new TaskWrite(service, entry, action, signal);
   }
 
-  async #attempt(job: Job, effect: WriteEffect, isRetry: boolean): Promise<Progress | 'called_off'> {
+  async #claim({ work, signal }: Job, effect: WriteEffect): Promise<boolean> {
     const { store, clock } = this.parts;
     const { key, write } = effect;
-    const claim = async () => {
-      // An edit may have been committed during the reads. The next try then finds it.
-      if (job.signal.aborted || !this.#isWanted(job.work, effect)) return false;
-      await store.commit(({ claims }) => claims.put([write.target, key], { work: job.work, key, at: clock.now() }));
-      return true;
-    };
-    if (write.action.type === 'call') return (await claim()) ? this.#call(write.action) : 'called_off';
-    const attempt = this.#taskWrite(job, write.action)?.attempt(isRetry, claim);
-    return attempt ?? { type: 'settled', receipt: { result: 'forbidden' } };
-  }
-
-  /** There is nothing to read back, so whatever comes of it is final. */
-  async #call(call: ToolWrite): Promise<Progress> {
-    const result = (await this.parts.toolWrites?.perform(call)) ?? 'forbidden';
-    return { type: 'settled', receipt: { result } };
-  }
-
-  #taskWrite({ signal }: Job, action: Action): TaskWrite | undefined {
-    const service = listsOf(this.parts);
-    if (action.type === 'call' || !service) return undefined;
-    const entry = this.parts.lists().find(({ id }) => id === action.list);
-    return entry && new TaskWrite(service, entry, action, signal);
+    // An edit may have been committed during the reads. The next try then finds it.
+    if (signal.aborted || !isWanted(store, work, effect)) return false;
+    await store.commit(({ claims }) => claims.put([write.target, key], { work, key, at: clock.now() }));
+    return true;
   }
 }

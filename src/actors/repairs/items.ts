@@ -1,13 +1,16 @@
 // The rows of a repair item. Each change is made in the commit of whatever caused it.
 import { unlessDamaged } from '../../errors.js';
 import type { WriteReceipt } from '../../persistence/action-records.js';
-import type { Input } from '../../persistence/records.js';
+import type { Effect, Input } from '../../persistence/records.js';
 import { REPAIR_SHELVES, shelve, type Repair } from '../../persistence/repair-records.js';
 import type { Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import type { Cause } from '../effects.js';
 import type { Job } from '../job.js';
 import { isPrivatePart } from '../private-parts.js';
+
+/** The mechanism failed. After any other result it did as it should, whatever the task or the tool did. */
+const FAILED: readonly WriteReceipt['result'][] = ['refused', 'unreachable', 'unknown'];
 
 /** The same failure always gets the same ID, however often it is met. */
 export function repairId(...failure: string[]): string {
@@ -47,6 +50,20 @@ export function noteUndelivered(tables: Tables, job: Job, { failure, cause, code
     sources: [],
     code,
   });
+}
+
+/** A write has ended. If it was an item's filing, that item says how. Any other that failed gets an item. */
+export function noteWritten(
+  tables: Tables,
+  job: Job,
+  effect: Effect,
+  receipt: WriteReceipt,
+  { code = receipt.result, at }: Pick<Undelivered, 'code' | 'at'>,
+): void {
+  const filed = effect.write?.repair;
+  if (filed) endFiling(tables, filed, receipt, at);
+  else if (FAILED.includes(receipt.result))
+    noteUndelivered(tables, job, { failure: 'failed_write', cause: effect, code, at });
 }
 
 /** What came of taking an item to its List. */
