@@ -17,6 +17,12 @@ const STATUSES: Record<WorkSnapshot['value'], string> = {
   awaiting_review: 'Waiting for approval',
 };
 
+/** A cap may be that of someone else in the thread, so it is not said whose it is. */
+const HELD = {
+  paused: 'Kept until my owner resumes me',
+  capped: 'Kept by a spending cap until midnight UTC, or until my owner raises it',
+};
+
 export const HOME = {
   trial: { title: 'On trial', why: "I'm on trial with a few people for now. Ask my owner if you'd like to try me." },
   more: (count: number) => `And ${count} more.`,
@@ -46,7 +52,8 @@ export const HOME = {
       const start = letters.slice(0, REQUEST_CHARS).join('') + (letters.length > REQUEST_CHARS ? '…' : '');
       return literal(start) || '_A message with no text_';
     },
-    status({ state, goal, hasFailed }: Standing, reader: string): string {
+    status({ state, goal, hasFailed, hold }: Standing, reader: string): string {
+      if (hold) return hold.why === 'paused' ? HELD.paused : HELD.capped;
       if (state !== 'idle') return STATUSES[state];
       if (goal?.state === 'blocked')
         return goal.asked === reader

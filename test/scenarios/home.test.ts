@@ -204,6 +204,29 @@ test('an open goal keeps its thread on the Home, and says what it waits for', as
   expect((await w.open(crew)).works).toContain('Waiting for your answer');
 });
 
+test('a request or a job that a cap or a pause holds says so, and not that it waits its turn', async () => {
+  const w = await startHomes({ timing: { amend_seconds: 0 } });
+  const tell = (words) => w.exchange(w.slack.directWith(founder), founder, words);
+  let move;
+  const moved = new Promise((resolved) => (move = resolved));
+  w.model.broker = () => 'queue';
+  w.model.script = ({ body }) => (body.tools.some(({ name }) => name === 'ask') ? moved : say('Noted.'));
+  const job = await w.exchange(ROOMS.general, crew, 'research venues');
+  const reaches = (state) => expect.poll(async () => (await w.work(job))?.goals[0]?.state).toBe(state);
+  await reaches('running');
+  await tell('pause');
+  move(use('search_sources', { query: 'venues' }));
+  await reaches('scheduled');
+  const asked = w.ask(ROOMS.general, crew, 'marzipan');
+  await expect.poll(async () => (await w.work(asked))?.state).toBe('queued');
+  expect((await w.open(crew)).works).toMatch(/marzipan.*until my owner resumes me.*venues.*until my owner resumes me/s);
+
+  w.configure({ caps: { daily: 0 } });
+  await w.restart();
+  await tell('resume');
+  expect((await w.open(crew)).works).toMatch(/marzipan.*Kept by a spending cap.*venues.*Kept by a spending cap/s);
+});
+
 test('what happens in a Work’s other rooms does not show, and losing one leaves the rest', async () => {
   const w = await startHomes();
   const first = await w.exchange(ROOMS.general, crew, 'marzipan');

@@ -1,40 +1,63 @@
 // Where a Work stands in one room. Its other threads may be in rooms that the reader may not read, and must not show.
+import type { Clock } from '../../clock.js';
 import { pendingInputs, type WorkSnapshot } from '../../machines/work-protocol.js';
 import { troubleIn } from '../../persistence/journal.js';
-import type { Thread } from '../../persistence/records.js';
+import { needsTurn, type Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { goalsAt, type KnownGoal } from '../goals/trunk.js';
+import { pauseIn, type Hold } from '../spend/caps.js';
+import type { Holds } from '../spend/holds.js';
+
+export interface StandingParts {
+  store: ReadTables;
+  holds: Pick<Holds, 'onPerson'>;
+  clock: Clock;
+}
 
 export interface Standing {
   state: WorkSnapshot['value'];
   hasFailed: boolean;
   /** The latest that is open. */
   goal?: KnownGoal;
+  /** The pause or the cap that keeps the next thing here from starting. */
+  hold?: Hold;
   /** The threads in which something is pending. */
   unfinished: Set<string>;
 }
 
-export function standingIn(store: ReadTables, work: string, conversation: string, now: number): Standing {
+export function standingIn(parts: StandingParts, work: string, conversation: string): Standing {
+  const { store, holds, clock } = parts;
   const { value = 'idle', context } = store.works.get([work]) ?? {};
   const threadOf = (id: string | null = null): Thread[] => {
     const [input] = store.inputs.listIntact([work, id ?? '']);
     return input && 'destination' in input && 'thread' in input.destination ? [input.destination] : [];
   };
   const isHere = (thread: Thread) => thread.conversation === conversation;
-  const pending = (context ? pendingInputs(context) : []).flatMap((id) => threadOf(id)).filter(isHere);
+  const inputs = (context ? pendingInputs(context) : []).filter((id) => threadOf(id).some(isHere));
+  const pending = inputs.flatMap((id) => threadOf(id));
   const reviews = (context?.proposals ?? [])
     .flatMap((id) => store.proposals.listIntact([work, id]))
     .map(({ thread }) => thread)
     .filter(isHere);
-  const goals = goalsAt(store, { work, conversation, isWhole: false }, now).filter(({ isOpen }) => isOpen);
+  const goals = goalsAt(store, { work, conversation, isWhole: false }, clock.now()).filter(({ isOpen }) => isOpen);
   const atRest = reviews.length > 0 ? 'awaiting_review' : 'idle';
   const waiting = pending.length > 0 ? 'queued' : atRest;
+  const state = threadOf(context?.input).some(isHere) ? value : waiting;
+  const goal = goals.at(-1);
+  const goalHold = state === 'idle' && goal?.state === 'scheduled' ? holds.onPerson(goal.requester) : undefined;
   return {
-    state: threadOf(context?.input).some(isHere) ? value : waiting,
+    state,
+    hold: state === 'queued' ? holdOn(parts, work, inputs[0]) : goalHold,
     hasFailed: hasFailed(store, work, (input) => threadOf(input).some(isHere)),
-    goal: goals.at(-1),
+    goal,
     unfinished: new Set([...pending, ...reviews, ...goals.map(({ thread }) => thread)].map(({ thread }) => thread)),
   };
+}
+
+/** A cap holds only what may need the model. */
+function holdOn({ store, holds }: StandingParts, work: string, id = ''): Hold | undefined {
+  const [input] = store.inputs.listIntact([work, id]);
+  return input && needsTurn(input) ? holds.onPerson(input.author) : pauseIn(store);
 }
 
 /** The summary knows only how the Work's last request ended, wherever that was. */

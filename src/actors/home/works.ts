@@ -1,5 +1,4 @@
 import { conversationLabel } from '../../access/labels.js';
-import type { Clock } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
 import { roomsOf, shelfOf } from '../../persistence/catalogue.js';
 import { linkOf } from '../../persistence/links.js';
@@ -13,7 +12,7 @@ import { goalsOfWork } from '../goals/trunk.js';
 import { conversationOf } from '../personal/conversation.js';
 import type { HomeEntry } from './page.js';
 import { andMore, type Sight } from './sight.js';
-import { standingIn } from './standing.js';
+import { standingIn, type StandingParts } from './standing.js';
 
 const OPEN_MS = 72 * 3_600_000;
 const WORKS_SHOWN = 10;
@@ -21,10 +20,8 @@ const WORKS_SHOWN = 10;
 const WORKS_REACH = 500;
 const INPUTS_REACH = 200;
 
-export interface WorkParts {
-  store: ReadTables;
+export interface WorkParts extends StandingParts {
   channel: Channel;
-  clock: Clock;
   assistantName: string;
 }
 
@@ -42,15 +39,8 @@ export async function workEntries(
   sight: Sight,
 ): Promise<{ entries: HomeEntry[]; shown: OpenWork[] }> {
   const { store, channel, assistantName } = parts;
-  const { account: person } = sight;
-  // What the owner says to their own agent must not push their threads out of reach.
-  const apart = shelfOf({ person, conversation: conversationOf({ owner: sight }) });
-  const personal = new Set(store.shelves.keys([apart]).map(([, , work]) => work));
-  const own = store.shelves
-    .listIntact([shelfOf({ person })], { newestFirst: true, limit: WORKS_REACH + personal.size })
-    .filter(({ work }) => !personal.has(work))
-    .slice(0, WORKS_REACH)
-    .flatMap(({ work }) => unlessDamaged(() => openIn(parts, work, person)) ?? [])
+  const own = latestWorks(store, sight.account)
+    .flatMap((work) => unlessDamaged(() => openIn(parts, work, sight.account)) ?? [])
     .toSorted((a, b) => b.askedAt - a.askedAt);
   const gate = await sight.gateFor(
     own.map(({ request }) => [conversationLabel(request.destination.conversation), ...request.text.labels]),
@@ -78,8 +68,20 @@ export function isAsShown(store: ReadTables, { work, request }: OpenWork): boole
   return input !== undefined && wantsTurn(input) && input.revision === request.revision;
 }
 
+/** On the team's side. What the owner says to their own agent must not push their threads out of reach. */
+function latestWorks({ shelves }: ReadTables, person: string): string[] {
+  const ownAgent = shelfOf({ person, conversation: conversationOf({ owner: { account: person } }) });
+  const personal = new Set(shelves.keys([ownAgent]).map(([, , work]) => work));
+  return shelves
+    .listIntact([shelfOf({ person })], { newestFirst: true, limit: WORKS_REACH + personal.size })
+    .map(({ work }) => work)
+    .filter((work) => !personal.has(work))
+    .slice(0, WORKS_REACH);
+}
+
 /** One for each room in which the person has an open thread of this Work, made from that room alone. */
-function openIn({ store, clock }: WorkParts, work: string, account: string): OpenWork[] {
+function openIn(parts: WorkParts, work: string, account: string): OpenWork[] {
+  const { store, clock } = parts;
   if (isAside(work)) return [];
   const summary = store.summaries.require([work]);
   const isOld = (at: number) => clock.now() - at > OPEN_MS;
@@ -94,7 +96,7 @@ function openIn({ store, clock }: WorkParts, work: string, account: string): Ope
   return Object.entries(roomsOf(summary)).flatMap(([conversation, people]) => {
     const askedAt = people[account];
     if (askedAt === undefined) return [];
-    const standing = standingIn(store, work, conversation, clock.now());
+    const standing = standingIn(parts, work, conversation);
     const isQuiet = isOld(Math.max(...Object.values(people)));
     const isOpen = ({ destination }: SpokenInput) =>
       standing.unfinished.has(destination.thread) || !(isQuiet || isOld(linkOf(store, destination).activeAt));
