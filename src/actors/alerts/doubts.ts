@@ -31,9 +31,6 @@ export function noteMoves(tables: Tables, work: string, moves: readonly Move[], 
 
 /** Takes the owner's word. One that has ended needs no more than its receipt put right. */
 export function recordVerdict(tables: Tables, doubt: Doubt, verdict: Settled): void {
-  // On the owner's own channels, their word is the best report of delivery that there is.
-  const [send] = verdict.as === 'sent' ? tables.sends.listIntact([doubt.key]) : [];
-  if (send) tables.sends.put([doubt.key], { ...send, status: 'delivered' });
   if (doubt.stage === 'ended') close(tables, { ...doubt, verdict });
   else tables.doubts.put([doubt.work, doubt.id], { ...doubt, verdict });
 }
