@@ -1,5 +1,7 @@
 import type { Label } from '../access/labels.js';
 import type { Cells } from '../persistence/action-records.js';
+import { digest } from '../text.js';
+import { CELL_NAMES } from './actions/action.js';
 import type { Read, Unreadable } from './channel.js';
 
 /** The columns that the assistant knows the meaning of. */
@@ -66,4 +68,19 @@ export interface Lists {
   /** Writes just these cells of an item that was read a moment ago. It cannot be made to depend on that read. */
   update(list: ListEntry, read: Item, edit: Edit): Promise<ListWrite>;
   create(list: ListEntry, layout: Layout, edit: Edit & { title: string }): Promise<ListWrite>;
+}
+
+export function versionOf({ title, notes, cells }: Task): string {
+  return digest(JSON.stringify([title, notes, CELL_NAMES.map((name) => cells[name])]));
+}
+
+/** Many Lists have no tick box, and say it with an option. */
+export function doneOption({ columns, statuses }: Layout): string | undefined {
+  return columns.completed
+    ? undefined
+    : statuses.find(({ label }) => /^\W*(?:done|completed?)\W*$/i.test(label))?.label;
+}
+
+export function isDone(layout: Layout, { completed, status }: Cells): boolean {
+  return completed || status === doneOption(layout);
 }

@@ -3,10 +3,9 @@ import { barsBankDetails } from '../access/labels.js';
 import { Labelled, type Evidence, type Gate } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import { isDone, versionOf } from '../actors/actions/action.js';
 import { listEvidence } from '../actors/list-evidence.js';
 import { listsOf, type SightingParts } from '../actors/list-sightings.js';
-import type { Layout, ListEntry, Task } from '../actors/lists.js';
+import { isDone, versionOf, type Layout, type ListEntry, type Task } from '../actors/lists.js';
 import { TASKS } from '../wording/tasks.js';
 
 export interface BoardParts extends SightingParts {

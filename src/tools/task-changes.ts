@@ -1,7 +1,7 @@
 // From what someone wishes to the exact cells. Tools and commands both prepare their actions here.
 import type { Labelled } from '../access/gate.js';
-import { differences, doneOption, timesNoted, wordsIn } from '../actors/actions/action.js';
-import type { Column, Layout } from '../actors/lists.js';
+import { differences, timesNoted, wordsIn } from '../actors/actions/action.js';
+import { doneOption, type Column, type Layout } from '../actors/lists.js';
 import { dateIn } from '../dates.js';
 import type { Cells, TaskUpdate } from '../persistence/action-records.js';
 import { TASKS } from '../wording/tasks.js';

@@ -1,4 +1,4 @@
-// What can be told from an action alone.
+// What can be told from an action, and from the message that asked for it.
 import type { Stake } from '../../access/authority.js';
 import { Gate, Labelled, type Evidence } from '../../access/gate.js';
 import { union, type Label } from '../../access/labels.js';
@@ -7,7 +7,6 @@ import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import type { Job } from '../job.js';
-import type { Layout, Task } from '../lists.js';
 
 export const NO_CELLS: Cells = { assignees: [], completed: false, due: null, status: null };
 export const CELL_NAMES = ['completed', 'status', 'due', 'assignees'] as const;
@@ -97,10 +96,6 @@ export function stillStands(store: ReadTables, work: string, { id, revision, tur
   );
 }
 
-export function versionOf({ title, notes, cells }: Task): string {
-  return digest(JSON.stringify([title, notes, CELL_NAMES.map((name) => cells[name])]));
-}
-
 /** How many lines of the notes are this one. */
 export function timesNoted(notes: string, note: string): number {
   return note === '' ? 0 : notes.split('\n').filter((line) => line.trim() === note).length;
@@ -111,15 +106,4 @@ export function differences(actual: Cells, wanted: Partial<Cells>): (keyof Cells
   return CELL_NAMES.filter(
     (name) => wanted[name] !== undefined && JSON.stringify(actual[name]) !== JSON.stringify(wanted[name]),
   );
-}
-
-/** Many Lists have no tick box, and say it with an option. */
-export function doneOption({ columns, statuses }: Layout): string | undefined {
-  return columns.completed
-    ? undefined
-    : statuses.find(({ label }) => /^\W*(?:done|completed?)\W*$/i.test(label))?.label;
-}
-
-export function isDone(layout: Layout, { completed, status }: Cells): boolean {
-  return completed || status === doneOption(layout);
 }

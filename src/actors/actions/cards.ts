@@ -8,10 +8,11 @@ import type { Channel } from '../channel.js';
 import type { Cause } from '../effects.js';
 import type { Job } from '../job.js';
 import type { NameOf } from '../names.js';
+import { renderedPost } from '../rendered.js';
 import { approvalOf } from '../restore/occasions.js';
 import type { Scopes } from '../scope.js';
 import { stillStands } from './action.js';
-import { ingredientsOf, renderedPost } from './rendering.js';
+import { ingredientsOf } from './rendering.js';
 
 export interface CardParts {
   store: ReadTables;

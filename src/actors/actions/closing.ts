@@ -8,14 +8,15 @@ import type { Read } from '../channel.js';
 import { deliverPlan } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
 import { entryFor } from '../list-evidence.js';
-import type { ListEntry } from '../lists.js';
+import { versionOf, type ListEntry } from '../lists.js';
 import { keepNames } from '../names.js';
 import type { Readers } from '../readers.js';
+import { renderedPost } from '../rendered.js';
 import { waitAfter } from '../scope.js';
-import { stillStands, targetOf, versionOf } from './action.js';
+import { stillStands, targetOf } from './action.js';
 import { closeCard, type CardParts } from './cards.js';
 import { close, isRedrafted, isReplaced } from './proposals.js';
-import { ingredientsOf, namesIn, renderedPost, writeEffect } from './rendering.js';
+import { ingredientsOf, namesIn, writeEffect } from './rendering.js';
 
 export interface ClosingParts extends CardParts {
   readers: Readers;

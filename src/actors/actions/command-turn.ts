@@ -7,14 +7,14 @@ import { readBoard, type Board, type BoardParts, type SeenTask } from '../../too
 import { cellsFor, updateOf } from '../../tools/task-changes.js';
 import { meaningOf, taskCommandIn, type TaskCommand } from '../../tools/task-commands.js';
 import { taskLine, TASKS } from '../../wording/tasks.js';
-import { causeOf, deliver, deliverPlan } from '../effects.js';
+import { deliverPlan } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
-import { keepNames, namesOf } from '../names.js';
+import { namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
+import { commandReply } from '../rendered.js';
 import { waitAfter, type Scope } from '../scope.js';
 import { targetOf } from './action.js';
 import type { Planner } from './planner.js';
-import { renderedPost } from './rendering.js';
 
 const TASKS_SHOWN = 50;
 const CANDIDATES_SHOWN = 8;
@@ -60,8 +60,7 @@ export async function runTaskCommand(
   const sources = command.name === 'tasks' ? board.lists.map(({ layout: { name, url } }) => ({ name, url })) : [];
   const footer = sources.length > 0 ? { label: TASKS.from, sources } : undefined;
   const reply = { markdown: lines.join('\n\n') || TASKS.noList, footer, fallback: TASKS.noLongerShown };
-  const effects = renderedPost(channel, causeOf(input), 'tasks', made, reply);
-  return deliver('drafted', job.work, effects, await keepNames(channel, [input.author], scope.room));
+  return commandReply(channel, { job, input, scope }, 'tasks', made, reply);
 }
 
 async function listing(

@@ -1,17 +1,13 @@
-import { Labelled, type Evidence } from '../../access/gate.js';
-import { PUBLIC, union, type Label } from '../../access/labels.js';
+// From actions to what is said and stored of them.
+import { Labelled } from '../../access/gate.js';
+import { PUBLIC, union } from '../../access/labels.js';
 import type { Action, Cells } from '../../persistence/action-records.js';
 import type { Effect } from '../../persistence/records.js';
-import type { Channel, Reply } from '../channel.js';
+import type { Channel } from '../channel.js';
 import type { Cause } from '../effects.js';
 import { namesOf, type NameOf } from '../names.js';
+import type { Ingredients } from '../rendered.js';
 import { evidenceOf, labelsOf } from './action.js';
-
-/** What a text of the application's was made from. */
-export interface Ingredients {
-  labels: readonly Label[];
-  evidence: Evidence[];
-}
 
 export function ingredientsOf(actions: readonly Action[]): Ingredients {
   return { labels: union([PUBLIC], labelsOf(actions)), evidence: evidenceOf(actions) };
@@ -28,23 +24,6 @@ export function namesIn(
     action.type === 'call' ? [] : [action.cells, ...(action.type === 'update' ? [action.before] : [])],
   );
   return namesOf(channel, [...people, ...[...asked, ...read].flatMap((cells) => cells?.assignees ?? [])]);
-}
-
-/** A post that the application writes itself, as one effect for each part. Only the first has a fallback. */
-export function renderedPost(
-  channel: Channel,
-  cause: Cause & Pick<Effect, 'request' | 'proposal'>,
-  name: string,
-  { labels, evidence }: Ingredients,
-  { fallback, ...reply }: Reply & { fallback: string },
-): Effect[] {
-  const plainly = channel.compose({ mention: reply.mention, markdown: fallback }).join('\n');
-  return channel.compose(reply).map((text, index) => ({
-    ...cause,
-    key: `${cause.input}#${name}${index > 0 ? `-part${index + 1}` : ''}`,
-    payload: new Labelled(text, labels),
-    rendered: { evidence, fallback: index === 0 ? plainly : '' },
-  }));
 }
 
 /** One effect, whose payload says what it does and is never posted. */

@@ -6,11 +6,12 @@ import type { ReadTables } from '../../persistence/store.js';
 import { CARDS } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
 import { causeOf } from '../effects.js';
+import { renderedPost } from '../rendered.js';
 import type { Scope } from '../scope.js';
 import { isSameChange, requestOf, stillStands, wordsIn } from './action.js';
 import type { Asked } from './planner.js';
 import { isReplaced } from './proposals.js';
-import { ingredientsOf, renderedPost } from './rendering.js';
+import { ingredientsOf } from './rendering.js';
 
 interface RepeatParts {
   store: ReadTables;

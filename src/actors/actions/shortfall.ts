@@ -5,10 +5,10 @@ import { WRITES } from '../../wording/actions.js';
 import { TASKS } from '../../wording/tasks.js';
 import { causeOf } from '../effects.js';
 import { isListEvidence } from '../list-evidence.js';
+import { renderedPost } from '../rendered.js';
 import { requestOf } from './action.js';
 import type { CardParts } from './cards.js';
 import type { Asked } from './planner.js';
-import { renderedPost } from './rendering.js';
 
 /** What became of the model's draft. */
 export type DraftFate = 'posted' | 'withheld' | 'none';

@@ -1,8 +1,8 @@
 // One write to a List: the read before it, and the reads that show what came of it.
 import type { Claim, TaskCreation, TaskUpdate, WriteReceipt } from '../../persistence/action-records.js';
 import { WRITES } from '../../wording/actions.js';
-import type { ListEntry, ListRead, Lists, ListWrite, Task } from '../lists.js';
-import { differences, isDone, NO_CELLS, timesNoted, versionOf, wordsIn } from './action.js';
+import { isDone, versionOf, type ListEntry, type ListRead, type Lists, type ListWrite, type Task } from '../lists.js';
+import { differences, NO_CELLS, timesNoted, wordsIn } from './action.js';
 import { settled, type Progress, type Sighting, type Write } from './write.js';
 
 export class TaskWrite implements Write {

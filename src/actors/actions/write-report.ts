@@ -7,10 +7,11 @@ import { resultOf, WRITES } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
 import { deliver } from '../effects.js';
 import type { Job, Outcome } from '../job.js';
+import { renderedPost } from '../rendered.js';
 import { noteWritten } from '../repairs/items.js';
 import { retireSession } from '../session.js';
 import { supersede } from './proposals.js';
-import { ingredientsOf, namesIn, renderedPost } from './rendering.js';
+import { ingredientsOf, namesIn } from './rendering.js';
 import { isAskedFor } from './write-checks.js';
 
 export type WriteEffect = Effect & Required<Pick<Effect, 'write' | 'request'>>;

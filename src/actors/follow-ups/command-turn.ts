@@ -9,13 +9,13 @@ import { readBoard } from '../../tools/task-board.js';
 import { tasksCalled } from '../../tools/task-commands.js';
 import { describe, FOLLOW_UPS, shortIdOf } from '../../wording/follow-ups.js';
 import { TASKS } from '../../wording/tasks.js';
-import { renderedPost } from '../actions/rendering.js';
-import { causeOf, deliver } from '../effects.js';
+import { deliver } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
 import { goalsAt, isOnePerson } from '../goals/trunk.js';
 import type { Outcome } from '../job.js';
 import { keepNames, namesOf } from '../names.js';
+import { commandReply } from '../rendered.js';
 import { closeFollowUp, putFollowUp } from './rows.js';
 import { confirmation, prepare, told } from './setting.js';
 import { followUpsIn, isOpen, stateOf } from './standing.js';
@@ -73,7 +73,8 @@ function goesToGoal({ store, clock }: FeatureParts, { job: { work }, scope: { ro
 const NO_READING = { subject: '', waitsFor: { when: '' }, candidates: [], isExact: false };
 
 /** Their own in this conversation, and those of this thread that were never delivered. */
-async function list(parts: FeatureParts, { job, input, scope }: AtDesk): Promise<Outcome> {
+async function list(parts: FeatureParts, at: AtDesk): Promise<Outcome> {
+  const { job, input, scope } = at;
   const { store, channel, sources } = parts;
   const isHere = ({ thread }: FollowUp) => isSameThread(thread, input.destination);
   const own = followUpsIn(store, { conversation: input.destination.conversation }).filter(
@@ -107,7 +108,7 @@ async function list(parts: FeatureParts, { job, input, scope }: AtDesk): Promise
   }
   const reply = { markdown: FOLLOW_UPS.list(lines, own.length), knownUrls: urls, fallback: TASKS.noLongerShown };
   const made = { labels: union(input.text.labels, [PUBLIC], gate.labels), evidence };
-  return deliver('drafted', job.work, renderedPost(channel, causeOf(input), 'follow-ups', made, reply));
+  return commandReply(channel, at, 'follow-ups', made, reply);
 }
 
 /** With no ID, it is about this thread, or else about the whole conversation. The owner may cancel anyone's by its ID. */

@@ -7,10 +7,10 @@ import { digest } from '../../text.js';
 import type { SeenTask } from '../../tools/task-board.js';
 import { whenIn } from '../../when.js';
 import { describe, FOLLOW_UPS, shortIdOf, type Described } from '../../wording/follow-ups.js';
-import { renderedPost, type Ingredients } from '../actions/rendering.js';
 import { causeOf } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import { namesOf } from '../names.js';
+import { renderedPost, type Ingredients } from '../rendered.js';
 import { revisionsOf } from '../source-watch.js';
 import { followUpsIn, isOpen } from './standing.js';
 

@@ -6,12 +6,10 @@ import { fold, termsOf, wordsOf } from '../../language/terms.js';
 import type { Memory } from '../../persistence/memory-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { MEMORY, type ShownItem } from '../../wording/memory.js';
-import { renderedPost } from '../actions/rendering.js';
-import { causeOf, deliver } from '../effects.js';
 import type { FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
 import type { Outcome } from '../job.js';
-import { keepNames } from '../names.js';
+import { commandReply } from '../rendered.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import type { MemoryCommand } from './command-words.js';
 import {
@@ -62,17 +60,10 @@ export class MemoryTurn {
 
   /** Nothing, if the message is for the model after all. */
   async run(command: MemoryCommand): Promise<Outcome | undefined> {
-    const { channel } = this.parts;
-    const { job, input, scope } = this.at;
     const said = this.#answer(command);
     if (!said) return undefined;
-    const made = { labels: union(input.text.labels, this.#gate.labels), evidence: this.#gate.evidence };
-    const reply = { markdown: said.markdown, fallback: MEMORY.noLongerShown };
-    const names = await keepNames(channel, [input.author], scope.room);
-    return deliver('drafted', job.work, renderedPost(channel, causeOf(input), 'memory', made, reply), (tables) => {
-      names(tables);
-      said.writes?.(tables);
-    });
+    const made = { labels: union(this.at.input.text.labels, this.#gate.labels), evidence: this.#gate.evidence };
+    return commandReply(this.parts.channel, this.at, 'memory', made, { ...said, fallback: MEMORY.noLongerShown });
   }
 
   #answer(command: MemoryCommand): Said | undefined {

@@ -5,11 +5,11 @@ import { unlessDamaged } from '../../errors.js';
 import type { Writes } from '../../persistence/store.js';
 import { fileNamesIn, isCalled } from '../../tools/repair-words.js';
 import { DEALT_WITH, OBJECTIONS } from '../../wording/repairs.js';
-import { renderedPost } from '../actions/rendering.js';
 import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import type { AtDesk } from '../goals/desk.js';
 import type { Outcome } from '../job.js';
 import { keepNames } from '../names.js';
+import { commandReply } from '../rendered.js';
 import type { Sources } from '../sources.js';
 import { diagnose, type Diagnosis } from './diagnosis.js';
 import { markDealtWith } from './items.js';
@@ -42,11 +42,7 @@ export async function takeCorrection(parts: ObjectionParts, at: AtDesk, said: st
   const hint = diagnosis.fault === 'unsourced' ? [OBJECTIONS.nameTheFile] : [];
   // Their words are not repeated, since a deletion could not take them back.
   const reply = { markdown: [OBJECTIONS.replaces, ...lines, ...hint].join(' '), fallback: OBJECTIONS.kept };
-  const names = await keepNames(channel, [input.author], scope.room);
-  return deliver('drafted', job.work, renderedPost(channel, causeOf(input), 'objection', made, reply), (tables) => {
-    names(tables);
-    writes(tables);
-  });
+  return commandReply(channel, at, 'objection', made, { ...reply, writes });
 }
 
 /** With no model an answer only quotes. So a file that it quoted is stale, and one that it was not shown was missed. */
