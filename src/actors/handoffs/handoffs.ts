@@ -1,15 +1,13 @@
 // Handoffs are served by other processes, which cannot ask Slack. The runtime's part is to keep on record, for them,
 // which conversations the owner is in.
-import { backoffMs } from '../../clock.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { Alarm, type Due } from '../alarm.js';
 import type { Room } from '../channel.js';
 import type { Feature, FeatureParts } from '../feature.js';
+import { REREAD_STEP_MS, Rereads } from '../rereads.js';
 import { Whereabouts } from './whereabouts.js';
 
-/** When any room may have changed, a few are read at once and then ten a minute, since turns need the same calls. */
+/** When any room may have changed, this many are read at once, and the rest a step apart. */
 const SWEEP_BURST = 10;
-const SWEEP_STEP_MS = 6000;
 /** Takes a conversation's place in the queue, for the read of the owner's own account. */
 const ACCOUNT = '';
 
@@ -17,21 +15,22 @@ type HandoffParts = Pick<FeatureParts, 'store' | 'channel' | 'scopes' | 'sources
 
 export class Handoffs implements Feature {
   readonly #whereabouts: Whereabouts;
-  readonly #alarm: Alarm;
+  readonly #rereads: Rereads;
   readonly #rooms = new Set<string>();
-  readonly #due = new Map<string, { at: number; failures: number }>();
   #sweptUntil = 0;
   #owner?: string;
 
   constructor(private readonly parts: HandoffParts) {
     this.#whereabouts = new Whereabouts(parts);
-    this.#alarm = new Alarm(parts.clock, () => this.#next());
+    this.#rereads = new Rereads(parts.clock, (conversation) =>
+      conversation === ACCOUNT ? this.#whereabouts.readAccount() : this.#whereabouts.readRoom(conversation),
+    );
     parts.scopes.onRead((room, isCurrent) => this.#overhear(room, isCurrent));
     parts.scopes.watch((conversation, account) => {
       // Someone else's account cannot move the owner. It is only their name that is kept.
       if (account !== undefined && account !== parts.policy().owner.account) void this.#whereabouts.readName(account);
       else if (conversation === undefined) this.#sweep();
-      else if (this.#rooms.has(conversation)) this.#readSoon(conversation);
+      else if (this.#rooms.has(conversation)) this.#rereads.add(conversation);
     });
   }
 
@@ -42,7 +41,7 @@ export class Handoffs implements Feature {
     for (const room of [...linked, ...kept, ...(linked.length > 0 ? sources.conversations() : [])])
       this.#rooms.add(room);
     this.#sweep();
-    this.#alarm.start();
+    this.#rereads.alarm.start();
   }
 
   /** The configuration may name another owner. */
@@ -52,7 +51,7 @@ export class Handoffs implements Feature {
   }
 
   async stop(): Promise<void> {
-    await this.#alarm.stop();
+    await this.#rereads.alarm.stop();
     await this.#whereabouts.close();
   }
 
@@ -61,13 +60,8 @@ export class Handoffs implements Feature {
     const { conversation } = room.audience;
     const isNew = !this.#rooms.has(conversation);
     this.#rooms.add(conversation);
-    if (!isCurrent) return isNew ? this.#readSoon(conversation) : undefined;
-    void this.#whereabouts.overhear(room).then((isKept) => isKept || this.#readSoon(conversation));
-  }
-
-  #readSoon(conversation: string): void {
-    this.#due.set(conversation, { at: 0, failures: 0 });
-    this.#alarm.wake();
+    if (!isCurrent) return isNew ? this.#rereads.add(conversation) : undefined;
+    void this.#whereabouts.overhear(room).then((isKept) => isKept || this.#rereads.add(conversation));
   }
 
   /** First come the private rooms that the owner was in, where an old record could show too much. */
@@ -84,33 +78,13 @@ export class Handoffs implements Feature {
     );
     const now = clock.now();
     // The clock may have been set back.
-    this.#sweptUntil = Math.min(this.#sweptUntil, now + this.#due.size * SWEEP_STEP_MS);
+    this.#sweptUntil = Math.min(this.#sweptUntil, now + this.#rereads.backlogMs);
     for (const room of new Set([...own.map(({ conversation }) => conversation), ...this.#rooms])) {
-      if (this.#due.has(room) || closed.has(room)) continue;
-      this.#sweptUntil = Math.max(this.#sweptUntil + SWEEP_STEP_MS, now - (SWEEP_BURST - 1) * SWEEP_STEP_MS);
-      this.#due.set(room, { at: this.#sweptUntil, failures: 0 });
+      if (this.#rereads.has(room) || closed.has(room)) continue;
+      this.#sweptUntil = Math.max(this.#sweptUntil + REREAD_STEP_MS, now - (SWEEP_BURST - 1) * REREAD_STEP_MS);
+      this.#rereads.add(room, this.#sweptUntil);
     }
-    this.#readSoon(ACCOUNT);
-  }
-
-  #next(): Due | undefined {
-    let first: Due | undefined;
-    for (const [conversation, { at, failures }] of this.#due)
-      if (!first || at < first.at) first = { at, ring: () => this.#read(conversation, failures) };
-    return first;
-  }
-
-  /** A failure has its own wait, so that it holds up no other room. */
-  async #read(conversation: string, failures: number): Promise<true> {
-    this.#due.delete(conversation);
-    const whereabouts = this.#whereabouts;
-    const retry = await (conversation === ACCOUNT ? whereabouts.readAccount() : whereabouts.readRoom(conversation));
-    if (retry && !this.#due.has(conversation)) {
-      // Many rooms can fail at once, and their retries must not use up the calls either.
-      const waitMs = backoffMs(failures, Math.max(retry.afterMs ?? 0, this.#due.size * SWEEP_STEP_MS));
-      this.#due.set(conversation, { at: this.parts.clock.now() + waitMs, failures: failures + 1 });
-    }
-    return true;
+    this.#rereads.add(ACCOUNT);
   }
 }
 

@@ -51,6 +51,6 @@ export class Memories implements Feature {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#erasures.stop(), this.#originals.alarm.stop(), this.#closedRooms.alarm.stop()]);
+    await Promise.all([this.#erasures.stop(), this.#originals.alarm.stop(), this.#closedRooms.stop()]);
   }
 }
