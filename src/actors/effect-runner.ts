@@ -7,7 +7,7 @@ import { EffectEndings, WITHHELD, type EffectEndingParts } from './effect-ending
 import { cardOf, clearanceToSend } from './effect-recheck.js';
 import type { Job, Outcome } from './job.js';
 import { tagsOf } from './restore/occasions.js';
-import { waitAfter, type Scopes } from './scope.js';
+import { audienceUnreadable, waitAfter, type Scopes } from './scope.js';
 
 export interface EffectParts extends EffectEndingParts {
   scopes: Scopes;
@@ -29,7 +29,7 @@ export class EffectRunner {
     const clearance = await clearanceToSend(this.parts, job, effect);
     if (!clearance.ok) {
       this.parts.log.warn({ work: job.work, code: clearance.code }, 'The audience cannot be read, so a reply waits');
-      return { result: { type: 'audience_unreadable', ...waitAfter(clearance, job.context.waits) } };
+      return audienceUnreadable(clearance, job.context.waits);
     }
     // Its words may have been erased while the audience was being read.
     const admitted = new Gate(clearance.value).admit(this.#load(job).effect.payload);

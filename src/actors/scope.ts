@@ -6,7 +6,7 @@ import { backoffMs, type Clock } from '../clock.js';
 import type { Wait } from '../machines/work-protocol.js';
 import type { Check } from '../persistence/history-records.js';
 import type { Channel, Profile, Read, Room, Unreadable } from './channel.js';
-import type { Job } from './job.js';
+import type { Job, Outcome } from './job.js';
 import type { Sources } from './sources.js';
 
 /** A read that took longer, as one does across a sleep, says who was there and not who is. */
@@ -202,4 +202,9 @@ export async function countHolding(
 
 export function waitAfter(failure: Unreadable, waits: number): Wait {
   return { waitMs: backoffMs(waits, failure.retryAfterMs), counted: failure.why !== 'offline' };
+}
+
+/** The ending of a job that cannot go on until the audience can be read. */
+export function audienceUnreadable(failure: Unreadable, waits: number): Outcome {
+  return { result: { type: 'audience_unreadable', ...waitAfter(failure, waits) } };
 }

@@ -13,7 +13,7 @@ import type { Job, Outcome } from './job.js';
 import { IMAGES_REFUSED } from './provider.js';
 import { noteRoom } from './routing/candidates.js';
 import { withRoutingNote } from './routing/notes.js';
-import { waitAfter } from './scope.js';
+import { audienceUnreadable } from './scope.js';
 import { retireSession } from './session.js';
 import type { LoopEnd } from './tool-loop.js';
 
@@ -45,7 +45,7 @@ export class TurnEndings {
 
   unreadable(job: Job, failure: Unreadable): Outcome {
     this.parts.log.warn({ work: job.work, code: failure.code }, 'The audience cannot be read, so a turn waits');
-    return { result: { type: 'audience_unreadable', ...waitAfter(failure, job.context.waits) } };
+    return audienceUnreadable(failure, job.context.waits);
   }
 
   async answered(run: Run, errand: Errand, end: Said): Promise<Outcome> {

@@ -24,14 +24,14 @@ export class Ledger {
   /** Nothing, if `make` finds that it has gone. */
   async numbered(id: string, make: () => Promise<Handoff | undefined>): Promise<Numbered | undefined> {
     const { store, owner, clock } = this;
-    for (let before = store.revisions.listIntact([owner, id])[0]; ;) {
+    for (let before = store.revisions.getIntact([owner, id]); ;) {
       const handoff = await make();
       if (!handoff) return undefined;
       const whole = digest(JSON.stringify(handoff));
       const digests = handoff.entries.map((entry) => digest(JSON.stringify(entry)));
       const seen = before;
       const latest = store.transact(({ revisions, fetches }): Revision => {
-        const [known] = revisions.listIntact([owner, id]);
+        const known = revisions.getIntact([owner, id]);
         // If another process has numbered it meanwhile, what that one saw may be the newer.
         if (known && (known.digest === whole || known.revision !== seen?.revision)) return known;
         // With its row damaged, it still must not take a number that has been served.
@@ -59,7 +59,7 @@ export class Ledger {
     const { store, owner, clock } = this;
     store.transact(({ fetches, copies }) => {
       const now = clock.now();
-      const firstAt = fetches.listIntact([owner, id, revision, consumer])[0]?.firstAt ?? now;
+      const firstAt = fetches.getIntact([owner, id, revision, consumer])?.firstAt ?? now;
       fetches.put([owner, id, revision, consumer], { consumer, revision, firstAt, lastAt: now });
       if (isWhole) copies.put([owner, consumer, id], { handoff: id, revision });
     });
@@ -80,7 +80,7 @@ export class Ledger {
   }
 
   fetchedBy(consumer: string, id: string): number | undefined {
-    const [copy] = this.store.copies.listIntact([this.owner, consumer, id]);
+    const copy = this.store.copies.getIntact([this.owner, consumer, id]);
     return copy?.gone ? undefined : copy?.revision;
   }
 

@@ -23,7 +23,7 @@ export interface Settled {
 export function settledOf({ store }: OwnerSight, work: string, input: string): [Settled, ...Settled[]][] {
   const groups = new Map<number | string, [Settled, ...Settled[]]>();
   for (const receipt of store.receipts.listIntact([work, input]).toSorted((a, b) => a.at - b.at)) {
-    const [effect] = store.effects.listIntact([work, input, receipt.key]);
+    const effect = store.effects.getIntact([work, input, receipt.key]);
     // "Which one?" quotes other threads, and is not kept up with their edits.
     if (!effect || effect.key.endsWith(`#${WHICH}`)) continue;
     const post = effect.turn ?? effect.key.replace(/-part\d+$/, '');

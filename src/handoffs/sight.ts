@@ -33,7 +33,7 @@ export class OwnerSight {
     const { account: owner, name } = policy.owner;
     if (policy.suspended) throw new ThreadworkError('bad_config', REFUSALS.broken);
     if (owner === undefined) throw new ThreadworkError('bad_config', REFUSALS.unbound(name));
-    const [account] = store.owners.listIntact([owner]);
+    const account = store.owners.getIntact([owner]);
     if (!account || account.deactivated)
       throw new ThreadworkError('not_found', account ? REFUSALS.deactivated : REFUSALS.unconfirmed);
     const rooms = store.ownerRooms.listIntact([owner]).filter((room) => mayRead(account, room));
@@ -68,7 +68,7 @@ export class OwnerSight {
   person(id: string): Person {
     const { name: assistant, policy } = this.settings;
     if (id === this.#account.service?.account) return { id, name: assistant };
-    const [known] = this.store.ownerNames.listIntact([this.owner, id]);
+    const known = this.store.ownerNames.getIntact([this.owner, id]);
     return { id, name: known ?? policy.people.find(({ account }) => account === id)?.name };
   }
 

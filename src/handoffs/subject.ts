@@ -19,7 +19,7 @@ export interface Subject {
 function subjectOf(sight: OwnerSight, work: string): Subject | undefined {
   const { store } = sight;
   const joined = ({ conversation, thread }: Thread) =>
-    Number(store.links.listIntact([conversation, thread])[0]?.joined !== undefined);
+    Number(store.links.getIntact([conversation, thread])?.joined !== undefined);
   const threads = store.threads
     .listIntact([work])
     .filter(({ conversation }) => sight.rooms.has(conversation))
@@ -40,7 +40,7 @@ export function findSubject(sight: OwnerSight, reference: string): Subject | und
   const [, conversation, thread] = /^([^\s\0]{1,64})-([^\s\0-]{1,64})$/.exec(reference.trim()) ?? [];
   const place = threadOfLink(reference.trim()) ?? (conversation && thread ? { conversation, thread } : undefined);
   if (!place || !sight.rooms.has(place.conversation)) return undefined;
-  const [link] = sight.store.links.listIntact([place.conversation, place.thread]);
+  const link = sight.store.links.getIntact([place.conversation, place.thread]);
   return link && subjectOf(sight, link.work);
 }
 

@@ -27,7 +27,7 @@ export function upkeepTables(table: TableMaker) {
 }
 
 export function restoreOf({ restores }: ReadTables): Restore | undefined {
-  return restores.listIntact(['latest'])[0];
+  return restores.getIntact(['latest']);
 }
 
 export function wasRemoved({ removed }: ReadTables, { thread, at }: { thread: Thread; at: number }): boolean {

@@ -8,7 +8,7 @@ export function byOwnerInDirect({ isOwner, direct }: CommandContext): string | u
 
 /** Catching up can bring these in any order, so the one that was written last stands. */
 export function setPause(isPaused: boolean, { store, at }: CommandContext): CommandResult {
-  const [pause] = store.pause.listIntact(['pause']);
+  const pause = store.pause.getIntact(['pause']);
   if (pause && pause.at > at) return { reply: PAUSING.overtaken };
   // A pause is known by when it began, so saying it again must not tell everyone again.
   const since = pause?.isPaused === isPaused ? pause.since : at;

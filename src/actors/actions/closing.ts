@@ -12,7 +12,7 @@ import { versionOf, type ListEntry } from '../lists.js';
 import { keepNames } from '../names.js';
 import type { Readers } from '../readers.js';
 import { renderedPost } from '../rendered.js';
-import { waitAfter } from '../scope.js';
+import { audienceUnreadable } from '../scope.js';
 import { stillStands, targetOf } from './action.js';
 import { closeCard, type CardParts } from './cards.js';
 import { close, isRedrafted, isReplaced } from './proposals.js';
@@ -29,7 +29,7 @@ export async function closeProposal(parts: ClosingParts, job: Job, input: Review
   const { store, channel, clock } = parts;
   const { work, context } = job;
   const checked = input.as === 'approved' ? await staleness(parts, job, input) : undefined;
-  if (checked && !checked.ok) return { result: { type: 'audience_unreadable', ...waitAfter(checked, context.waits) } };
+  if (checked && !checked.ok) return audienceUnreadable(checked, context.waits);
   const proposal = store.proposals.require([work, input.proposal]);
   if (proposal.closed) return { result: { type: 'silent' } };
   const as = checked?.value ?? input.as;

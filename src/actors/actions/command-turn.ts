@@ -12,7 +12,7 @@ import type { Job, Outcome } from '../job.js';
 import { namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
 import { commandReply } from '../rendered.js';
-import { waitAfter, type Scope } from '../scope.js';
+import { audienceUnreadable, type Scope } from '../scope.js';
 import { targetOf } from './action.js';
 import type { Planner } from './planner.js';
 
@@ -51,7 +51,7 @@ export async function runTaskCommand(
 
   if (said === 'prepared') {
     const plan = await planner.plan({ job, input, scope, changes, gate, signal: job.signal, by: 'command' });
-    if (!plan.ok) return { result: { type: 'audience_unreadable', ...waitAfter(plan, job.context.waits) } };
+    if (!plan.ok) return audienceUnreadable(plan, job.context.waits);
     return deliverPlan(job.work, plan.value);
   }
   const answer = said === 'no_match' ? TASKS.noMatch[command.name === 'due' ? 'due' : 'done'] : said.markdown;

@@ -6,7 +6,7 @@ import type { Store } from '../../persistence/store.js';
 import type { Job, Outcome } from '../job.js';
 import { listsOf, type SightingParts } from '../list-sightings.js';
 import { Mailboxes } from '../mailboxes.js';
-import { waitAfter } from '../scope.js';
+import { audienceUnreadable, waitAfter } from '../scope.js';
 import { toolWrite, type ToolWrites } from '../tool-writes.js';
 import { TaskWrite } from './task-writes.js';
 import { barTo, isWanted, type CheckParts } from './write-checks.js';
@@ -65,7 +65,7 @@ export class WriteRunner {
     if (isTaken) return { result: { type: 'retry_later', waitMs: backoffMs(waits), counted: false } };
 
     const bar = await barTo(this.parts, job.work, effect);
-    if (!bar.ok) return { result: { type: 'audience_unreadable', ...waitAfter(bar, waits) } };
+    if (!bar.ok) return audienceUnreadable(bar, waits);
     const write = this.#writeOf(job, effect);
     if (bar.value || !write) return endWrite(this.parts, job, effect, { result: bar.value ?? 'forbidden' });
 

@@ -59,7 +59,7 @@ function noteDoubts(tables: Tables, work: string, { before, after }: Move, now: 
   const fresh: Doubt = { id, work, input, key: key ?? '', since: now, stage: 'open' };
   if (isUncertain) return open ? undefined : tables.doubts.put([work, id], fresh);
 
-  const isUnknown = receipt && tables.receipts.listIntact([work, input, key])[0]?.outcome === 'unknown';
+  const isUnknown = receipt && tables.receipts.getIntact([work, input, key])?.outcome === 'unknown';
   // The latest verdict is the one that stays on the receipt.
   for (const doubt of doubts.toSorted((a, b) => Number(a === open) - Number(b === open))) {
     if (receipt && doubt.key === key) close(tables, doubt);
@@ -74,7 +74,7 @@ function noteDoubts(tables: Tables, work: string, { before, after }: Move, now: 
 /** Puts its verdict, if it has one, on its receipt. What a read of the service showed stays as it is. */
 function close({ doubts, receipts }: Tables, { id, work, input, key, stage, verdict }: Doubt): void {
   doubts.remove([work, id]);
-  const [receipt] = receipts.listIntact([work, input, key]);
+  const receipt = receipts.getIntact([work, input, key]);
   if (!receipt || !verdict || (stage === 'open' && receipt.reconciled)) return;
   const isSent = verdict.as === 'sent';
   const { write } = receipt;

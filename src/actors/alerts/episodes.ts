@@ -37,7 +37,7 @@ export function advance(
 }
 
 export function episodeOf({ episodes }: ReadTables, kind: AlertKind): Episode | undefined {
-  return episodes.listIntact([kind])[0];
+  return episodes.getIntact([kind]);
 }
 
 /** Whether the owner has been alerted to this trouble, or has ended it by hand, and so needs no word of its end. */

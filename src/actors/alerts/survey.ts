@@ -85,7 +85,7 @@ function troubleOfWork(
   { value, context }: WorkSnapshot,
 ): Pick<Stuck, 'reason' | 'since'> | undefined {
   const steppedAt = store.summaries.get([work])?.steppedAt ?? now;
-  const [snag] = store.snags.listIntact([work]);
+  const snag = store.snags.getIntact([work]);
   const since = snag ?? steppedAt;
   if (now - steppedAt >= stuckMs && wasSetAside(store, work)) return { reason: 'damaged', since };
   // A first try is given much longer.

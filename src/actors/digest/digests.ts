@@ -10,7 +10,7 @@ import type { Feature, FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
 import type { Job, Outcome } from '../job.js';
 import { NO_SPEND, type Meter } from '../spend/meter.js';
-import { waitAfter } from '../scope.js';
+import { audienceUnreadable } from '../scope.js';
 import { asksForDigest, DIGEST_EFFECT } from './command.js';
 import { Outbox, type Draft } from './outbox.js';
 import { postsOf } from './posts.js';
@@ -128,7 +128,7 @@ export class Digests implements Feature {
 
   #wait(job: Job, failure: Unreadable): Outcome {
     this.parts.log.warn({ work: job.work, code: failure.code }, 'An audience cannot be read, so the digest waits');
-    return { result: { type: 'audience_unreadable', ...waitAfter(failure, job.context.waits) } };
+    return audienceUnreadable(failure, job.context.waits);
   }
 }
 

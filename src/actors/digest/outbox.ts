@@ -143,7 +143,7 @@ function putAway(tables: Tables, digest: OutgoingDigest): void {
   const { work, input, owner, covers, parts } = digest;
   const hasArrived = (key: string) =>
     tables.receipts.listIntact([work, input, key]).some(({ outcome, reason }) => outcome === 'sent' && !reason);
-  const [last] = tables.digested.listIntact([owner]);
+  const last = tables.digested.getIntact([owner]);
   if (covers && leavesNoGap(tables, last, covers) && parts.every(({ key }) => hasArrived(key)))
     tables.digested.put([owner], covers);
   for (const { key } of parts) erase(tables, digest, key);

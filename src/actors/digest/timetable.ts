@@ -32,7 +32,7 @@ export class Timetable {
       return store.digestSchedule.has(['digest']) ? commit((all) => all.digestSchedule.remove(['digest'])) : undefined;
 
     const entry = JSON.stringify([schedule, timeZone]);
-    const [known] = store.digestSchedule.listIntact(['digest']);
+    const known = store.digestSchedule.getIntact(['digest']);
     const pass: Writes = (tables) => tables.digestSchedule.put(['digest'], { entry, after: now });
     // A new schedule starts from now. So does one whose clock was set back: what has fired has its Work already.
     if (known?.entry !== entry || known.after > now) return commit(pass);

@@ -27,7 +27,7 @@ export class FollowUps implements Feature {
   /** Resolves once it is on disk. A page may be old, so a press for one that has ended does nothing. */
   async cancelFromHome({ by, value: id }: HomePress): Promise<void> {
     const { store, clock } = this.parts;
-    const [followUp] = store.followUps.listIntact([id]);
+    const followUp = store.followUps.getIntact([id]);
     if (followUp?.requester === by && isOpen(store, followUp))
       await store.commit((tables) => closeFollowUp(tables, id, 'cancelled', clock.now()));
   }

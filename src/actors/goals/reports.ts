@@ -9,7 +9,7 @@ import type { Channel } from '../channel.js';
 import { causeOf, deliver, noticeEffect, noticeText, partKey } from '../effects.js';
 import { nextInputId } from '../inputs.js';
 import type { Ending, Job, Joint } from '../job.js';
-import { waitAfter, type Scopes } from '../scope.js';
+import { audienceUnreadable, type Scopes } from '../scope.js';
 import type { Supervisor } from '../supervisor.js';
 import type { GoalJob } from './goal-actor.js';
 import { isReportWanted } from './trunk.js';
@@ -76,7 +76,7 @@ export async function deliverReport(parts: GoalReportParts, job: Job, input: Goa
   const made = store.turns.require([id, attempt]);
   const session = store.sessions.require([id, made.session]);
   const holds = await scopes.recheck(input, { ...session, labels: made.draft?.labels ?? [] }, job);
-  if (!holds.ok) return { result: { type: 'audience_unreadable', ...waitAfter(holds, context.waits) } };
+  if (!holds.ok) return audienceUnreadable(holds, context.waits);
   return {
     partners: [id],
     decide() {

@@ -43,7 +43,7 @@ export function isReportWanted(store: ReadTables, { goal: id, attempt }: Pick<Go
 }
 
 export function activeGoal(store: ReadTables, conversation: string, trunk: string): KnownGoal | undefined {
-  const [id] = store.trunks.listIntact([conversation, trunk]);
+  const id = store.trunks.getIntact([conversation, trunk]);
   const goal = id === undefined ? undefined : knownGoal(store, id);
   return goal?.isOpen ? goal : undefined;
 }

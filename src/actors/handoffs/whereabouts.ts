@@ -25,7 +25,7 @@ export class Whereabouts {
       ? { account, standing: read.value.standing, deactivated: Boolean(read.value.deactivated), service: channel.self }
       : undefined;
     const writes: Writes = ({ owners }) => (row ? owners.put([account], row) : owners.remove([account]));
-    const isKept = await this.#write(() => (isSame(store.owners.listIntact([account])[0], row) ? undefined : writes));
+    const isKept = await this.#write(() => (isSame(store.owners.getIntact([account]), row) ? undefined : writes));
     return retryAfter(read, isAlone && isKept);
   }
 
@@ -40,7 +40,7 @@ export class Whereabouts {
   readName(account: string): Promise<boolean> {
     const { store, channel, policy } = this.parts;
     const { account: owner = '' } = policy().owner;
-    const [known] = store.ownerNames.listIntact([owner, account]);
+    const known = store.ownerNames.getIntact([owner, account]);
     if (known === undefined) return Promise.resolve(true);
     // It is read before it joins the queue, so that a slow answer holds up no record of a departure.
     return channel.profile(account).then(
@@ -87,9 +87,9 @@ export class Whereabouts {
       isMember: room.audience.readers.some(({ account }) => account === owner),
     };
     return this.#write(async () => {
-      const isKnown = isSame(store.ownerRooms.listIntact([owner, conversation])[0], row);
+      const isKnown = isSame(store.ownerRooms.getIntact([owner, conversation]), row);
       if (isKnown && !checksNames) return undefined;
-      const [account] = store.owners.listIntact([owner]);
+      const account = store.owners.getIntact([owner]);
       const isOwners = row && (account ? mayRead(account, row) : row.isMember);
       const names = room && isOwners ? await this.#newNames(owner, room) : [];
       if (isKnown && names.length === 0) return undefined;
@@ -107,7 +107,7 @@ export class Whereabouts {
     const reads = await Promise.all(audience.readers.map(({ account }) => channel.profile(account)));
     return reads
       .flatMap((read) => (read.ok ? [read.value] : []))
-      .filter(({ account, name }) => store.ownerNames.listIntact([owner, account])[0] !== name);
+      .filter(({ account, name }) => store.ownerNames.getIntact([owner, account]) !== name);
   }
 
   #write(decide: () => Writes | undefined | Promise<Writes | undefined>): Promise<boolean> {

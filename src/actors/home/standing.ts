@@ -29,7 +29,7 @@ export function standingIn(parts: StandingParts, work: string, conversation: str
   const { store, holds, clock } = parts;
   const { value = 'idle', context } = store.works.get([work]) ?? {};
   const threadOf = (id: string | null = null): Thread[] => {
-    const [input] = store.inputs.listIntact([work, id ?? '']);
+    const input = store.inputs.getIntact([work, id ?? '']);
     return input && 'destination' in input && 'thread' in input.destination ? [input.destination] : [];
   };
   const isHere = (thread: Thread) => thread.conversation === conversation;
@@ -56,7 +56,7 @@ export function standingIn(parts: StandingParts, work: string, conversation: str
 
 /** A cap holds only what may need the model. */
 function holdOn({ store, holds }: StandingParts, work: string, id = ''): Hold | undefined {
-  const [input] = store.inputs.listIntact([work, id]);
+  const input = store.inputs.getIntact([work, id]);
   return input && needsTurn(input) ? holds.onPerson(input.author) : pauseIn(store);
 }
 

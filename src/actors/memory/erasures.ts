@@ -75,7 +75,7 @@ export class Erasures {
   /** To its thread, the message that asked is now as good as deleted. */
   async #eraseMessage({ id, thread }: NonNullable<Erasure['message']>): Promise<void> {
     const { store, clock } = this.parts;
-    const workNow = () => store.links.listIntact([thread.conversation, thread.thread])[0]?.work;
+    const workNow = () => store.links.getIntact([thread.conversation, thread.thread])?.work;
     // Its thread may move to another Work while this waits in a mailbox.
     for (let done, work = workNow(); work !== undefined && work !== done; done = work, work = workNow()) {
       const owner = work;

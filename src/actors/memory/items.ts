@@ -53,7 +53,7 @@ export function widestLabels({ text: { labels }, isOpen }: Memory): Label[] {
 }
 
 export function putItem(tables: Tables, item: Memory): void {
-  const earlier = tables.memories.listIntact([item.id])[0];
+  const earlier = tables.memories.getIntact([item.id]);
   if (earlier && earlier.revision !== item.revision)
     tables.erasures.put([revisionOf(earlier)], { revision: revisionOf(earlier) });
   tables.memories.put([item.id], item);
@@ -62,7 +62,7 @@ export function putItem(tables: Tables, item: Memory): void {
 
 /** From this commit on it is told to nobody. The rest of the store, and Honcho, follow. */
 export function removeItem(tables: Tables, id: string, { withMessage }: { withMessage: boolean }): void {
-  const [item] = tables.memories.listIntact([id]);
+  const item = tables.memories.getIntact([id]);
   tables.memories.remove([id]);
   countChange(tables);
   if (!item) return;
@@ -73,5 +73,5 @@ export function removeItem(tables: Tables, id: string, { withMessage }: { withMe
 }
 
 function countChange({ memoryChanges }: Tables): void {
-  memoryChanges.put(['count'], (memoryChanges.listIntact([])[0] ?? 0) + 1);
+  memoryChanges.put(['count'], (memoryChanges.getIntact(['count']) ?? 0) + 1);
 }

@@ -22,7 +22,7 @@ export class Ledger {
   ) {}
 
   get version(): number {
-    return this.store.memoryChanges.listIntact([])[0] ?? 0;
+    return this.store.memoryChanges.getIntact(['count']) ?? 0;
   }
 
   /** All of them by revision, oldest first. Nothing that reaches a person or a model may be counted from this. */

@@ -65,7 +65,7 @@ export class Originals {
     const key = idOfMessage(id);
     if (!store.memories.has([key])) return;
     const stored = (tables: ReadTables) => spoken(inputOf(tables, id, thread));
-    const [message, before] = [stored(store), store.memories.listIntact([key])[0]];
+    const [message, before] = [stored(store), store.memories.getIntact([key])];
     if (message && before?.revision === message.revision) return;
     const fact = message && (await this.#factIn(message));
     if (before && fact === textOf(before)) return;
@@ -74,7 +74,7 @@ export class Originals {
     await store.commit((tables) => {
       // A later version has an event of its own.
       if (stored(tables)?.revision !== message?.revision) return;
-      const [item] = tables.memories.listIntact([key]);
+      const item = tables.memories.getIntact([key]);
       if (item && fact === textOf(item)) return;
       if (!item || !message || !fact || switches().write !== 'on')
         return removeItem(tables, key, { withMessage: false });

@@ -62,7 +62,7 @@ export function queueReport(tables: Tables, conversation: string, input: GoalInp
 
 /** An offer's failure is its item's to find. Any other post's is found by its key, which begins with its input's ID. */
 export function queueFailed(tables: Tables, { key, thread }: Send, at: number): void {
-  const [link] = tables.links.listIntact([thread.conversation, thread.thread]);
+  const link = tables.links.getIntact([thread.conversation, thread.thread]);
   const [effect] = link ? tables.effects.listIntact([link.work, inputOfKey(key), key]) : [];
   if (link && effect) unlessDamaged(() => queueUndelivered(tables, link.work, effect, at));
 }
@@ -86,6 +86,6 @@ export function queueUndelivered(tables: Tables, work: string, effect: Effect, a
 
 function draftOf({ turns }: ReadTables, owner: string, turn: number): Item['draft'] {
   // With no words to be read it is void, and the courier sees to that.
-  const draft = turns.listIntact([owner, turn])[0]?.draft;
+  const draft = turns.getIntact([owner, turn])?.draft;
   return { owner, turn, digest: digest((draft && new Gate(draft.labels).admit(draft)) ?? '') };
 }

@@ -77,7 +77,7 @@ export class Callbacks {
   /** A goal that has just ended is not in the outbox until its report has had its turn in the thread. */
   #isMoreComing(conversation: string): boolean {
     const { store } = this.parts;
-    const [link] = store.links.listIntact([conversation, 'phone']);
+    const link = store.links.getIntact([conversation, 'phone']);
     return (
       (link !== undefined && store.unfinished.has([link.work])) ||
       store.openGoals

@@ -36,7 +36,7 @@ export class OwnDesk extends GoalDesk {
       const [question] = store.outbox.listIntact([conversation, id], { newestFirst: true, limit: 1 });
       const offers = state === 'blocked' && question?.report?.attempt === reports ? (question?.offers ?? []) : [];
       const put = offers.filter((one) => one.thread.thread === thread && one.at >= since && one.at <= input.at);
-      return put.some(({ keys }) => keys.some((key) => store.sends.listIntact([key])[0]?.status === 'delivered'));
+      return put.some(({ keys }) => keys.some((key) => store.sends.getIntact([key])?.status === 'delivered'));
     });
     const [goal, second] = asking;
     return Promise.resolve(

@@ -96,7 +96,7 @@ export async function offer(
 
 /** The courier waits on services between reading an item and acting on it. Whatever overtook it has woken it again. */
 export function isAsRead(store: ReadTables, conversation: string, item: Item): boolean {
-  const [now] = store.outbox.listIntact([conversation, item.subject, item.number]);
+  const now = store.outbox.getIntact([conversation, item.subject, item.number]);
   return JSON.stringify(now) === JSON.stringify(item) && !isHeard(store, item) && !isVoid(store, item);
 }
 
@@ -106,7 +106,7 @@ export function isHeard(store: ReadTables, { offers }: Item): boolean {
 
 /** `heard` takes a report of delivery for every part. */
 export function fateOf(store: ReadTables, made: Offer): 'heard' | 'failed' | 'open' {
-  const statuses = made.keys.map((key) => store.sends.listIntact([key])[0]?.status);
+  const statuses = made.keys.map((key) => store.sends.getIntact([key])?.status);
   if (statuses.length > 0 && statuses.every((status) => status === 'delivered')) return 'heard';
   const isUnsent = receiptsOf(store, made).some(({ outcome }) => outcome !== 'sent');
   return statuses.length === 0 || isUnsent || statuses.includes('failed') ? 'failed' : 'open';

@@ -60,7 +60,7 @@ export function changeItem(
   { subject, number }: Item,
   change: (item: Item) => Partial<Item>,
 ): void {
-  const [before] = tables.outbox.listIntact([conversation, subject, number]);
+  const before = tables.outbox.getIntact([conversation, subject, number]);
   if (!before || !isUnheard(before)) return;
   const after = { ...before, ...change(before) };
   tables.outbox.put([conversation, subject, number], after);
@@ -83,7 +83,7 @@ function eraseWords({ effects }: Tables, { work }: Offer): void {
 }
 
 export function reachIn({ reach }: ReadTables, conversation: string): Reach {
-  return reach.listIntact([conversation])[0] ?? { used: {}, misses: 0, notBefore: 0 };
+  return reach.getIntact([conversation]) ?? { used: {}, misses: 0, notBefore: 0 };
 }
 
 export function changeReach(tables: Tables, conversation: string, change: (reach: Reach) => Partial<Reach>): void {

@@ -23,7 +23,7 @@ export class Sends {
   constructor(private readonly parts: SendParts) {}
 
   get(key: string): Send | undefined {
-    return this.parts.store.sends.listIntact([key])[0];
+    return this.parts.store.sends.getIntact([key]);
   }
 
   /** Makes the request between its claim and its result. `taken` is how far a post has come once it is `sent`. */
@@ -57,7 +57,7 @@ export class Sends {
   /** The same, in someone else's commit, which must be followed by the host's `changed`. */
   noting(key: string, progress: Progress): Writes {
     return (tables) => {
-      const [known] = tables.sends.listIntact([key]);
+      const known = tables.sends.getIntact([key]);
       if (!known) return;
       const isNews = SEND_STATUSES.indexOf(progress.status) > SEND_STATUSES.indexOf(known.status);
       const send = { ...known, ...(isNews && progress), message: known.message ?? progress.message };

@@ -102,7 +102,7 @@ function postsFor(store: ReadTables, work: string, input: Asked): Posted[] {
   const poster = input.kind === 'handled' ? asideOf(input) : work;
   return store.effects
     .listIntact([poster, input.id])
-    .filter(({ key }) => isDelivered(store, key) || store.receipts.listIntact([poster, input.id, key])[0]?.message)
+    .filter(({ key }) => isDelivered(store, key) || store.receipts.getIntact([poster, input.id, key])?.message)
     .map((effect) => ({
       key: effect.key,
       words: effect.payload,
@@ -133,5 +133,5 @@ function resultsFor({ store, channel }: TranscriptParts, work: string, thread: T
 }
 
 function isDelivered({ sends }: ReadTables, key: string): boolean {
-  return sends.listIntact([key])[0]?.status === 'delivered';
+  return sends.getIntact([key])?.status === 'delivered';
 }

@@ -14,7 +14,7 @@ import { listEvidence } from '../list-evidence.js';
 import { listsOf } from '../list-sightings.js';
 import type { ListEntry } from '../lists.js';
 import { shortId } from '../routing/references.js';
-import { waitAfter } from '../scope.js';
+import { audienceUnreadable } from '../scope.js';
 import { endFiling } from './items.js';
 import { passagesOf } from './objections.js';
 
@@ -33,11 +33,11 @@ export async function draftListItem(parts: FeatureParts, job: Job, input: ChoreI
   const read = await service.read(entry, job.signal);
   if (!read.ok && read.why === 'gone') return refused(read.problem);
   const { waits } = job.context;
-  if (!read.ok) return { result: { type: 'audience_unreadable', ...waitAfter(read, waits) } };
+  if (!read.ok) return audienceUnreadable(read, waits);
   const details = policy().suspended
     ? ({ ok: false, why: 'offline', code: 'configuration_broken' } as const)
     : await detailsFor(parts, repair, entry);
-  if (!details.ok) return { result: { type: 'audience_unreadable', ...waitAfter(details, waits) } };
+  if (!details.ok) return audienceUnreadable(details, waits);
 
   const { layout } = read.value;
   const title = LIST_ITEM.title(shortId(repair.id), repair.failure);

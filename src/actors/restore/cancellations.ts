@@ -18,7 +18,7 @@ export function endsToldBy(store: ReadTables, { turn, payload, destination }: Ef
   const text = new Gate(payload.labels).admit(payload) ?? '';
   const { goals, followUps } = idsIn(store, destination);
   const isGoalCancelled = (id: string) => ['cancelling', 'cancelled'].includes(knownGoal(store, id)?.state ?? '');
-  const isCancelled = (id: string) => store.followUps.listIntact([id])[0]?.closed?.as === 'cancelled';
+  const isCancelled = (id: string) => store.followUps.getIntact([id])?.closed?.as === 'cancelled';
   return [
     ...goals.filter((id) => text.includes(`\`${jobId(id)}\``) && isGoalCancelled(id)),
     ...followUps.filter((id) => text.includes(`\`${shortIdOf(id)}\``) && isCancelled(id)),

@@ -10,7 +10,7 @@ import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, type Cause } f
 import type { Feature, FeatureParts } from '../feature.js';
 import type { Job, Outcome } from '../job.js';
 import { memoryCommandIn } from '../memory/command-words.js';
-import { waitAfter } from '../scope.js';
+import { audienceUnreadable } from '../scope.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import { endOf } from './cancellations.js';
 import {
@@ -129,7 +129,7 @@ async function obeyAgain(
   words: string,
 ): Promise<Outcome | { writes: Writes } | undefined> {
   const scope = await scopes.readForTurn(input, job, []);
-  if (!scope.ok) return { result: { type: 'audience_unreadable', ...waitAfter(scope, job.context.waits) } };
+  if (!scope.ok) return audienceUnreadable(scope, job.context.waits);
   for (const feature of features()) {
     const outcome = await feature.command?.({ job, input, scope: scope.value }, words);
     if (!outcome) continue;

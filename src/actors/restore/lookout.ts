@@ -247,7 +247,7 @@ export class Lookout {
   /** Only Slack is caught up by the runtime itself. */
   #isCaughtUp({ at }: Restore): boolean {
     const { store, channel } = this.parts;
-    return !channel.trace || (store.times.listIntact(['caught_up'])[0] ?? 0) >= at;
+    return !channel.trace || (store.times.getIntact(['caught_up']) ?? 0) >= at;
   }
 
   #hasLostMessage(): boolean {

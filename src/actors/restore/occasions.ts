@@ -122,7 +122,7 @@ function lastDirectedAt({ goals, inputs }: ReadTables, work: string, { goal: id 
 
 /** A late firing stands for all that were missed, so it is named after the latest of them. */
 function firingOf({ followUps }: ReadTables, { followUp, dueAt, at }: FollowUpInput): number | 'once' {
-  const trigger = followUps.listIntact([followUp])[0]?.trigger;
+  const trigger = followUps.getIntact([followUp])?.trigger;
   if (trigger?.type !== 'time' || !trigger.every) return 'once';
   for (let last = dueAt; ;) {
     const next = nextAfter(trigger, last) ?? Infinity;

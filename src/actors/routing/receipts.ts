@@ -23,7 +23,7 @@ export function eraseQuotes(tables: Tables, source: Thread): void {
   const blank = ({ labels }: Labelled<string>) => new Labelled('', labels);
   for (const { input, ...thread } of tables.quoted.listIntact([source.conversation, source.thread])) {
     const { work } = linkOf(tables, thread);
-    const [receipt] = tables.choices.listIntact([work, input]);
+    const receipt = tables.choices.getIntact([work, input]);
     // It is between two Works, and must still be found once it has arrived.
     if (!receipt) continue;
     tables.quoted.remove([source.conversation, source.thread, input]);

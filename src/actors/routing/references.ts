@@ -31,7 +31,7 @@ export function referredTo(store: ReadTables, own: string, threads: readonly Thr
   const linked = threads
     .filter(({ conversation }) => clearance.includes(conversationLabel(conversation)))
     .flatMap((thread) => {
-      const [link] = store.links.listIntact([thread.conversation, thread.thread]);
+      const link = store.links.getIntact([thread.conversation, thread.thread]);
       return link && link.work !== own && store.works.has([link.work]) ? [{ work: link.work, thread }] : [];
     });
   return new Set(linked.map(({ work }) => work)).size === 1 ? linked[0] : undefined;

@@ -24,7 +24,7 @@ export function spentOn({ tallies }: ReadTables, day: string): Spent {
 }
 
 export function pauseIn({ pause }: ReadTables): Hold | undefined {
-  const [latest] = pause.listIntact(['pause']);
+  const latest = pause.getIntact(['pause']);
   return latest?.isPaused ? { why: 'paused', since: latest.since } : undefined;
 }
 

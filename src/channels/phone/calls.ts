@@ -37,7 +37,7 @@ export class Calls {
   }
 
   get(id: string, { calls }: ReadTables = this.host.store): Call | undefined {
-    return calls.listIntact([id])[0];
+    return calls.getIntact([id]);
   }
 
   open(tables?: ReadTables): Call[] {

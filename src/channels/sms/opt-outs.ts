@@ -19,7 +19,7 @@ export class OptOuts {
   }
 
   timeOf(binding: Binding, choice: Choice, sid: string): number | undefined {
-    return this.store.marks.listIntact(['sms', nameOf(binding, choice, sid)])[0];
+    return this.store.marks.getIntact(['sms', nameOf(binding, choice, sid)]);
   }
 
   /** With no time, it was not a keyword after all. */
