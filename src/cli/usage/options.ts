@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { withHome } from '../home-folder.js';
+import { withHome } from '../../home-folder.js';
 
 export const config = () =>
   new Option('--config <file>', 'the configuration').default('threadwork.yaml').argParser((typed) => {
@@ -14,9 +14,11 @@ export const config = () =>
   });
 export const showText = () => new Option('--show-text', 'show messages, drafts and passages, whatever their labels');
 export const port = () =>
-  new Option('--port <number>', "the console's port (default: a free one)").argParser((written) => {
-    if (/^[1-9]\d*$/.test(written) && Number(written) < 2 ** 16) return Number(written);
-    throw new InvalidArgumentError('It must be 1 to 65535.');
-  });
+  new Option('--port <number>', "the console's port (default: a free one)").argParser(upTo(65_535));
+
+export const upTo = (most: number) => (written: string) => {
+  if (/^[1-9]\d*$/.test(written) && Number(written) <= most) return Number(written);
+  throw new InvalidArgumentError(`It must be 1 to ${most}.`);
+};
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
