@@ -4,6 +4,7 @@ import type { Clock } from '../clock.js';
 import { codeOf, ThreadworkError } from '../errors.js';
 import { copyRows } from '../persistence/copy.js';
 import { LEDGER_FILE, STORE_FILE } from '../persistence/lmdb.js';
+import { requireWhole } from '../persistence/whole-file.js';
 import { BACKUP_ERRORS, STEPS } from '../wording/backups.js';
 import { explaining, flush } from './files.js';
 import { writeManifest } from './manifest.js';
@@ -32,6 +33,7 @@ export function takeBackup({ dataDir, directory, clock, onStep }: Errand): Promi
     try {
       const takenAt = new Date(clock.now()).toISOString();
       const copy = async (file: string) => {
+        await requireWhole(join(dataDir, file), { readOnly: true });
         onStep(STEPS.copying(file));
         const onRows = (rows: number) => onStep(STEPS.copied(rows));
         const copied = await copyRows(join(dataDir, file), join(partial, file), onRows);
@@ -41,7 +43,7 @@ export function takeBackup({ dataDir, directory, clock, onStep }: Errand): Promi
       const { rows, format } = await copy(STORE_FILE);
       if (typeof format !== 'number') throw new ThreadworkError('store_unreadable', BACKUP_ERRORS.noStore(dataDir));
       // Second, so that it has every number that was given to what the store holds.
-      if (existsSync(join(dataDir, LEDGER_FILE))) await copy(LEDGER_FILE);
+      if (statSync(join(dataDir, LEDGER_FILE), { throwIfNoEntry: false })?.size) await copy(LEDGER_FILE);
       await writeManifest(partial, { takenAt, format });
       flush(partial);
       // This fails if a backup has come to be there meanwhile.

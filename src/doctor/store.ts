@@ -3,8 +3,10 @@ import { constants, existsSync, promises as disk, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { codeOf } from '../errors.js';
+import { codeOf, hasCode } from '../errors.js';
 import { STORE_FORMAT } from '../persistence/store.js';
+import { requireWhole } from '../persistence/whole-file.js';
+import { FILE_ERRORS } from '../wording/backups.js';
 import { STORE as SAY } from '../wording/doctor.js';
 import { failed, note, ok, warning, type Check, type Finding } from './check.js';
 import { isOpenToOthers } from './settings.js';
@@ -31,6 +33,15 @@ export const store: Check = {
     const { bavail, bsize } = await disk.statfs(folder);
     const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
     if (freeMb < LOW_MB) yield (freeMb === 0 ? failed : warning)(SAY.full(freeMb));
+
+    for (const name of ['owner.mdb', 'handoffs.mdb']) {
+      try {
+        await requireWhole(join(dataDir, name));
+      } catch (error) {
+        if (!hasCode(error, 'store_unreadable')) throw error;
+        yield failed(FILE_ERRORS.damaged(join(dataDir, name), name));
+      }
+    }
 
     // A first start that was killed can leave an empty file, which the next one takes up.
     if (!statSync(join(dataDir, 'store.mdb'), { throwIfNoEntry: false })?.size) return yield ok(SAY.none(dataDir));

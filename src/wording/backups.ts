@@ -29,6 +29,23 @@ export const DONE = {
   next: 'Make sure that no other machine runs this assistant, then run threadwork start. It looks up in Slack what it has answered since the backup, and answers the rest.',
 };
 
+const RESTORE =
+  'Bring back a backup with threadwork restore. With none, move its folder aside, and the next start begins afresh.';
+const WAYS_OUT: Partial<Record<string, string>> = {
+  'owner.mdb': 'It holds only a lock: stop the runtime, and delete it.',
+  'handoffs.mdb':
+    "Stop the runtime, and put a backup's copy in its place. With none, delete it, and handoffs are numbered afresh.",
+};
+
+export const FILE_ERRORS = {
+  empty: (path: string) =>
+    `${path} is empty. If it once held anything, bring back a backup with threadwork restore. If not, the next start fills it.`,
+  damaged: (path: string, name: string) => ({
+    what: `${path} is cut short or damaged, and was left as it is.`,
+    fix: WAYS_OUT[name] ?? RESTORE,
+  }),
+};
+
 export const BACKUP_ERRORS = {
   noStore: (dataDir: string) => `There is no store in ${dataDir}, so there is nothing to back up.`,
   exists: (directory: string) =>

@@ -143,6 +143,7 @@ const FAULTS: [string, (c: Clinic) => unknown, ...RegExp[]][] = [
   ['a store of a later format', (c) => storeWith(c, [['meta', 'format', 99]]), /^failed store: It was written by a later version.* => Upgrade Threadwork/],
   ['a damaged row', (c) => storeWith(c, [['works', 'w1', 'Private words'], ['cursors', 'C1', 0]]), /^warning store: It has 1 damaged row of 2, in works\..* => .*threadwork restore/],
   ['a store that is cut short', async (c) => truncateSync(await storeWith(c), 8192), /^failed store: .*its file is damaged\. => .*threadwork restore/],
+  ['a lock file that is cut short', async (c) => { await storeWith(c); truncateSync(join(c.dataDir, 'owner.mdb'), 8192); }, /^failed store: .*owner.mdb is cut short.* => .*delete it/],
   ['something else in place of the store', (c) => { c.write({ 'data/store.mdb': readFileSync('package-lock.json') }); chmodSync(c.dataDir, 0o700); }, /^failed store: .*its file is damaged\. => .*threadwork restore/],
 ];
 
