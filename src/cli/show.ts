@@ -1,3 +1,4 @@
+import { isPersonal } from '../actors/personal/conversation.js';
 import type { GoalView } from '../views/goal-view.js';
 import type { WorkSpend } from '../views/spend.js';
 import type { TimelineEntry } from '../views/timeline.js';
@@ -27,14 +28,18 @@ function describe(view: WorkView | GoalView): string {
 }
 
 function workFacts(work: WorkView): string[][] {
-  const { id, state, pending, mergedInto, conversation, thread, threads, people, goals, attention } = work;
+  const { id, state, pending, mergedInto, conversation, thread, threads, people, goals, attention, held } = work;
   const places = threads.length > 0 || !conversation ? threads : [{ conversation, thread }];
   return [
     ['Work', id],
     ['State', pending > 0 ? `${state}, with ${pending} pending` : state],
+    ['Note', held ?? ''],
     ['For', work.kind === 'chore' ? (work.purpose ?? '') : ''],
     ['Merged into', mergedInto ?? ''],
-    ...places.map((place) => ['Where', `${place.conversation.name}, thread ${place.thread}`]),
+    ...places.map((place) => [
+      'Where',
+      isPersonal(place.conversation.id) ? work.place : `${place.conversation.name}, thread ${place.thread}`,
+    ]),
     ['Who', people.map(({ name }) => name).join(', ')],
     ...goals.map((goal) => [
       `Goal ${goal.job}`,
@@ -44,10 +49,22 @@ function workFacts(work: WorkView): string[][] {
   ];
 }
 
-function goalFacts({ id, job, state, asked, work, conversation, thread, requester, origin }: GoalView): string[][] {
+function goalFacts({
+  id,
+  job,
+  state,
+  asked,
+  held,
+  work,
+  conversation,
+  thread,
+  requester,
+  origin,
+}: GoalView): string[][] {
   return [
     ['Goal', `${id}, known in Slack as job ${job}`],
     ['State', asked ? `${state}, until ${asked.name} answers` : state],
+    ['Note', held ?? ''],
     ['Work', work ?? ''],
     ['Where', conversation ? `${conversation.name}, thread ${thread}` : ''],
     ['For', requester?.name ?? ''],

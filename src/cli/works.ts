@@ -18,12 +18,13 @@ function describe(page: WorkPage): string {
 }
 
 function cellsOf(row: WorkRow): string[] {
-  const { id, purpose, state, askedAt, conversations, people, attention, subject, goals, mergedInto } = row;
+  const { id, purpose, state, askedAt, place, people, attention, held, subject, goals, mergedInto } = row;
   const open = goals.filter(({ isOpen }) => isOpen);
   const others = people.length > PEOPLE_NAMED ? [`${people.length - PEOPLE_NAMED} more`] : [];
   const who = [...people.slice(0, PEOPLE_NAMED).map(({ name }) => name), ...others].join(', ');
   const notes = [
     attention && `! ${attention.summary}`,
+    held,
     purpose,
     mergedInto && `Merged into ${mergedInto}`,
     ...open.map(({ status }) => status),
@@ -33,7 +34,7 @@ function cellsOf(row: WorkRow): string[] {
     id,
     open.length > 0 ? `${state}+goal` : state,
     askedAt > 0 ? localTime(askedAt) : '',
-    conversations.map(({ name }) => name).join(', '),
+    place,
     who,
     notes.filter(Boolean).join('. '),
   ];

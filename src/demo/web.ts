@@ -27,6 +27,7 @@ export async function serveDemo(
   const viewer = new Viewer({
     store,
     now: () => clock.now(),
+    caps: () => config().caps,
     text: new Library({ config, clock, log }),
     aliases: (of) =>
       of === 'person'

@@ -3,6 +3,8 @@ import type { Name } from '../persistence/history-records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { GOAL_HISTORY } from '../wording/goal-views.js';
 import { jobId } from '../wording/goals.js';
+import { HELD } from '../wording/views.js';
+import { holdOnPerson } from './held.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
 const SUBJECT_CHARS = 200;
@@ -19,6 +21,8 @@ export interface GoalRow extends GoalGlance {
   /** What people call it in Slack. */
   job: string;
   status: string;
+  /** The pause or the cap that it waits for, in words. */
+  held?: string;
   requester?: Name;
   steps: number;
   /** The start of its request, where text is shown. */
@@ -54,10 +58,12 @@ export function goalRowOf(viewer: Viewer, glance: GoalGlance): GoalRow {
   const { id, state } = glance;
   const goal = ifReadable(() => store.goals.get([id]));
   const request = ifReadable(() => store.inputs.get([workOfGoal(store, id) ?? '', goal?.inputs[0] ?? '']));
+  const hold = goal && state === 'scheduled' ? holdOnPerson(viewer, goal.requester) : undefined;
   return {
     ...glance,
     job: jobId(id),
-    status: GOAL_HISTORY.status(id, state),
+    status: hold ? GOAL_HISTORY.held(id, HELD[hold]) : GOAL_HISTORY.status(id, state),
+    held: hold && HELD[hold],
     requester: goal && viewer.name('person', goal.requester),
     steps: ifReadable(() => store.steps.last([id]))?.number ?? 0,
     subject:

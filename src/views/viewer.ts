@@ -2,6 +2,7 @@ import { Gate, type Labelled } from '../access/gate.js';
 import { conversationsIn, type Label } from '../access/labels.js';
 import { isPersonal } from '../actors/personal/conversation.js';
 import type { Sources } from '../actors/sources.js';
+import type { Caps } from '../actors/spend/caps.js';
 import { plain as telegramWords } from '../channels/telegram/stored.js';
 import { hasCode, ThreadworkError } from '../errors.js';
 import type { Name } from '../persistence/history-records.js';
@@ -16,6 +17,10 @@ export interface ViewerParts {
   now: () => number;
   /** Names from elsewhere, for those that the store has not met. */
   aliases: (of: Named) => Name[];
+  /** Its name, which the store does not keep. */
+  assistant?: () => string;
+  /** Without them, only a pause is seen to hold anything up. */
+  caps?: () => Caps;
   /** Giving it is what lets text be shown: messages, drafts and these sources' passages, whatever their labels. */
   text?: Pick<Sources, 'read'>;
 }
@@ -40,7 +45,10 @@ export class Viewer {
   message(item: Labelled<string> | undefined, place?: Destination): string | undefined {
     const text = this.reveal(item);
     if (place?.conversation !== undefined && isPersonal(place.conversation)) return text;
-    return text && plainText(text, (account) => this.name('person', account).name);
+    const isOwn = (account: string) => this.store.owners.listIntact([]).some((row) => row.service?.account === account);
+    const nameOf = (account: string) =>
+      (isOwn(account) && this.parts.assistant?.()) || this.name('person', account).name;
+    return text && plainText(text, nameOf);
   }
 
   name(of: Named, id: string): Name {

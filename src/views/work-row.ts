@@ -1,11 +1,13 @@
 import { isAside } from '../actors/asides.js';
+import { routeOf } from '../actors/personal/conversation.js';
 import { isAtRest, pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import { NO_SUMMARY, roomsOf, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
 import { wantsTurn } from '../persistence/records.js';
-import { ATTENTION, PURPOSES, type AttentionReason } from '../wording/views.js';
+import { ATTENTION, HELD, PLACES, PURPOSES, type AttentionReason } from '../wording/views.js';
 import { goalRowOf, goalsOf, type GoalGlance, type GoalRow } from './goal-row.js';
+import { holdOnWork } from './held.js';
 import { ifReadable, type Viewer } from './viewer.js';
 
 /** A request that went unanswered needs attention for as long as its Work counts as open. */
@@ -20,6 +22,8 @@ export interface Glance {
   state: WorkSnapshot['value'] | 'damaged';
   pending: number;
   attention?: AttentionReason;
+  /** The pause or the cap that it waits for, in words. */
+  held?: string;
   summary: Summary;
   goals: GoalGlance[];
   /** The Work that a merged one's thread went to. */
@@ -27,11 +31,15 @@ export interface Glance {
 }
 
 export interface WorkRow
-  extends Pick<Glance, 'id' | 'state' | 'pending' | 'mergedInto'>, Pick<Summary, 'thread' | 'askedAt' | 'steps'> {
+  extends
+    Pick<Glance, 'id' | 'state' | 'pending' | 'held' | 'mergedInto'>,
+    Pick<Summary, 'thread' | 'askedAt' | 'steps'> {
   kind: 'thread' | 'notice' | 'chore';
   /** What a Work that nobody spoke in is for. */
   purpose?: string;
   attention?: { reason: AttentionReason; summary: string };
+  /** Its channels, in words. */
+  place: string;
   /** Where it was last asked, and everywhere that it has been. */
   conversation?: Name;
   conversations: Name[];
@@ -41,7 +49,8 @@ export interface WorkRow
   subject?: string;
 }
 
-export function glanceAt({ store, parts }: Viewer, id: string): Glance {
+export function glanceAt(viewer: Viewer, id: string): Glance {
+  const { store, parts } = viewer;
   const summary = ifReadable(() => store.summaries.get([id]) ?? NO_SUMMARY);
   const stored = ifReadable(() => ({ snapshot: store.works.get([id]) }));
   const goals = goalsOf(store, id);
@@ -55,17 +64,27 @@ export function glanceAt({ store, parts }: Viewer, id: string): Glance {
   }
   const { value: state, context } = snapshot;
   if (state === 'merged') return { id, state, pending: 0, summary, goals, mergedInto: context.into };
-  const attention = attentionFor(snapshot, summary, goals, parts.now());
-  return { id, state, pending: pendingInputs(context).length, attention, summary, goals };
+  const pending = pendingInputs(context);
+  const hold = state === 'queued' ? holdOnWork(viewer, id, pending) : undefined;
+  const attention =
+    !hold && isStalled(snapshot, summary, parts.now())
+      ? 'stalled'
+      : attentionFor(snapshot, summary, goals, parts.now());
+  return { id, state, pending: pending.length, attention, held: hold && HELD[hold], summary, goals };
 }
 
-export function rowOf(viewer: Viewer, { id, state, pending, attention, summary, goals, mergedInto }: Glance): WorkRow {
+export function rowOf(viewer: Viewer, glance: Glance): WorkRow {
+  const { id, state, pending, attention, held, summary, goals, mergedInto } = glance;
   const { askedAt, steps, people } = summary;
   const [first] = askedAt === 0 ? viewer.store.inputs.listIntact([id], { limit: 1 }) : [];
   const kind = first?.kind === 'chore' ? 'chore' : isAside(id) ? 'notice' : 'thread';
   // Nobody has asked anything in an offer's Work, so only its input says where it goes.
   const offer = first?.kind === 'chore' && first.chore === 'offer' ? first.destination : undefined;
   const { conversation, thread } = offer && 'thread' in offer ? offer : summary;
+  const conversations = Object.keys(roomsOf(summary)).map((room) => viewer.name('conversation', room));
+  // All of the owner's own channels are one conversation, so a Work there is known by its thread.
+  const route = conversation !== undefined && thread !== undefined ? routeOf({ conversation, thread }) : undefined;
+  const rooms = conversations.map(({ name }) => name).join(', ');
   return {
     id,
     kind,
@@ -73,26 +92,30 @@ export function rowOf(viewer: Viewer, { id, state, pending, attention, summary, 
     state,
     pending,
     attention: attention && { reason: attention, summary: ATTENTION[attention] },
+    held,
+    place: route ? PLACES[route] : kind === 'chore' ? PLACES.background : rooms || PLACES.direct,
     conversation: conversation === undefined ? undefined : viewer.name('conversation', conversation),
-    conversations: Object.keys(roomsOf(summary)).map((room) => viewer.name('conversation', room)),
+    conversations,
     mergedInto,
     goals: goals.map((goal) => goalRowOf(viewer, goal)),
     thread,
     people: Object.keys(people).map((account) => viewer.name('person', account)),
-    askedAt,
+    askedAt: first?.kind === 'chore' ? first.at : askedAt,
     steps,
     subject: viewer.parts.text && subjectOf(viewer, id),
   };
 }
 
+function isStalled({ value, context }: WorkSnapshot, { steppedAt }: Summary, now: number): boolean {
+  return !isAtRest(value) && now - steppedAt > PATIENCE_MS + (context.waiting?.waitMs ?? 0);
+}
+
 function attentionFor(
   { value, context }: WorkSnapshot,
-  summary: Summary,
+  { trouble }: Summary,
   goals: readonly GoalGlance[],
   now: number,
 ): AttentionReason | undefined {
-  const { steppedAt, trouble } = summary;
-  if (!isAtRest(value) && now - steppedAt > PATIENCE_MS + (context.waiting?.waitMs ?? 0)) return 'stalled';
   if (value === 'uncertain_delivery') return 'uncertain';
   if (context.waiting || context.waits > 0) return 'retrying';
   if (goals.some(({ state }) => state === 'damaged')) return 'goal_damaged';

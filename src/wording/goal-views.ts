@@ -47,6 +47,7 @@ function span(ms: number): string {
 export const GOAL_HISTORY = {
   status: (goal: string, state: GoalState | 'damaged') =>
     `Goal ${jobId(goal)} ${state === 'damaged' ? 'cannot be read' : GOAL_STATUS[state]}`,
+  held: (goal: string, hold: string) => `Goal ${jobId(goal)} is ${hold.toLowerCase()}`,
   origin: (origin: Goal['origin']) => ORIGINS[origin],
   opened: (goal: string, requester: string) =>
     `Goal ${jobId(goal)} is opened for ${requester}, to run in the background`,

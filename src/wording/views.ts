@@ -2,9 +2,11 @@
 import type { Evidence } from '../access/gate.js';
 import type { Label } from '../access/labels.js';
 import { isListEvidence } from '../actors/list-evidence.js';
+import type { Hold } from '../actors/spend/caps.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Closing } from '../persistence/action-records.js';
 import type { Check, StepRecord } from '../persistence/history-records.js';
+import type { Route } from '../persistence/personal-records.js';
 import type { Effect, HandledInput, Input, Receipt, ReviewInput } from '../persistence/records.js';
 import { CHANGES } from './change-views.js';
 import { GOAL_HISTORY } from './goal-views.js';
@@ -22,6 +24,22 @@ export const ATTENTION = {
   failed: 'The model gave no answer',
 };
 export type AttentionReason = keyof typeof ATTENTION;
+
+export const HELD: Record<Hold['why'], string> = {
+  paused: 'Paused until the owner says "resume"',
+  daily: 'Waiting at the daily spending cap',
+  person: "Waiting at its requester's spending cap",
+};
+
+/** Where a Work is, when no channel of the team's says so. */
+export const PLACES: Record<Route | 'background' | 'direct', string> = {
+  sms: 'SMS',
+  phone: 'Phone',
+  telegram: 'Telegram',
+  web: 'Web chat',
+  background: 'In the background',
+  direct: 'By direct message',
+};
 
 export const PURPOSES = {
   notice: 'A notice',

@@ -1,11 +1,15 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { dayOf, NO_COST } from '../../src/actors/spend/cost.js';
+import { WorkActor } from '../../src/actors/work-actor.js';
+import { journal } from '../../src/persistence/journal.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { createTables } from '../../src/persistence/store.js';
 import { findWork } from '../../src/views/finding.js';
 import { Viewer } from '../../src/views/viewer.js';
 import { listWorks } from '../../src/views/work-list.js';
 import { viewWork } from '../../src/views/work-view.js';
+import { HELD } from '../../src/wording/views.js';
 import { tempDir } from '../support/basics.js';
 import { storeRequest } from '../support/stored-works.js';
 
@@ -209,4 +213,38 @@ test('a Work that awaits a review never stalls, comes after the busy ones, and i
     works: [{ id: ids.awaiting_review, pending: 0, attention: undefined }],
     attention: 0,
   });
+});
+
+test('a Work that a pause or a cap holds says so, and is not stalled', async () => {
+  const ids: Record<string, string> = {};
+  const store = await stored((tables) => {
+    const queue = (thread, author, at) => storeRequest(tables, { ...request, thread, author, at, ending: 'queued' });
+    ids.alone = queue('alone', 'U0000001', NOW - HOUR);
+    queue('shared', 'U0000001', NOW - HOUR);
+    ids.shared = queue('shared', 'U0000002', NOW - HOUR + 1);
+    tables.tallies.put([dayOf(NOW), 'person', 'U0000001'], { id: 'U0000001', cost: { ...NO_COST, reckoned: 5 } });
+  });
+  const notes = (caps = {}) => {
+    const all = { daily: 25, perPerson: Infinity, people: new Map(), ...caps };
+    const viewer = new Viewer({ store, now: () => NOW, aliases: () => [], caps: () => all });
+    return [ids.alone!, ids.shared!].map((id) => viewWork(viewer, id)).map((row) => row.attention?.reason ?? row.held);
+  };
+  expect(notes()).toEqual(['stalled', 'stalled']);
+  expect(notes({ perPerson: 5 })).toEqual([HELD.person, 'stalled']);
+  expect(notes({ daily: 5 })).toEqual([HELD.daily, HELD.daily]);
+  await store.commit(({ pause }) => pause.put(['pause'], { isPaused: true, at: NOW, since: NOW }));
+  expect(notes()).toEqual([HELD.paused, HELD.paused]);
+});
+
+test('an offer to the owner has its channel and its time', async () => {
+  const work = `n${'0'.repeat(20)}`;
+  const destination = { conversation: 'personal:U0000001', thread: 'sms' };
+  const offer = { id: 'o', kind: 'chore', chore: 'offer', about: 'g', author: 'U0000001', at: NOW, destination };
+  const store = await stored((tables) => {
+    tables.inputs.put([work, 'o'], offer);
+    const { snapshot, moves } = new WorkActor(undefined).step({ type: 'notice', input: 'o', effects: ['e'] })!;
+    tables.works.put([work], snapshot);
+    journal(tables, work, NOW, moves);
+  });
+  expect(listWorks(viewerOf(store), {}).works).toMatchObject([{ id: work, place: 'SMS', askedAt: NOW }]);
 });

@@ -1,26 +1,9 @@
 // What stands above a chart: whose it is, and the Works and goals that it is tied to.
 import { Fragment } from 'preact';
-import type { Route } from '../../persistence/personal-records.js';
 import type { GoalView } from '../../views/goal-view.js';
-import type { WorkRow } from '../../views/work-row.js';
 import type { WorkView } from '../../views/work-view.js';
 import { linkTo } from './route.js';
 import { when } from './time.js';
-
-/** All of the owner's own channels are one conversation, so a Work there is known by its thread. */
-const OWN_CHANNELS: Partial<Record<string, string>> = {
-  sms: 'SMS',
-  phone: 'Phone',
-  telegram: 'Telegram',
-  web: 'Web chat',
-} satisfies Record<Route, string>;
-
-export function placeOf({ kind, conversation, conversations, thread = '' }: WorkRow): string {
-  const own = conversation?.id.startsWith('personal:') && OWN_CHANNELS[thread.split(':')[0] ?? ''];
-  if (own) return own;
-  if (kind === 'chore') return 'In the background';
-  return conversations.map(({ name }) => name).join(', ') || 'By direct message';
-}
 
 export function WorkHead({ work }: { work: WorkView }) {
   const { id, people, attention, threads, goals, mergedInto } = work;
@@ -28,7 +11,7 @@ export function WorkHead({ work }: { work: WorkView }) {
     <>
       <div class="work-head">
         <h2>
-          {placeOf(work)} <bdi class="muted">{people.map(({ name }) => name).join(', ')}</bdi>
+          {work.place} <bdi class="muted">{people.map(({ name }) => name).join(', ')}</bdi>
         </h2>
         {attention && <span class="attention">{attention.summary}</span>}
         <code class="muted">{id}</code>

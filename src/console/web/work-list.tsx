@@ -4,7 +4,6 @@ import type { Name } from '../../persistence/history-records.js';
 import type { WorkPage } from '../../views/work-list.js';
 import type { WorkRow } from '../../views/work-row.js';
 import type { Filters } from '../api.js';
-import { placeOf } from './heads.js';
 import { useLive } from './live.js';
 import { linkTo, showWork } from './route.js';
 import { when } from './time.js';
@@ -89,7 +88,7 @@ function Finder() {
 }
 
 function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
-  const { id, purpose, state, people, askedAt, attention, subject, goals, mergedInto } = row;
+  const { id, purpose, state, people, askedAt, attention, held, subject, goals, mergedInto } = row;
   const open = goals.filter(({ isOpen }) => isOpen);
   // With a goal under way, `idle` would read as finished.
   const goal = state === 'idle' ? open.at(-1) : undefined;
@@ -97,7 +96,7 @@ function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
     <li>
       <a href={linkTo(id)} aria-current={isShown}>
         <span class="line">
-          <strong class="clip">{placeOf(row)}</strong>
+          <strong class="clip">{row.place}</strong>
           <bdi class="clip muted">{people.map(({ name }) => name).join(', ')}</bdi>
           <span class="state" data-state={goal?.state ?? state}>
             {goal ? `goal ${goal.state}` : state}
@@ -113,6 +112,7 @@ function Row({ row, isShown }: { row: WorkRow; isShown: boolean }) {
             Merged into <code>{mergedInto}</code>
           </span>
         )}
+        {held && <span class="attention">{held}</span>}
         {attention && <span class="attention">{attention.summary}</span>}
       </a>
     </li>

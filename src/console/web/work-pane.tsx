@@ -58,6 +58,7 @@ function Work({ work, setup, onEarlier }: { work: WorkView | GoalView; setup: Se
     .filter((entry) => 'turn' in entry)
     .findLast((entry) => !facts || (request !== undefined && entry.request === request))?.turn;
   const isResting = work.kind !== 'goal' && !chosen && state === 'idle';
+  const held = !chosen && state === work.state && work.held ? `${work.held}.` : undefined;
   const underWay = isResting ? work.goals.filter(({ isOpen }) => isOpen) : [];
   return (
     <>
@@ -69,7 +70,7 @@ function Work({ work, setup, onEarlier }: { work: WorkView | GoalView; setup: Se
         </span>
         {underWay.length > 0
           ? `No message is waiting. ${underWay.map(({ status }) => status).join('. ')}.`
-          : chart.states.find(({ name }) => name === state)?.description}
+          : (held ?? chart.states.find(({ name }) => name === state)?.description)}
       </p>
       <div class="details">
         <Timeline work={work} index={index} choose={choose} onEarlier={onEarlier} />
