@@ -14,7 +14,10 @@ export function describeOverview(view: Overview): string[] {
   const channels = trial?.channels === 'any' ? undefined : trial?.channels.map((id) => roomName(id, rooms));
   return [
     ...describeAssumptions(view.unasked),
-    ...columns([['PERSON', 'ACCOUNT', 'HOLDS', 'MAY DM', trial ? 'IN TRIAL' : ''], ...people.map(personCells)]),
+    ...columns([
+      ['PERSON', 'ACCOUNT', 'MAY DM', ...(trial ? ['IN TRIAL'] : []), 'HOLDS'],
+      ...people.map((one) => personCells(one, Boolean(trial))),
+    ]),
     ACCESS.everyoneElse,
     '',
     ...columns([['LABEL', 'HELD BY'], ...labelRows]),
@@ -31,15 +34,15 @@ export function describeOverview(view: Overview): string[] {
   ];
 }
 
-function personCells({ name, account, slack, labels, mayUseDirect, inTrial }: PersonRow): string[] {
+function personCells({ name, account, slack, labels, mayUseDirect, inTrial }: PersonRow, isTrial: boolean): string[] {
   const standing = slack?.deactivated ? 'deactivated' : slack && STANDING[slack.standing];
   const yesOrNo = (is?: boolean) => (is === undefined ? '' : is ? 'yes' : 'no');
   return [
     name,
     `${account ?? ACCESS.unbound}${slack ? ` (${slack.name}, ${standing})` : ''}`,
-    labels.join(', ') + (account === undefined ? ', if a full member' : ''),
     yesOrNo(mayUseDirect),
-    yesOrNo(inTrial),
+    ...(isTrial ? [yesOrNo(inTrial)] : []),
+    labels.join(', ') + (account === undefined ? ', if a full member' : ''),
   ];
 }
 

@@ -2,9 +2,9 @@ import { systemClock as clock } from '../clock.js';
 import { openConfig, type Config } from '../config/config.js';
 import { environmentFor } from '../config/env-file.js';
 import { ThreadworkError } from '../errors.js';
+import { print } from '../fitting.js';
 import { createLog } from '../log.js';
 import { Reader } from '../sources/reader.js';
-import { printable } from '../text.js';
 import { materialOf } from '../views/access-material.js';
 import { viewOverview } from '../views/access-overview.js';
 import { viewRoom } from '../views/access-room.js';
@@ -37,16 +37,14 @@ export async function access(options: AccessOptions): Promise<void> {
   const stock = await stockOf(config);
   const { withheld, problems } = stock;
   const material = materialOf(config, stock);
-  const print = <T>(view: T, describe: (view: T) => string[]) =>
-    console.log(
-      options.json
-        ? JSON.stringify({ ...view, withheld, problems }, null, 2)
-        : printable([...describe(view), ...describeProblems(stock)].join('\n')),
-    );
+  const report = <T>(view: T, describe: (view: T) => string[]) =>
+    options.json
+      ? console.log(JSON.stringify({ ...view, withheld, problems }, null, 2))
+      : print([...describe(view), ...describeProblems(stock)].join('\n'));
 
   if (asked.as ?? asked.in) {
     const view = connect().then((workspace) => viewRoom({ config, workspace, clock, log }, material, asked));
-    return print(await waitingFor(ACCESS.askingSlack, view), describeRoom);
+    return report(await waitingFor(ACCESS.askingSlack, view), describeRoom);
   }
   // The overview comes from the configuration, so it is worth having whatever is wrong with Slack.
   const overview = (workspace: Workspace) => viewOverview(config.policy, material, workspace);
@@ -56,7 +54,7 @@ export async function access(options: AccessOptions): Promise<void> {
       if (!(error instanceof ThreadworkError)) throw error;
       return overview(assumedWorkspace(config.policy, error.message));
     });
-  print(await waitingFor(ACCESS.askingSlack, view), describeOverview);
+  report(await waitingFor(ACCESS.askingSlack, view), describeOverview);
 }
 
 async function stockOf(config: Config): Promise<Stock> {

@@ -1,6 +1,7 @@
 // What the operator is told when a command fails.
 import { getSystemErrorMap } from 'node:util';
 import { codeOf, ThreadworkError } from '../errors.js';
+import { fitted, widthOf } from '../fitting.js';
 import { printable } from '../text.js';
 
 /** A complaint may repeat an argument, and a token is easily pasted in the wrong place. */
@@ -22,7 +23,7 @@ const REMEDIES: Partial<Record<string, string>> = {
 };
 
 export function complain(message: string): void {
-  console.error(`threadwork: ${printable(message).replace(TOKEN, '$1-…')}`);
+  console.error(fitted(`threadwork: ${printable(message).replace(TOKEN, '$1-…')}`, widthOf(process.stderr)));
 }
 
 /** One line, unless `traced`. Only our own messages are repeated: a library's may quote a document or a token. */

@@ -1,9 +1,9 @@
 import { ThreadworkError } from '../errors.js';
+import { print } from '../fitting.js';
 import { timeOf, type Change, type Entry, type Person, type TaskCells } from '../handoffs/handoff.js';
 import type { Numbered } from '../handoffs/ledger.js';
 import { openHandoffs } from '../handoffs/open.js';
 import type { Paging, Reading } from '../handoffs/reading.js';
-import { printable } from '../text.js';
 import { AGENT, OPERATOR } from '../wording/handoffs.js';
 import { columns, localTime } from './looking.js';
 
@@ -19,21 +19,19 @@ type Shown = ReturnType<typeof withFetches>;
 /** Printing is not a fetch, and is not recorded as one. */
 export async function handoffs(reference: string | undefined, options: HandoffsOptions): Promise<void> {
   const reader = openHandoffs(options.config);
-  const print = (seen: object, lines: () => string[]) =>
-    console.log(
-      options.json ? JSON.stringify({ note: AGENT.material, ...seen }, null, 2) : printable(lines().join('\n')),
-    );
+  const report = (seen: object, lines: () => string[]) =>
+    options.json ? console.log(JSON.stringify({ note: AGENT.material, ...seen }, null, 2)) : print(lines().join('\n'));
   try {
     await reader.read(async (reading) => {
       if (reference === undefined) {
         const { handoffs: found, next } = await reading.list(options);
         const shown = found.map((handoff) => withFetches(reading, handoff));
-        return print({ handoffs: shown, next }, () => listing(shown, next));
+        return report({ handoffs: shown, next }, () => listing(shown, next));
       }
       const found = await reading.find(reference);
       if (!found) throw new ThreadworkError('not_found', OPERATOR.noSuchHandoff);
       const shown = withFetches(reading, found);
-      print(shown, () => describe(shown));
+      report(shown, () => describe(shown));
     });
   } finally {
     await reader.close();

@@ -1,6 +1,7 @@
 // What `works` and `show` share.
 import { systemClock } from '../clock.js';
 import { openConfig } from '../config/config.js';
+import { print } from '../fitting.js';
 import { createLog } from '../log.js';
 import { viewStore } from '../persistence/lmdb.js';
 import { Library } from '../sources/library.js';
@@ -22,7 +23,8 @@ export async function look<T>(options: LookOptions, view: (viewer: Viewer) => T,
   try {
     const text = options.showText ? new Library({ config, clock: systemClock, log }) : undefined;
     const seen = view(viewerFor(config, { store, text }));
-    console.log(options.json ? JSON.stringify(seen, null, 2) : printable(describe(seen)));
+    if (options.json) console.log(JSON.stringify(seen, null, 2));
+    else print(describe(seen));
   } finally {
     await store.close();
   }

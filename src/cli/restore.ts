@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { restoreBackup } from '../backup/restore.js';
 import { systemClock } from '../clock.js';
 import { openConfig } from '../config/config.js';
+import { print } from '../fitting.js';
 import { createLog } from '../log.js';
 import { switchesOf } from '../memory/proof.js';
 import { DONE } from '../wording/backups.js';
@@ -18,5 +19,5 @@ export async function restore(folder: string, options: { config: string }): Prom
     switchesOf(memory, dataDir).write === 'unchecked' && DONE.memoryCheck,
     DONE.next,
   ];
-  console.log(lines.filter(Boolean).join('\n'));
+  print(lines.filter(Boolean).join('\n'));
 }

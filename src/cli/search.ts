@@ -6,9 +6,9 @@ import type { Passage } from '../actors/sources.js';
 import { systemClock } from '../clock.js';
 import { openConfig } from '../config/config.js';
 import { ThreadworkError } from '../errors.js';
+import { print } from '../fitting.js';
 import { createLog } from '../log.js';
 import { Library } from '../sources/library.js';
-import { printable } from '../text.js';
 import { waitingFor } from './waiting.js';
 
 export interface SearchOptions {
@@ -46,11 +46,8 @@ export async function search(words: string[], options: SearchOptions): Promise<v
     );
     const found = await waitingFor('Reading the sources', library.search(gate.clearance, query, RESULTS));
     const passages = gate.admitAll(found);
-    console.log(
-      options.json
-        ? JSON.stringify(passages.map((passage) => ({ ...passage, match: undefined })))
-        : printable(passages.map(describe).join('\n') || 'No passage matches.'),
-    );
+    if (options.json) console.log(JSON.stringify(passages.map((passage) => ({ ...passage, match: undefined }))));
+    else print(passages.map(describe).join('\n') || 'No passage matches.');
   }
 }
 

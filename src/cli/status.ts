@@ -1,3 +1,4 @@
+import { print } from '../fitting.js';
 import { statusOf, type Status } from '../health/status.js';
 import { STATUS_LINES as SAY } from '../wording/operations.js';
 import { SPEND } from '../wording/spend.js';
@@ -17,7 +18,8 @@ const PATIENCE_MS = 2000;
 export async function status({ config, json, sources }: StatusOptions): Promise<void> {
   const progress = setTimeout(() => process.stderr.isTTY && console.error(SAY.slow), PATIENCE_MS);
   const found = await statusOf(config, { readSources: sources }).finally(() => clearTimeout(progress));
-  console.log(json ? JSON.stringify(found, null, 2) : describe(found).join('\n'));
+  if (json) console.log(JSON.stringify(found, null, 2));
+  else print(describe(found).join('\n'));
   if (!found.ok) process.exitCode = found.running ? EXIT.attention : EXIT.stopped;
 }
 

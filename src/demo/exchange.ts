@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { fitted } from '../fitting.js';
 import type { Thread } from '../persistence/records.js';
 import type { WorkRecord } from '../persistence/work-record.js';
 import { buttonsOn } from '../sandbox/blocks.js';
@@ -87,5 +88,7 @@ export class Exchange {
 }
 
 function speak(name: string, place: string, text: string): void {
-  console.log(`${styleText('bold', name)} ${styleText('dim', place)}\n${printable(text).replace(/^(?=.)/gm, '  ')}\n`);
+  console.log(
+    `${styleText('bold', name)} ${styleText('dim', place)}\n${fitted(printable(text).replace(/^(?=.)/gm, '  '))}\n`,
+  );
 }

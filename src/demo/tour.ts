@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { styleText } from 'node:util';
+import { fitted, print } from '../fitting.js';
 import type { WorkRecord } from '../persistence/work-record.js';
 import { PEOPLE, ROOMS, TASK_LIST, TASKS } from '../sandbox/sample-team.js';
 import { Exchange } from './exchange.js';
@@ -14,9 +15,7 @@ const SCENE_MS = 3000;
 export async function tour(stage: Stage): Promise<void> {
   const { sandbox, runtime } = stage;
   const { workspace } = sandbox;
-  console.log(
-    'This is the real runtime, connected to a Slack workspace on this machine. Lantern Events is sample data.',
-  );
+  print('This is the real runtime, connected to a Slack workspace on this machine. Lantern Events is sample data.');
 
   await scene('1. A finance question, where everyone may read finance', 0);
   describeTurns(await new Exchange(stage, ANSWER_SCENES.allowed).answered());
@@ -59,16 +58,18 @@ export async function tour(stage: Stage): Promise<void> {
     describeTask(TASKS.runSheet);
   }
 
-  console.log('Ask your own question:  npm start -- --ask "What is the band\'s payout?" --as producer --in production');
+  console.log(
+    'Ask your own question:\n  npm start -- --ask "What is the band\'s payout?" --as producer --in production',
+  );
 }
 
 async function scene(title: string, waitMs = SCENE_MS): Promise<void> {
   if (process.stdout.isTTY) await setTimeout(waitMs);
-  console.log(`\n${styleText('bold', styleText('cyan', title))}\n`);
+  console.log(`\n${styleText('bold', styleText('cyan', fitted(title)))}\n`);
 }
 
 function note(text: string): void {
-  console.log(styleText('yellow', `· ${text}`));
+  console.log(styleText('yellow', fitted(`· ${text}`)));
 }
 
 function describeTurns({ turns, sessions }: WorkRecord): void {

@@ -176,7 +176,7 @@ test('it says whom the trial admits, who may DM, and what Slack makes of each pe
   expect(await text({ in: 'finance' })).toContain('of its members only Fran Founder (founder) (trial.people)');
   slack.changeUser(treasurer, { deleted: true });
   const all = await overview();
-  expect(all).toMatch(/Tess Treasurer, deactivated.*\n.*no Slack ID.*\n.*Gus Guest, guest\) +public +no +no/);
+  expect(all).toMatch(/Tess Treasurer, deactivated.*\n.*no Slack ID.*\n.*Gus Guest, guest\) +no +no +public$/m);
   expect(all).toContain('It works for founder, in DMs, #finance.');
 });
 
