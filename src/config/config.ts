@@ -104,7 +104,7 @@ function read(file: string): string {
   } catch (error) {
     throw new ThreadworkError(
       'bad_config',
-      `${file} cannot be read (${codeOf(error)}). Name your configuration with --config.`,
+      `${file} cannot be read (${codeOf(error)}). ${codeOf(error) === 'ENOENT' ? 'Run threadwork init, or name' : 'Name'} your configuration with --config.`,
     );
   }
 }

@@ -9,6 +9,7 @@ import { MIGRATIONS } from './migrations.js';
 import { takeOwnership } from './owner-lock.js';
 import { createTables, STORE_FORMAT, type ReadTables, type Store } from './store.js';
 import { Table, type Key, type Range, type Rows } from './table.js';
+import { requireWhole } from './whole-file.js';
 
 export const STORE_FILE = 'store.mdb';
 export const LEDGER_FILE = 'handoffs.mdb';
@@ -31,9 +32,10 @@ const LAST = '\uffff';
 
 /** Becomes the only owner of a data directory, or creates it. Resolves with the function that lets go. */
 export function ownDirectory(directory: string): Promise<() => Promise<void>> {
-  return opening(directory, () => {
+  return opening(directory, async () => {
     mkdirSync(directory, { recursive: true, mode: 0o700 });
     chmodSync(directory, 0o700);
+    await requireWhole(join(directory, 'owner.mdb'));
     return takeOwnership(open({ ...OPTIONS, path: join(directory, 'owner.mdb') }), directory);
   });
 }
@@ -83,6 +85,7 @@ export async function viewStore(directory: string): Promise<StoreView> {
 export async function openLedger(directory: string): Promise<LedgerStore> {
   const path = join(directory, LEDGER_FILE);
   try {
+    await requireWhole(path);
     const root = open({ ...OPTIONS, path });
     const tables = ledgerTables((name, schema) => new Table(name, schema, rowsOf(root.openDB<unknown, Key>({ name }))));
     return {
@@ -114,6 +117,7 @@ function ledgerFailure(error: unknown, path: string): unknown {
 }
 
 async function openRoot(directory: string, readOnly: boolean): Promise<RootDatabase> {
+  await requireWhole(join(directory, STORE_FILE), { readOnly });
   const root = open({ ...OPTIONS, path: join(directory, STORE_FILE), readOnly });
   const meta = root.openDB<unknown, string>({ name: 'meta' });
   if (!readOnly && !meta.doesExist('format')) meta.putSync('format', STORE_FORMAT);
