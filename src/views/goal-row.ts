@@ -58,7 +58,7 @@ export function goalRowOf(viewer: Viewer, glance: GoalGlance): GoalRow {
   const { id, state } = glance;
   const goal = ifReadable(() => store.goals.get([id]));
   const request = ifReadable(() => store.inputs.get([workOfGoal(store, id) ?? '', goal?.inputs[0] ?? '']));
-  const hold = goal && state === 'scheduled' ? holdOnPerson(viewer, goal.requester) : undefined;
+  const hold = goal && state === 'scheduled' ? holdOnPerson(viewer, goal.requester)?.why : undefined;
   return {
     ...glance,
     job: jobId(id),

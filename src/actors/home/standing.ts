@@ -2,10 +2,10 @@
 import type { Clock } from '../../clock.js';
 import { pendingInputs, type WorkSnapshot } from '../../machines/work-protocol.js';
 import { troubleIn } from '../../persistence/journal.js';
-import { needsTurn, type Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { goalsAt, type KnownGoal } from '../goals/trunk.js';
-import { pauseIn, type Hold } from '../spend/caps.js';
+import { holdOnInput, type Hold } from '../spend/caps.js';
 import type { Holds } from '../spend/holds.js';
 
 export interface StandingParts {
@@ -43,21 +43,16 @@ export function standingIn(parts: StandingParts, work: string, conversation: str
   const atRest = reviews.length > 0 ? 'awaiting_review' : 'idle';
   const waiting = pending.length > 0 ? 'queued' : atRest;
   const state = threadOf(context?.input).some(isHere) ? value : waiting;
+  const next = store.inputs.getIntact([work, inputs[0] ?? '']);
   const goal = goals.at(-1);
   const goalHold = state === 'idle' && goal?.state === 'scheduled' ? holds.onPerson(goal.requester) : undefined;
   return {
     state,
-    hold: state === 'queued' ? holdOn(parts, work, inputs[0]) : goalHold,
+    hold: state === 'queued' ? holdOnInput(store, next, (person) => holds.onPerson(person)) : goalHold,
     hasFailed: hasFailed(store, work, (input) => threadOf(input).some(isHere)),
     goal,
     unfinished: new Set([...pending, ...reviews, ...goals.map(({ thread }) => thread)].map(({ thread }) => thread)),
   };
-}
-
-/** A cap holds only what may need the model. */
-function holdOn({ store, holds }: StandingParts, work: string, id = ''): Hold | undefined {
-  const input = store.inputs.getIntact([work, id]);
-  return input && needsTurn(input) ? holds.onPerson(input.author) : pauseIn(store);
 }
 
 /** The summary knows only how the Work's last request ended, wherever that was. */

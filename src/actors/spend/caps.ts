@@ -1,4 +1,5 @@
 // Whether a person's turns must wait, by the pause and the caps.
+import { needsTurn, type Input } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 
 /** US dollars a day. `Infinity` is no cap. */
@@ -36,4 +37,13 @@ export function capReached(caps: Caps, { day, total, people }: Spent, person: st
   if (total >= caps.daily) return { why: 'daily', day, cap: caps.daily };
   const cap = capOf(caps, person);
   return (people.get(person) ?? 0) >= cap ? { why: 'person', day, cap } : undefined;
+}
+
+/** A pause holds every input, and a cap only those that may need the model. */
+export function holdOnInput(
+  store: ReadTables,
+  input: Input | undefined,
+  onPerson: (person: string) => Hold | undefined,
+): Hold | undefined {
+  return input && needsTurn(input) ? onPerson(input.author) : pauseIn(store);
 }

@@ -10,7 +10,7 @@ import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
 import { isGoal } from '../goals/goal-actor.js';
 import { knownGoal } from '../goals/trunk.js';
 import type { Outcome } from '../job.js';
-import { capReached, pauseIn, type Caps, type Hold } from './caps.js';
+import { capReached, holdOnInput, pauseIn, type Caps, type Hold } from './caps.js';
 import type { Meter } from './meter.js';
 import { nameOf, pendingIn, tellOf, tellOwner, type TellingParts } from './telling.js';
 
@@ -101,8 +101,7 @@ export class Holds {
     return unlessDamaged(() => {
       if (isGoal(id)) return this.onPerson(store.goals.require([id]).requester);
       const [next = ''] = pendingInputs(store.works.require([id]).context);
-      const input = store.inputs.require([id, next]);
-      const hold = needsTurn(input) ? this.onPerson(input.author) : pauseIn(store);
+      const hold = holdOnInput(store, store.inputs.require([id, next]), (person) => this.onPerson(person));
       return hold?.why !== 'person' || this.#isAllCapped(id) ? hold : undefined;
     });
   }
