@@ -1,5 +1,7 @@
 import type { Audience, Reader } from '../access/audience.js';
-import type { AttachedFile, Destination, Image, Thread } from '../persistence/records.js';
+import type { AttachedFile } from '../persistence/input-records.js';
+import type { Destination, Thread } from '../persistence/records.js';
+import type { Image } from '../persistence/session-records.js';
 import type { HomePage } from './home/page.js';
 import type { Lists } from './lists.js';
 

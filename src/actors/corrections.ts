@@ -2,15 +2,15 @@ import { evidenceId } from '../access/gate.js';
 import { pause, type Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import { pendingInputs } from '../machines/work-protocol.js';
+import type { CorrectionInput, WatchedAnswer } from '../persistence/input-records.js';
 import { isSameThread } from '../persistence/links.js';
-import type { CorrectionInput, WatchedAnswer } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
-import { postedParts } from './effects.js';
+import { postedParts } from './delivery/effects.js';
 import type { Run } from './errands/errand.js';
-import type { Look } from './source-watch.js';
-import { nextInputId } from './inputs.js';
+import type { Supervisor } from './hosting/supervisor.js';
 import type { Change } from './job.js';
-import type { Supervisor } from './supervisor.js';
+import type { Look } from './source-watch.js';
+import { nextInputId } from './turn/inputs.js';
 
 /** How long an answer is put right if its sources change. */
 const WATCH_MS = 48 * 3_600_000;

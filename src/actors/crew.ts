@@ -1,12 +1,12 @@
-import { EffectEndings } from './effect-endings.js';
-import { EffectRunner, type EffectParts } from './effect-runner.js';
+import { EffectEndings } from './delivery/effect-endings.js';
+import { EffectRunner, type EffectParts } from './delivery/effect-runner.js';
 import type { GoalRunner } from './goals/goal-actor.js';
 import { Worker, type WorkerParts } from './goals/worker.js';
 import type { Runner } from './job.js';
 import type { Spending } from './spend/holds.js';
 import { charged, payerOfRun, payerOfTurn } from './spend/payers.js';
-import { TurnEndings } from './turn-endings.js';
-import { TurnRunner, type TurnParts } from './turn-runner.js';
+import { TurnEndings } from './turn/turn-endings.js';
+import { TurnRunner, type TurnParts } from './turn/turn-runner.js';
 
 export type CrewParts = Omit<TurnParts, 'save'> & EffectParts & WorkerParts & { spending?: Spending };
 

@@ -3,20 +3,20 @@ import type { Policy } from '../access/policy.js';
 import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { WorkSnapshot } from '../machines/work-protocol.js';
-import type { ChoreInput } from '../persistence/records.js';
+import type { ChoreInput } from '../persistence/input-records.js';
 import type { Store } from '../persistence/store.js';
 import type { BoardParts } from '../tools/task-board.js';
 import type { Tool } from '../tools/tool.js';
 import type { Incoming } from './channel.js';
 import type { AtDesk } from './goals/desk.js';
+import type { Supervisor } from './hosting/supervisor.js';
 import type { Ending, Job, Outcome, Runner } from './job.js';
 import type { Provider } from './provider.js';
-import type { Readers } from './readers.js';
-import type { Scopes } from './scope.js';
+import type { Readers } from './scope/readers.js';
+import type { Scopes } from './scope/scope.js';
 import type { Look } from './source-watch.js';
 import type { Sources } from './sources.js';
 import type { Holds } from './spend/holds.js';
-import type { Supervisor } from './supervisor.js';
 
 export interface FeatureParts extends BoardParts {
   store: Store;

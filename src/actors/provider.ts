@@ -1,4 +1,4 @@
-import type { Entry } from '../persistence/records.js';
+import type { Entry } from '../persistence/session-records.js';
 import type { Passage } from './sources.js';
 
 export interface ToolSpec {

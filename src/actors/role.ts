@@ -1,11 +1,11 @@
 import type { Clearance } from '../access/labels.js';
-import type { GoalInput, SpokenInput } from '../persistence/records.js';
+import type { GoalInput, SpokenInput } from '../persistence/input-records.js';
 import type { Writes } from '../persistence/store.js';
-import type { Answer } from './answer.js';
 import type { Run } from './errands/errand.js';
 import type { AtDesk } from './goals/desk.js';
 import type { Ending, Job } from './job.js';
-import type { OpenSession } from './session.js';
+import type { Answer } from './turn/answer.js';
+import type { OpenSession } from './turn/session.js';
 
 export interface Reception {
   /** Other conversations to read with this one. */

@@ -5,14 +5,14 @@ import { WORKER } from '../wording/goal-prompts.js';
 import { systemPrompt } from '../wording/prompts.js';
 import { watchAnswer } from './corrections.js';
 import { crewOf, type Crew, type CrewParts } from './crew.js';
-import type { Explainer } from './explainer.js';
 import { GoalDesk } from './goals/desk.js';
 import { deliverReport, type GoalReportParts } from './goals/reports.js';
-import type { PrivateParts } from './private-parts.js';
+import type { Explainer } from './intake/explainer.js';
 import type { Role } from './role.js';
 import { Router } from './routing/router.js';
 import type { Holds } from './spend/holds.js';
-import { triage, type TriageParts } from './triage.js';
+import type { PrivateParts } from './turn/private-parts.js';
+import { triage, type TriageParts } from './turn/triage.js';
 
 interface TeamParts extends Omit<CrewParts, 'role' | 'desk' | 'tools'> {
   holds: Holds;

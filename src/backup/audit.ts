@@ -1,11 +1,11 @@
 // The audit trail: who asked, who could read, what it rested on, what was decided, and what came of it.
 import { Labelled } from '../access/gate.js';
 import { hasCode } from '../errors.js';
+import { worksIn } from '../persistence/all-works.js';
 import { REPAIR_SHELVES } from '../persistence/repair-records.js';
 import type { ReadTables } from '../persistence/store.js';
 import type { Key } from '../persistence/table.js';
 import type { Viewer } from '../views/viewer.js';
-import { worksIn } from '../persistence/all-works.js';
 
 export interface Period {
   since: number;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BUILT_IN_LABELS, OWNER, TEAM } from '../access/labels.js';
-import { DEFAULT_PACE } from '../actors/progress.js';
+import { DEFAULT_PACE } from '../actors/turn/progress.js';
 import { DigestEntry } from './digest-entry.js';
 import { Account, Conversation, Name, named, optional } from './fields.js';
 import { ListFields } from './list-entry.js';

@@ -1,9 +1,9 @@
 import { followUpsIn } from '../actors/follow-ups/standing.js';
 import { knownGoal } from '../actors/goals/trunk.js';
-import { workOf as privateWorkOf } from '../actors/private-parts.js';
+import { workOf as privateWorkOf } from '../actors/turn/private-parts.js';
 import { hasCode } from '../errors.js';
 import { pendingInputs } from '../machines/work-protocol.js';
-import { wantsTurn, type Input, type SpokenInput } from '../persistence/records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../persistence/input-records.js';
 import { proposalEntry, writeEntry } from './changes.js';
 import { followUpEntry, goalEntry } from './continuations.js';
 import { Grounds } from './grounds.js';

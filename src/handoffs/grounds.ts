@@ -1,9 +1,9 @@
 import { evidenceId, type Evidence } from '../access/gate.js';
 import type { Clearance } from '../access/labels.js';
-import { isListEvidence } from '../actors/list-evidence.js';
+import { isListEvidence } from '../actors/actions/list-evidence.js';
 import { termsOf } from '../language/terms.js';
 import type { Check } from '../persistence/history-records.js';
-import type { Turn } from '../persistence/records.js';
+import type { Turn } from '../persistence/session-records.js';
 import { digest } from '../text.js';
 import type { Citation, PassageEntry } from './handoff.js';
 import type { OwnerSight } from './sight.js';

@@ -1,8 +1,8 @@
 // What a consumer is given. No field holds an ID of the store's own, since those are made from, or count, every room.
 import type { FollowUpState } from '../actors/follow-ups/standing.js';
 import type { Closing, Proposal, WriteReceipt } from '../persistence/action-records.js';
+import type { Receipt } from '../persistence/effect-records.js';
 import type { Trigger } from '../persistence/follow-up-records.js';
-import type { Receipt } from '../persistence/records.js';
 import type { Schedule } from '../schedule.js';
 
 export interface Person {

@@ -1,6 +1,7 @@
 import { stillStands } from '../actors/actions/action.js';
 import { WHICH } from '../actors/routing/receipts.js';
-import type { Effect, Input, Receipt } from '../persistence/records.js';
+import type { Effect, Receipt } from '../persistence/effect-records.js';
+import type { Input } from '../persistence/input-records.js';
 import type { Objection } from '../persistence/repair-records.js';
 import type { Grounds } from './grounds.js';
 import { timeOf, type PostEntry } from './handoff.js';

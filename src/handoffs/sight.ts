@@ -1,7 +1,7 @@
 import { Gate, type Labelled } from '../access/gate.js';
 import { conversationLabel, permits, union, type Clearance, type Label } from '../access/labels.js';
 import { labelsHeldBy } from '../access/policy.js';
-import { withLists } from '../actors/list-evidence.js';
+import { withLists } from '../actors/actions/list-evidence.js';
 import type { Sources } from '../actors/sources.js';
 import type { Config } from '../config/config.js';
 import { ThreadworkError } from '../errors.js';

@@ -1,8 +1,9 @@
 // Which Works have a handoff, and under what ID. All of it follows from the rooms that the owner may read.
 import { wasTakenForDigest } from '../actors/digest/command.js';
-import { isReadable } from '../actors/inputs.js';
+import { isReadable } from '../actors/turn/inputs.js';
 import { roomsOf, shelfOf } from '../persistence/catalogue.js';
-import { wantsTurn, type Input, type SpokenInput, type Thread } from '../persistence/records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../persistence/input-records.js';
+import type { Thread } from '../persistence/records.js';
 import { threadOfLink } from '../slack/links.js';
 import type { OwnerSight } from './sight.js';
 

@@ -1,5 +1,5 @@
 import type { Summary } from './history-records.js';
-import { wantsTurn, type Input } from './records.js';
+import { wantsTurn, type Input } from './input-records.js';
 import type { Tables } from './store.js';
 
 export const NO_SUMMARY: Summary = { askedAt: 0, people: {}, steps: 0, steppedAt: 0 };

@@ -2,7 +2,7 @@ import type { GoalEvent, GoalOrder, GoalSnapshot } from '../machines/goal-protoc
 import { pendingInputs, type Move } from '../machines/work-protocol.js';
 import { catalogue, FAILED_GOALS_SHELF, NO_SUMMARY, recounted, withInput } from './catalogue.js';
 import { TROUBLES, type Check, type StepRecord } from './history-records.js';
-import type { Input } from './records.js';
+import type { Input } from './input-records.js';
 import type { ReadTables, Tables } from './store.js';
 
 /** Adds moves to a Work's history. It is called in their own commit, so the history is never ahead or behind. */

@@ -1,6 +1,6 @@
 // What is stuck, and what the owner has been told or has said about it. Nothing here holds text or a name.
 import { z } from 'zod';
-import { Settled } from './records.js';
+import { Settled } from './effect-records.js';
 import type { TableMaker } from './table.js';
 
 /** One try at a post or a write that may or may not have landed. */

@@ -2,7 +2,7 @@ import Anthropic, { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import type { ContentBlockParam, Message, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import type { ModelRequest, ModelStep, OnUsage, Provider } from '../actors/provider.js';
-import type { Entry } from '../persistence/records.js';
+import type { Entry } from '../persistence/session-records.js';
 import { chooser, type ChoiceRequest } from './choosing.js';
 import {
   codeOf,

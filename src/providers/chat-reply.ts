@@ -1,7 +1,7 @@
 // Puts a streamed Chat Completions reply together. The SDK's own helper throws on what local servers really send.
 import { z } from 'zod';
 import type { ModelStep, Usage } from '../actors/provider.js';
-import type { ToolCall } from '../persistence/records.js';
+import type { ToolCall } from '../persistence/session-records.js';
 import { codeOf, Tokens } from './service.js';
 
 /** A chunk is about a token. A model that loops is never silent, so no timeout would stop it. */

@@ -2,7 +2,7 @@
 import OpenAI, { APIError, type ClientOptions } from 'openai';
 import type { ChatCompletionCreateParamsBase, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import type { ModelRequest, ModelStep, OnUsage, Provider } from '../actors/provider.js';
-import type { Entry, ToolCall } from '../persistence/records.js';
+import type { Entry, ToolCall } from '../persistence/session-records.js';
 import { following } from '../signals.js';
 import { ChatReply } from './chat-reply.js';
 import { chooser } from './choosing.js';

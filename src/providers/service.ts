@@ -1,7 +1,7 @@
 // What the providers that call a service have in common: their options, and what each kind of error means.
 import { z } from 'zod';
 import { IMAGES_REFUSED, type ModelFailure } from '../actors/provider.js';
-import type { Entry } from '../persistence/records.js';
+import type { Entry } from '../persistence/session-records.js';
 
 /** A stream that is silent for this long has died. */
 export const IDLE_TIMEOUT_MS = 120_000;

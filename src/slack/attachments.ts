@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { AttachedFile } from '../persistence/records.js';
+import type { AttachedFile } from '../persistence/input-records.js';
 import { escape } from './mrkdwn.js';
 
 const UNNAMED = 'unnamed';

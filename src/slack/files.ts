@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Download } from '../actors/channel.js';
 import type { SlackAccess } from '../config/environment.js';
-import type { Image } from '../persistence/records.js';
+import type { Image } from '../persistence/session-records.js';
 import { following } from '../signals.js';
 import { DOWNLOADS } from '../wording/notices.js';
 import type { SlackApi } from './api.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { ModelRequest } from '../actors/provider.js';
-import type { Receipt } from '../persistence/records.js';
+import type { Receipt } from '../persistence/effect-records.js';
 
 /** What must hold on every walk: a post goes once and has a receipt, and the secret never meets an outsider. */
 export class Onlooker {

@@ -4,7 +4,7 @@ import { PUBLIC } from '../access/labels.js';
 import type { Channel } from '../actors/channel.js';
 import type { ModelRequest, ModelStep, Provider } from '../actors/provider.js';
 import type { Sources } from '../actors/sources.js';
-import type { ToolCall } from '../persistence/records.js';
+import type { ToolCall } from '../persistence/session-records.js';
 import { FAILING, hang, type Strings } from './strings.js';
 
 const OUTSIDER = { account: 'outsider', standing: 'external' } as const;

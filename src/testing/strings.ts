@@ -1,7 +1,7 @@
 import type { Post, Unreadable } from '../actors/channel.js';
 import type { ModelRequest } from '../actors/provider.js';
 import { PATIENCE_MS } from '../machines/work.js';
-import type { ToolCall } from '../persistence/records.js';
+import type { ToolCall } from '../persistence/session-records.js';
 import type { MoveName } from './work-model.js';
 
 export const FAILING: Unreadable = { ok: false, why: 'failing', code: 'scripted', retryAfterMs: PATIENCE_MS };

@@ -1,6 +1,6 @@
 import { OWNER } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import { screenedSources, screenedTool } from '../actors/screening.js';
+import { screenedSources, screenedTool } from '../actors/scope/screening.js';
 import type { Sources } from '../actors/sources.js';
 import type { Tool } from '../tools/tool.js';
 import type { Venue } from './venue.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { Channel, Post, Press } from '../actors/channel.js';
 import type { Provider } from '../actors/provider.js';
 import type { Cells } from '../persistence/action-records.js';
-import type { Receipt } from '../persistence/records.js';
+import type { Receipt } from '../persistence/effect-records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { WHETHER_ASKED, WHETHER_CLAIMED } from '../wording/task-prompts.js';
 import { COLLEAGUE, OTHERS, puppetList, TITLE, type Board } from './puppet-list.js';

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import type { Post } from '../actors/channel.js';
 import type { ModelRequest } from '../actors/provider.js';
+import type { Receipt } from '../persistence/effect-records.js';
 import { isSameThread } from '../persistence/links.js';
-import type { Receipt, Thread } from '../persistence/records.js';
+import type { Thread } from '../persistence/records.js';
 import { Onlooker } from './onlooker.js';
 import { TITLE } from './puppet-list.js';
 import { REQUEST, TASK_POST, type World } from './world.js';

@@ -1,4 +1,4 @@
-import { WorkActor } from '../actors/work-actor.js';
+import { WorkActor } from '../actors/hosting/work-actor.js';
 import { isAtRest } from '../machines/work-protocol.js';
 import { PATIENCE_MS, workMachine } from '../machines/work.js';
 import { ANSWER_RULES } from './answer-rules.js';

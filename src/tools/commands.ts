@@ -2,7 +2,7 @@ import type { KnownGoal } from '../actors/goals/trunk.js';
 import { shortId } from '../actors/routing/references.js';
 import type { Hold } from '../actors/spend/caps.js';
 import type { ProposalRef } from '../persistence/action-records.js';
-import type { SpokenInput } from '../persistence/records.js';
+import type { SpokenInput } from '../persistence/input-records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { FOLLOW_UPS } from '../wording/follow-ups.js';
 import { GOALS, jobId } from '../wording/goals.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Labelled } from '../access/gate.js';
 import { conversationLabel } from '../access/labels.js';
-import type { Attachments } from '../actors/attachments.js';
 import type { Channel } from '../actors/channel.js';
+import type { Attachments } from '../actors/turn/attachments.js';
 import { startOf } from '../text.js';
 import { GAPS } from '../wording/notices.js';
 import { TOOL_DESCRIPTIONS, TOOL_RESULTS } from '../wording/prompts.js';

@@ -1,7 +1,8 @@
-import type { Answer } from '../actors/answer.js';
 import type { Run } from '../actors/errands/errand.js';
+import type { Answer } from '../actors/turn/answer.js';
 import type { Action } from '../persistence/action-records.js';
-import type { Effect, SpokenInput, TurnInput } from '../persistence/records.js';
+import type { Effect } from '../persistence/effect-records.js';
+import type { SpokenInput, TurnInput } from '../persistence/input-records.js';
 import type { Writes } from '../persistence/store.js';
 
 /** They must all fit on one card, and Slack allows about ten checked writes a minute. */

@@ -1,8 +1,8 @@
 // `settle ID sent`, `again` or `drop`: the owner's word on a delivery that no read could settle.
 import { recordVerdict, unsettled } from '../actors/alerts/doubts.js';
 import { routeOf } from '../actors/personal/conversation.js';
+import { VERDICTS, type Settled } from '../persistence/effect-records.js';
 import type { Doubt } from '../persistence/operations-records.js';
-import { VERDICTS, type Settled } from '../persistence/records.js';
 import type { ReadTables, Writes } from '../persistence/store.js';
 import { SETTLE } from '../wording/operations.js';
 import type { CommandContext, CommandResult, Given } from './commands.js';

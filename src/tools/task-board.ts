@@ -1,10 +1,10 @@
 import { holdsBankDetails } from '../access/bank-details.js';
-import { barsBankDetails } from '../access/labels.js';
 import { Labelled, type Evidence, type Gate } from '../access/gate.js';
+import { barsBankDetails } from '../access/labels.js';
 import type { Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import { listEvidence } from '../actors/list-evidence.js';
-import { listsOf, type SightingParts } from '../actors/list-sightings.js';
+import { listEvidence } from '../actors/actions/list-evidence.js';
+import { listsOf, type SightingParts } from '../actors/actions/list-sightings.js';
 import { isDone, versionOf, type Layout, type ListEntry, type Task } from '../actors/lists.js';
 import { TASKS } from '../wording/tasks.js';
 

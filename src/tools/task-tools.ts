@@ -4,7 +4,7 @@ import { Labelled, type Gate } from '../access/gate.js';
 import { permits, union, type Clearance, type Label } from '../access/labels.js';
 import { freeTextOf, itemTarget, targetOf, wordsIn } from '../actors/actions/action.js';
 import { namesOf } from '../actors/names.js';
-import type { Readers } from '../actors/readers.js';
+import type { Readers } from '../actors/scope/readers.js';
 import type { Cells, TaskCreation, TaskUpdate } from '../persistence/action-records.js';
 import type { ReadTables } from '../persistence/store.js';
 import { printable } from '../text.js';

@@ -1,7 +1,7 @@
-import { withLists } from '../actors/list-evidence.js';
+import { withLists } from '../actors/actions/list-evidence.js';
 import type { Channel, Read, Room } from '../actors/channel.js';
 import { ALL_MEMBERS, withAllMembers } from '../actors/memory/all-members.js';
-import { Scopes, type Scope } from '../actors/scope.js';
+import { Scopes, type Scope } from '../actors/scope/scope.js';
 import type { Clock } from '../clock.js';
 import type { Config } from '../config/config.js';
 import { ThreadworkError } from '../errors.js';

@@ -2,7 +2,7 @@
 import { Labelled } from '../access/gate.js';
 import { CELL_NAMES } from '../actors/actions/action.js';
 import type { Action, Cells, Proposal, Write } from '../persistence/action-records.js';
-import type { Receipt } from '../persistence/records.js';
+import type { Receipt } from '../persistence/effect-records.js';
 import { CHANGES, FACTS } from '../wording/change-views.js';
 import { COLUMNS } from '../wording/tasks.js';
 import { ifReadable, type Viewer } from './viewer.js';

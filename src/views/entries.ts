@@ -1,12 +1,14 @@
 import { Labelled } from '../access/gate.js';
 import { PUBLIC } from '../access/labels.js';
-import { asideOf } from '../actors/asides.js';
-import { partKey } from '../actors/effects.js';
+import { partKey } from '../actors/delivery/effects.js';
+import { asideOf } from '../actors/intake/asides.js';
 import type { WriteReceipt } from '../persistence/action-records.js';
+import type { Effect, Receipt } from '../persistence/effect-records.js';
 import type { Check, Name, StepRecord } from '../persistence/history-records.js';
-import type { Effect, GoalInput, Input, Receipt, Turn } from '../persistence/records.js';
+import type { GoalInput, Input } from '../persistence/input-records.js';
 import type { Fault } from '../persistence/repair-records.js';
 import type { ChoiceReceipt } from '../persistence/routing-records.js';
+import type { Turn } from '../persistence/session-records.js';
 import { CHANGES } from '../wording/change-views.js';
 import { settledBy } from '../wording/operations.js';
 import { ROUTING_HISTORY } from '../wording/routing-views.js';

@@ -1,6 +1,7 @@
 import type { StepRecord } from '../persistence/history-records.js';
-import type { GoalInput, Turn } from '../persistence/records.js';
+import type { GoalInput } from '../persistence/input-records.js';
 import type { Goal } from '../persistence/routing-records.js';
+import type { Turn } from '../persistence/session-records.js';
 import { GOAL_HISTORY } from '../wording/goal-views.js';
 import { Entries, type Happening } from './entries.js';
 import { interleaved, type Timeline, type TimelineEntry } from './timeline.js';

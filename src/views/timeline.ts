@@ -1,5 +1,5 @@
 import type { StepRecord } from '../persistence/history-records.js';
-import type { Turn } from '../persistence/records.js';
+import type { Turn } from '../persistence/session-records.js';
 import { HISTORY } from '../wording/views.js';
 import { ChangeEntries } from './change-entries.js';
 import { Entries, type Happening } from './entries.js';

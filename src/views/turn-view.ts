@@ -1,10 +1,10 @@
 import type { Reader } from '../access/audience.js';
 import { evidenceId } from '../access/gate.js';
-import { isListEvidence } from '../actors/list-evidence.js';
+import { isListEvidence } from '../actors/actions/list-evidence.js';
 import type { Passage } from '../actors/sources.js';
 import { ThreadworkError } from '../errors.js';
 import type { Name } from '../persistence/history-records.js';
-import type { Entry, Session, Turn } from '../persistence/records.js';
+import type { Entry, Session, Turn } from '../persistence/session-records.js';
 import type { Cost } from '../persistence/spend-records.js';
 import type { Viewer } from './viewer.js';
 

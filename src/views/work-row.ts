@@ -1,10 +1,10 @@
-import { isAside } from '../actors/asides.js';
+import { isAside } from '../actors/intake/asides.js';
 import { routeOf } from '../actors/personal/conversation.js';
 import { isAtRest, pendingInputs, type WorkSnapshot } from '../machines/work-protocol.js';
 import { PATIENCE_MS } from '../machines/work.js';
 import { NO_SUMMARY, roomsOf, withInput } from '../persistence/catalogue.js';
 import type { Name, Summary } from '../persistence/history-records.js';
-import { wantsTurn } from '../persistence/records.js';
+import { wantsTurn } from '../persistence/input-records.js';
 import { ATTENTION, HELD, PLACES, PURPOSES, type AttentionReason } from '../wording/views.js';
 import { goalRowOf, goalsOf, type GoalGlance, type GoalRow } from './goal-row.js';
 import { holdOnWork } from './held.js';

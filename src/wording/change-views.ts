@@ -1,6 +1,6 @@
 // What the console and `show` say about writes and proposals. None of it holds a title, a cell's value or an argument.
 import type { Action, Closing, Proposal, WriteReceipt } from '../persistence/action-records.js';
-import type { Receipt } from '../persistence/records.js';
+import type { Receipt } from '../persistence/effect-records.js';
 
 const RESULTS: Record<WriteReceipt['result'], string> = {
   done: 'was made',

@@ -1,7 +1,7 @@
 // What the console, `works` and `show` say about a goal. None of it holds words from a message or a source.
 import type { GoalEvent, GoalFailure, GoalState } from '../machines/goal-protocol.js';
 import type { StepRecord } from '../persistence/history-records.js';
-import type { GoalInput } from '../persistence/records.js';
+import type { GoalInput } from '../persistence/input-records.js';
 import type { Goal } from '../persistence/routing-records.js';
 import { GOAL_STATUS, jobId } from './goals.js';
 

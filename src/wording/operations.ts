@@ -2,9 +2,9 @@
 import type { Stuck, StuckReason } from '../actors/alerts/survey.js';
 import type { Health } from '../health/health.js';
 import type { Action } from '../persistence/action-records.js';
+import type { Settled } from '../persistence/effect-records.js';
 import type { Doubt } from '../persistence/operations-records.js';
 import type { Route } from '../persistence/personal-records.js';
-import type { Settled } from '../persistence/records.js';
 import { CHANGES } from './change-views.js';
 
 /** How many things one DM lists. */

@@ -1,9 +1,9 @@
 // Everything that a model is told. A change to the system prompt or to a tool starts each thread on a new session.
 import { OWNER, TEAM, type Clearance } from '../access/labels.js';
 import type { Policy } from '../access/policy.js';
-import type { ShownFile } from '../actors/attachments.js';
 import type { Message, Profile } from '../actors/channel.js';
 import type { Passage } from '../actors/sources.js';
+import type { ShownFile } from '../actors/turn/attachments.js';
 import type { Bar } from '../tools/preparation.js';
 import { element, inert } from './elements.js';
 import { goalElement, type ToldGoal } from './goal-prompts.js';

@@ -1,13 +1,14 @@
 // What the console, `works` and `show` say about a Work. None of it holds words from a message or a source.
 import type { Evidence } from '../access/gate.js';
 import type { Label } from '../access/labels.js';
-import { isListEvidence } from '../actors/list-evidence.js';
+import { isListEvidence } from '../actors/actions/list-evidence.js';
 import type { Hold } from '../actors/spend/caps.js';
 import type { WorkEvent } from '../machines/work-protocol.js';
 import type { Closing } from '../persistence/action-records.js';
+import type { Effect, Receipt } from '../persistence/effect-records.js';
 import type { Check, StepRecord } from '../persistence/history-records.js';
+import type { HandledInput, Input, ReviewInput } from '../persistence/input-records.js';
 import type { Route } from '../persistence/personal-records.js';
-import type { Effect, HandledInput, Input, Receipt, ReviewInput } from '../persistence/records.js';
 import { CHANGES } from './change-views.js';
 import { GOAL_HISTORY } from './goal-views.js';
 import { ROUTING_HISTORY } from './routing-views.js';

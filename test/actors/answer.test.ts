@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { answerOf } from '../../src/actors/answer.js';
-import { forReaders } from '../../src/actors/model-text.js';
+import { answerOf } from '../../src/actors/turn/answer.js';
+import { forReaders } from '../../src/actors/turn/model-text.js';
 
 const evidence = ['docs/a.md', 'docs/my notes.md'].map((source) => ({ source, revision: '1', labels: ['team'] }));
 const LOOKED = 'Looked at: docs/a.md, docs/my notes.md';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stateOf } from '../../src/actors/follow-ups/standing.js';
-import { nextInputId } from '../../src/actors/inputs.js';
+import { nextInputId } from '../../src/actors/turn/inputs.js';
 import { LOOK_MS, venueRuntime } from '../support/venue-runtime.js';
 
 const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { DEFAULT_PACE, STALLED, untilStalled } from '../../src/actors/progress.js';
+import { DEFAULT_PACE, STALLED, untilStalled } from '../../src/actors/turn/progress.js';
 import { ManualClock } from '../support/basics.js';
 
 const { leastMs, stallMs, mostMs } = DEFAULT_PACE;

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Labelled } from '../../src/access/gate.js';
-import { Recap } from '../../src/actors/recap.js';
-import { OpenSession } from '../../src/actors/session.js';
+import { Recap } from '../../src/actors/turn/recap.js';
+import { OpenSession } from '../../src/actors/turn/session.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { tempDir } from '../support/basics.js';
 import { ownVenue } from '../support/own-channel.js';

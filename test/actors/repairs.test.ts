@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { Labelled } from '../../src/access/gate.js';
-import { causeOf, deliver, noticeEffect } from '../../src/actors/effects.js';
+import { causeOf, deliver, noticeEffect } from '../../src/actors/delivery/effects.js';
 import { diagnose } from '../../src/actors/repairs/diagnosis.js';
 import { Repairs } from '../../src/actors/repairs/repairs.js';
 import { joinActors } from '../../src/actors/runtime.js';

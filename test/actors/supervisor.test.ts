@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Supervisor } from '../../src/actors/supervisor.js';
-import { works } from '../../src/actors/work-actor.js';
+import { Supervisor } from '../../src/actors/hosting/supervisor.js';
+import { works } from '../../src/actors/hosting/work-actor.js';
 import { pendingInputs } from '../../src/machines/work-protocol.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';

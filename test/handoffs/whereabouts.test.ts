@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { Handoffs } from '../../src/actors/handoffs/handoffs.js';
-import { Scopes } from '../../src/actors/scope.js';
+import { Scopes } from '../../src/actors/scope/scope.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { ManualClock, memoryLog, tempDir } from '../support/basics.js';
 import { ownVenue } from '../support/own-channel.js';

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { WorkActor } from '../../src/actors/work-actor.js';
+import { WorkActor } from '../../src/actors/hosting/work-actor.js';
 import { isAtRest, pendingInputs, WORK_STATES } from '../../src/machines/work-protocol.js';
 import { MAX_CLAIMS, PATIENCE_MS, workMachine } from '../../src/machines/work.js';
 

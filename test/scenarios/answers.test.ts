@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_TOOL_ROUNDS } from '../../src/actors/tool-loop.js';
+import { MAX_TOOL_ROUNDS } from '../../src/actors/turn/tool-loop.js';
 import { blab, fail, say, use } from '../support/messages-api.js';
 import { PEOPLE, reveal, ROOMS, startWorld } from '../support/world.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { MAX_INPUT_CHARS } from '../../src/actors/addressing.js';
-import { MAX_PENDING } from '../../src/actors/admission.js';
+import { MAX_INPUT_CHARS } from '../../src/actors/intake/addressing.js';
+import { MAX_PENDING } from '../../src/actors/intake/admission.js';
 import { BOT_USER } from '../../src/sandbox/workspace.js';
 import { fail, say } from '../support/messages-api.js';
 import { PEOPLE, ROOMS, startWorld } from '../support/world.js';

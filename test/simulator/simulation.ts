@@ -1,4 +1,4 @@
-import { DEFAULT_PACE } from '../../src/actors/progress.js';
+import { DEFAULT_PACE } from '../../src/actors/turn/progress.js';
 import { serve, STEADY_MS } from '../../src/app.js';
 import { hasCode } from '../../src/errors.js';
 import { restoreOf } from '../../src/persistence/upkeep-records.js';

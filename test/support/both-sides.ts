@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import type { Host } from '../../src/actors/personal/line.js';
-import { screenedSources } from '../../src/actors/screening.js';
+import { screenedSources } from '../../src/actors/scope/screening.js';
 import { Meter } from '../../src/actors/spend/meter.js';
 import { serve } from '../../src/app.js';
 import { systemClock as clock } from '../../src/clock.js';

@@ -1,5 +1,5 @@
 import { Labelled } from '../../src/access/gate.js';
-import { WorkActor } from '../../src/actors/work-actor.js';
+import { WorkActor } from '../../src/actors/hosting/work-actor.js';
 import { journal } from '../../src/persistence/journal.js';
 import { digest } from '../../src/text.js';
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { WorkActor } from '../../src/actors/hosting/work-actor.js';
 import { dayOf, NO_COST } from '../../src/actors/spend/cost.js';
-import { WorkActor } from '../../src/actors/work-actor.js';
 import { journal } from '../../src/persistence/journal.js';
 import { openStore } from '../../src/persistence/lmdb.js';
 import { createTables } from '../../src/persistence/store.js';

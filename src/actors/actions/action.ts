@@ -3,7 +3,7 @@ import type { Stake } from '../../access/authority.js';
 import { Gate, Labelled, type Evidence } from '../../access/gate.js';
 import { union, type Label } from '../../access/labels.js';
 import type { Action, Cells, Request } from '../../persistence/action-records.js';
-import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import type { Job } from '../job.js';

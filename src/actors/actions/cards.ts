@@ -1,16 +1,16 @@
 // What a card shows: when it is posted, and once its proposal has closed.
 import { Gate, Labelled } from '../../access/gate.js';
 import type { Closing, Proposal } from '../../persistence/action-records.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { CARDS, changeOf } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
-import type { Cause } from '../effects.js';
+import type { Cause } from '../delivery/effects.js';
+import { renderedPost } from '../delivery/rendered.js';
 import type { Job } from '../job.js';
 import type { NameOf } from '../names.js';
-import { renderedPost } from '../rendered.js';
 import { approvalOf } from '../restore/occasions.js';
-import type { Scopes } from '../scope.js';
+import type { Scopes } from '../scope/scope.js';
 import { stillStands } from './action.js';
 import { ingredientsOf } from './rendering.js';
 

@@ -1,20 +1,21 @@
 import { permits } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import type { Closing, Proposal } from '../../persistence/action-records.js';
-import type { Effect, ReviewInput } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
+import type { ReviewInput } from '../../persistence/input-records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { CARDS, changeOf } from '../../wording/actions.js';
 import type { Read } from '../channel.js';
-import { deliverPlan } from '../effects.js';
+import { deliverPlan } from '../delivery/effects.js';
+import { renderedPost } from '../delivery/rendered.js';
 import type { Job, Outcome } from '../job.js';
-import { entryFor } from '../list-evidence.js';
 import { versionOf, type ListEntry } from '../lists.js';
 import { keepNames } from '../names.js';
-import type { Readers } from '../readers.js';
-import { renderedPost } from '../rendered.js';
-import { audienceUnreadable } from '../scope.js';
+import type { Readers } from '../scope/readers.js';
+import { audienceUnreadable } from '../scope/scope.js';
 import { stillStands, targetOf } from './action.js';
 import { closeCard, type CardParts } from './cards.js';
+import { entryFor } from './list-evidence.js';
 import { close, isRedrafted, isReplaced } from './proposals.js';
 import { ingredientsOf, namesIn, writeEffect } from './rendering.js';
 

@@ -1,18 +1,18 @@
 import { Gate } from '../../access/gate.js';
 import { PUBLIC, union } from '../../access/labels.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import type { Preparation } from '../../tools/preparation.js';
 import { readBoard, type Board, type BoardParts, type SeenTask } from '../../tools/task-board.js';
 import { cellsFor, updateOf } from '../../tools/task-changes.js';
 import { meaningOf, taskCommandIn, type TaskCommand } from '../../tools/task-commands.js';
 import { taskLine, TASKS } from '../../wording/tasks.js';
-import { deliverPlan } from '../effects.js';
+import { deliverPlan } from '../delivery/effects.js';
+import { commandReply } from '../delivery/rendered.js';
 import type { Job, Outcome } from '../job.js';
 import { namesOf } from '../names.js';
 import type { Provider } from '../provider.js';
-import { commandReply } from '../rendered.js';
-import { audienceUnreadable, type Scope } from '../scope.js';
+import { audienceUnreadable, type Scope } from '../scope/scope.js';
 import { targetOf } from './action.js';
 import type { Planner } from './planner.js';
 

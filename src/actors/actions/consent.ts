@@ -1,15 +1,15 @@
 import { Gate } from '../../access/gate.js';
 import type { Clock } from '../../clock.js';
-import { wantsTurn, type Input, type SpokenInput } from '../../persistence/records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { localTime, ownWords } from '../../wording/prompts.js';
 import { WHETHER_ASKED, WHETHER_CLAIMED } from '../../wording/task-prompts.js';
 import type { Channel } from '../channel.js';
-import { askedBy, inputsWhere, isReadable } from '../inputs.js';
 import type { Caller } from '../job.js';
 import type { Provider } from '../provider.js';
 import { doubtedSince } from '../restore/occasions.js';
-import type { Scope } from '../scope.js';
+import type { Scope } from '../scope/scope.js';
+import { askedBy, inputsWhere, isReadable } from '../turn/inputs.js';
 import type { Asked } from './planner.js';
 
 /** Enough for "yes, that one" to mean something. */

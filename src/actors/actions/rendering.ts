@@ -2,11 +2,11 @@
 import { Labelled } from '../../access/gate.js';
 import { PUBLIC, union } from '../../access/labels.js';
 import type { Action, Cells } from '../../persistence/action-records.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { Channel } from '../channel.js';
-import type { Cause } from '../effects.js';
+import type { Cause } from '../delivery/effects.js';
+import type { Ingredients } from '../delivery/rendered.js';
 import { namesOf, type NameOf } from '../names.js';
-import type { Ingredients } from '../rendered.js';
 import { evidenceOf, labelsOf } from './action.js';
 
 export function ingredientsOf(actions: readonly Action[]): Ingredients {

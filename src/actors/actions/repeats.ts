@@ -1,13 +1,13 @@
 import { permits } from '../../access/labels.js';
 import type { Clock } from '../../clock.js';
 import type { Action, Proposal } from '../../persistence/action-records.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { CARDS } from '../../wording/actions.js';
 import type { Channel } from '../channel.js';
-import { causeOf } from '../effects.js';
-import { renderedPost } from '../rendered.js';
-import type { Scope } from '../scope.js';
+import { causeOf } from '../delivery/effects.js';
+import { renderedPost } from '../delivery/rendered.js';
+import type { Scope } from '../scope/scope.js';
 import { isSameChange, requestOf, stillStands, wordsIn } from './action.js';
 import type { Asked } from './planner.js';
 import { isReplaced } from './proposals.js';

@@ -1,13 +1,13 @@
 import { PUBLIC, union } from '../../access/labels.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { Preparation } from '../../tools/preparation.js';
 import { WRITES } from '../../wording/actions.js';
 import { TASKS } from '../../wording/tasks.js';
-import { causeOf } from '../effects.js';
-import { isListEvidence } from '../list-evidence.js';
-import { renderedPost } from '../rendered.js';
+import { causeOf } from '../delivery/effects.js';
+import { renderedPost } from '../delivery/rendered.js';
 import { requestOf } from './action.js';
 import type { CardParts } from './cards.js';
+import { isListEvidence } from './list-evidence.js';
 import type { Asked } from './planner.js';
 
 /** What became of the model's draft. */

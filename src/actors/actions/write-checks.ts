@@ -3,10 +3,10 @@ import { permits, PUBLIC, union, type Label } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
 import type { ReadTables } from '../../persistence/store.js';
 import type { Read } from '../channel.js';
-import { entryFor } from '../list-evidence.js';
 import type { ListEntry } from '../lists.js';
-import type { Readers } from '../readers.js';
+import type { Readers } from '../scope/readers.js';
 import { freeTextOf, stillStands } from './action.js';
+import { entryFor } from './list-evidence.js';
 import type { WriteEffect } from './write-report.js';
 
 export interface CheckParts {

@@ -1,13 +1,13 @@
 import { backoffMs } from '../../clock.js';
 import type { GiveUpReason } from '../../machines/work-protocol.js';
 import { PATIENCE_MS } from '../../machines/work.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { Store } from '../../persistence/store.js';
+import { Mailboxes } from '../hosting/mailboxes.js';
 import type { Job, Outcome } from '../job.js';
-import { listsOf, type SightingParts } from '../list-sightings.js';
-import { Mailboxes } from '../mailboxes.js';
-import { audienceUnreadable, waitAfter } from '../scope.js';
+import { audienceUnreadable, waitAfter } from '../scope/scope.js';
 import { toolWrite, type ToolWrites } from '../tool-writes.js';
+import { listsOf, type SightingParts } from './list-sightings.js';
 import { TaskWrite } from './task-writes.js';
 import { barTo, isWanted, type CheckParts } from './write-checks.js';
 import { endWrite, type ReportParts, type WriteEffect } from './write-report.js';

@@ -1,7 +1,7 @@
 // The rows of a delivery whose outcome is unknown. Each is written in the commit of the move that it tells of.
 import { isAtRest, type Move } from '../../machines/work-protocol.js';
+import type { Settled } from '../../persistence/effect-records.js';
 import type { Doubt } from '../../persistence/operations-records.js';
-import type { Settled } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 

@@ -5,7 +5,7 @@ import { PATIENCE_MS } from '../../machines/work.js';
 import type { Doubt } from '../../persistence/operations-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
-import { wasSetAside } from '../asides.js';
+import { wasSetAside } from '../intake/asides.js';
 import { openDoubtOf, unsettled } from './doubts.js';
 
 export type StuckReason = 'uncertain' | 'sending' | 'audience' | 'model' | 'failing' | 'damaged';

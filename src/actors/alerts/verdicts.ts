@@ -1,4 +1,4 @@
-import type { Settled } from '../../persistence/records.js';
+import type { Settled } from '../../persistence/effect-records.js';
 import { endWrite } from '../actions/write-report.js';
 import { isWrite } from '../actions/write-runner.js';
 import type { Feature, FeatureParts } from '../feature.js';

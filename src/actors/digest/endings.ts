@@ -1,5 +1,5 @@
 // How an input ended. Only its receipts can say: a turn that "succeeded" and posted nothing has finished nothing.
-import type { Receipt } from '../../persistence/records.js';
+import type { Receipt } from '../../persistence/effect-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 
 export type Failure = 'no_answer' | 'not_posted' | 'not_changed' | 'unknown';

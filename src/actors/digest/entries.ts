@@ -1,27 +1,22 @@
 // What there is to say of one Work in one room. Its other threads may be in rooms that the owner may not read.
 import type { Evidence } from '../../access/gate.js';
 import { conversationLabel, conversationsIn, union, type Label } from '../../access/labels.js';
+import { wantsTurn, type HandledInput, type Input, type SpokenInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import {
-  wantsTurn,
-  type HandledInput,
-  type Input,
-  type SpokenInput,
-  type Thread,
-  type Turn,
-} from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
+import type { Turn } from '../../persistence/session-records.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { asideOf } from '../asides.js';
-import { partKey } from '../effects.js';
-import { askedBy } from '../inputs.js';
+import { partKey } from '../delivery/effects.js';
+import { asideOf } from '../intake/asides.js';
 import type { ListEntry } from '../lists.js';
 import { WHICH } from '../routing/receipts.js';
+import { askedBy } from '../turn/inputs.js';
 import { wasTakenForDigest } from './command.js';
 import { goalsOf, reviewsOf } from './commitments.js';
 import { endOf } from './endings.js';
 import { followUpsOf } from './follow-ups.js';
-import { Scene, type Finding } from './scene.js';
 import type { BusyRoom } from './rooms.js';
+import { Scene, type Finding } from './scene.js';
 
 export interface Entry extends Omit<Finding, 'about'> {
   thread: Thread;

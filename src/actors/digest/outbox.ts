@@ -2,15 +2,15 @@
 import { unlessDamaged } from '../../errors.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
 import type { OutgoingDigest, Period, Quote } from '../../persistence/digest-records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import { linkOf } from '../../persistence/links.js';
-import type { Effect } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { blank } from '../actions/action.js';
 import { Alarm } from '../alarm.js';
-import { deliver } from '../effects.js';
+import { deliver } from '../delivery/effects.js';
 import type { FeatureParts } from '../feature.js';
-import { isSaid } from '../inputs.js';
 import type { Job, Outcome } from '../job.js';
+import { isSaid } from '../turn/inputs.js';
 
 /** A digest that has been on its way for longer may never arrive, so the next one covers its time too. */
 const ON_ITS_WAY_MS = 10 * 60_000;

@@ -5,7 +5,7 @@ import { unlessDamaged } from '../../errors.js';
 import type { Read, Room, Unreadable } from '../channel.js';
 import type { FeatureParts } from '../feature.js';
 import type { Job } from '../job.js';
-import { stillHolds, type Scope } from '../scope.js';
+import { stillHolds, type Scope } from '../scope/scope.js';
 import { asksForDigest } from './command.js';
 import { entriesOf, type Entry } from './entries.js';
 import { busyRooms, wasIn, type BusyRoom, type Reach } from './rooms.js';

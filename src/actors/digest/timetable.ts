@@ -1,5 +1,5 @@
 import type { DigestEntry } from '../../config/digest-entry.js';
-import type { ChoreInput } from '../../persistence/records.js';
+import type { ChoreInput } from '../../persistence/input-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { localOf, nextAfter, type Schedule } from '../../schedule.js';
 import { digest } from '../../text.js';

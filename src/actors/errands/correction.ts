@@ -2,14 +2,14 @@ import { Gate } from '../../access/gate.js';
 import { permits } from '../../access/labels.js';
 import { mayUseDirect, type Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
-import type { CorrectionInput, WatchedAnswer } from '../../persistence/records.js';
+import type { CorrectionInput, WatchedAnswer } from '../../persistence/input-records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { ANSWER } from '../../wording/notices.js';
 import { INSTRUCTIONS, WHETHER_CHANGED } from '../../wording/prompts.js';
-import { prefaced } from '../answer.js';
 import { watchAnswer } from '../corrections.js';
-import { postedParts } from '../effects.js';
+import { postedParts } from '../delivery/effects.js';
 import type { Provider } from '../provider.js';
+import { prefaced } from '../turn/answer.js';
 import type { Errand, Run } from './errand.js';
 import { beyondRoom } from './private-part.js';
 

@@ -1,13 +1,14 @@
 import type { Labelled } from '../../access/gate.js';
-import type { Destination, PrivateInput, SpokenInput, TurnInput } from '../../persistence/records.js';
+import type { PrivateInput, SpokenInput, TurnInput } from '../../persistence/input-records.js';
+import type { Destination } from '../../persistence/records.js';
 import type { Goal } from '../../persistence/routing-records.js';
 import type { Writes } from '../../persistence/store.js';
 import type { ToolContext } from '../../tools/tool.js';
-import type { Answer } from '../answer.js';
 import type { Job, Outcome } from '../job.js';
-import type { Scope } from '../scope.js';
-import type { OpenSession } from '../session.js';
+import type { Scope } from '../scope/scope.js';
 import type { Passage } from '../sources.js';
+import type { Answer } from '../turn/answer.js';
+import type { OpenSession } from '../turn/session.js';
 
 /** One turn in progress. */
 export interface Run<Input extends TurnInput = TurnInput> {

@@ -1,14 +1,14 @@
+import type { Clock } from '../../clock.js';
+import type { SpokenInput, TurnInput } from '../../persistence/input-records.js';
 import { changeLink } from '../../persistence/links.js';
-import type { SpokenInput, TurnInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { ANSWER } from '../../wording/notices.js';
 import { INSTRUCTIONS } from '../../wording/prompts.js';
-import { asksQuestion, prefaced } from '../answer.js';
 import type { Channel } from '../channel.js';
-import { askedBy } from '../inputs.js';
 import type { Role } from '../role.js';
 import { routingNote } from '../routing/notes.js';
-import type { Clock } from '../../clock.js';
+import { asksQuestion, prefaced } from '../turn/answer.js';
+import { askedBy } from '../turn/inputs.js';
 import type { Errand, Run } from './errand.js';
 
 /** After this long, the asker has moved on, and the answer says that it is late. */

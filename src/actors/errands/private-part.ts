@@ -1,7 +1,7 @@
 import { permits } from '../../access/labels.js';
 import { mayUseDirect, type Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
-import { wantsTurn, type PrivateInput } from '../../persistence/records.js';
+import { wantsTurn, type PrivateInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { ANSWER } from '../../wording/notices.js';
 import { INSTRUCTIONS } from '../../wording/prompts.js';

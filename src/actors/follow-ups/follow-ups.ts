@@ -1,9 +1,9 @@
 import { followUpTools } from '../../tools/follow-up-tools.js';
 import type { Tool } from '../../tools/tool.js';
+import type { TasksRead } from '../actions/list-sightings.js';
 import type { HomePress } from '../channel.js';
 import type { Feature, FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
-import type { TasksRead } from '../list-sightings.js';
 import type { Look } from '../source-watch.js';
 import { runCommand } from './command-turn.js';
 import { closeFollowUp } from './rows.js';

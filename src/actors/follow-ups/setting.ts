@@ -1,16 +1,17 @@
 // From a wish to a follow-up and its confirmation. Nothing here stores or posts anything.
 import { Gate } from '../../access/gate.js';
 import { conversationsIn, PUBLIC, union } from '../../access/labels.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
-import type { Effect, SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import { digest } from '../../text.js';
 import type { SeenTask } from '../../tools/task-board.js';
 import { whenIn } from '../../when.js';
 import { describe, FOLLOW_UPS, shortIdOf, type Described } from '../../wording/follow-ups.js';
-import { causeOf } from '../effects.js';
+import { causeOf } from '../delivery/effects.js';
+import { renderedPost, type Ingredients } from '../delivery/rendered.js';
 import type { FeatureParts } from '../feature.js';
 import { namesOf } from '../names.js';
-import { renderedPost, type Ingredients } from '../rendered.js';
 import { revisionsOf } from '../source-watch.js';
 import { followUpsIn, isOpen } from './standing.js';
 

@@ -2,10 +2,10 @@
 import { unlessDamaged } from '../../errors.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
+import { wantsTurn, type FollowUpInput, type SpokenInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import { wantsTurn, type FollowUpInput, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { partKey } from '../effects.js';
+import { partKey } from '../delivery/effects.js';
 import { FOUND } from '../restore/occasions.js';
 
 export type FollowUpState = 'waiting' | 'due' | 'delivered' | 'failed' | NonNullable<FollowUp['closed']>['as'];

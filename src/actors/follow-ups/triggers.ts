@@ -1,17 +1,17 @@
 // What makes a follow-up due. It leaves the agenda in the commit that queues its input, so it fires once.
 import { hasCode } from '../../errors.js';
 import type { FollowUp } from '../../persistence/follow-up-records.js';
+import type { FollowUpInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import type { FollowUpInput } from '../../persistence/records.js';
 import { nextAfter } from '../../schedule.js';
 import { digest } from '../../text.js';
+import type { TasksRead } from '../actions/list-sightings.js';
 import { Alarm } from '../alarm.js';
 import type { FeatureParts } from '../feature.js';
-import { nextInputId } from '../inputs.js';
 import type { Change } from '../job.js';
-import type { TasksRead } from '../list-sightings.js';
 import { isDone } from '../lists.js';
 import type { Look } from '../source-watch.js';
+import { nextInputId } from '../turn/inputs.js';
 import { changeFollowUp, closeFollowUp, placeOf } from './rows.js';
 import { requestOf, stateOf } from './standing.js';
 

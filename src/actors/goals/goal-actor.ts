@@ -8,9 +8,9 @@ import {
 } from '../../machines/goal-protocol.js';
 import { goalMachine } from '../../machines/goal.js';
 import { journalGoal } from '../../persistence/journal.js';
-import { ChartActor } from '../chart-actor.js';
+import { ChartActor } from '../hosting/chart-actor.js';
+import type { Species } from '../hosting/species.js';
 import type { Ending, Job } from '../job.js';
-import type { Species } from '../species.js';
 
 export class GoalActor extends ChartActor<GoalSnapshot, GoalEvent, GoalOrder> {
   constructor(stored?: GoalSnapshot, machine = goalMachine) {

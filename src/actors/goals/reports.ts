@@ -1,16 +1,16 @@
 // A worker never posts. Its report becomes an input of its Work, and leaves by that Work's recheck and delivery.
 import type { Clock } from '../../clock.js';
 import type { GoalResult } from '../../machines/goal-protocol.js';
+import type { GoalInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import type { GoalInput } from '../../persistence/records.js';
 import type { ReadTables, Writes } from '../../persistence/store.js';
 import { GOALS } from '../../wording/goals.js';
 import type { Channel } from '../channel.js';
-import { causeOf, deliver, noticeEffect, noticeText, partKey } from '../effects.js';
-import { nextInputId } from '../inputs.js';
+import { causeOf, deliver, noticeEffect, noticeText, partKey } from '../delivery/effects.js';
+import type { Supervisor } from '../hosting/supervisor.js';
 import type { Ending, Job, Joint } from '../job.js';
-import { audienceUnreadable, type Scopes } from '../scope.js';
-import type { Supervisor } from '../supervisor.js';
+import { audienceUnreadable, type Scopes } from '../scope/scope.js';
+import { nextInputId } from '../turn/inputs.js';
 import type { GoalJob } from './goal-actor.js';
 import { isReportWanted } from './trunk.js';
 

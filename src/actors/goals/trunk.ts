@@ -2,8 +2,9 @@
 import type { Audience } from '../../access/audience.js';
 import { unlessDamaged } from '../../errors.js';
 import { isClosed, type GoalState } from '../../machines/goal-protocol.js';
+import type { GoalInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import type { GoalInput, Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { Goal } from '../../persistence/routing-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 

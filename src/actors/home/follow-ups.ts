@@ -1,5 +1,5 @@
 import type { FollowUp } from '../../persistence/follow-up-records.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { withoutMention } from '../../text.js';
 import { describe, FOLLOW_UPS } from '../../wording/follow-ups.js';

@@ -3,7 +3,7 @@ import { conversationLabel, conversationsIn, permits, union, type Label } from '
 import type { Policy } from '../../access/policy.js';
 import { HOME } from '../../wording/home.js';
 import type { Channel, Read, Room } from '../channel.js';
-import { Readers } from '../readers.js';
+import { Readers } from '../scope/readers.js';
 import type { HomeEntry } from './page.js';
 
 /** For one section. Each costs two calls, of those that every turn needs too. */

@@ -1,14 +1,14 @@
 import { conversationLabel } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
 import { roomsOf, shelfOf } from '../../persistence/catalogue.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import { wantsTurn, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { withoutMention } from '../../text.js';
 import { HOME } from '../../wording/home.js';
-import { isAside } from '../asides.js';
 import type { Channel } from '../channel.js';
 import { goalsOfWork } from '../goals/trunk.js';
+import { isAside } from '../intake/asides.js';
 import { conversationOf } from '../personal/conversation.js';
 import type { HomeEntry } from './page.js';
 import { andMore, type Sight } from './sight.js';

@@ -2,7 +2,7 @@
 // since it has guests and apps who cannot open the channel, and the channel's own label would cost every turn a read
 // of every such channel. So one conversation stands for them all: a public one that nobody has joined.
 import type { Channel, Room } from '../channel.js';
-import { withRooms } from '../with-rooms.js';
+import { withRooms } from '../scope/with-rooms.js';
 
 export const ALL_MEMBERS = 'all-members';
 

@@ -1,14 +1,14 @@
 import { Labelled, type Evidence } from '../../access/gate.js';
-import { hasCode, unlessDamaged } from '../../errors.js';
 import { pause } from '../../clock.js';
+import { hasCode, unlessDamaged } from '../../errors.js';
 import type { Erasure } from '../../persistence/memory-records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { eraseFreeText } from '../actions/proposals.js';
 import { Alarm, type Due } from '../alarm.js';
 import type { FeatureParts } from '../feature.js';
+import { erase, eraseTurn, standingOf } from '../intake/revisions.js';
 import type { Change } from '../job.js';
-import { erase, eraseTurn, standingOf } from '../revisions.js';
-import { retireSession } from '../session.js';
+import { retireSession } from '../turn/session.js';
 
 /** Works that are gone through at once, so that a large store does not hold up an acknowledgement. */
 const PAGE = 50;

@@ -1,7 +1,8 @@
 import { Gate } from '../../access/gate.js';
 import { conversationLabel } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
-import type { Input, SpokenInput, Thread } from '../../persistence/records.js';
+import type { Input, SpokenInput } from '../../persistence/input-records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { withoutMention } from '../../text.js';
 import { Alarm, type Due } from '../alarm.js';

@@ -6,10 +6,10 @@ import { fold, termsOf, wordsOf } from '../../language/terms.js';
 import type { Memory } from '../../persistence/memory-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { MEMORY, type ShownItem } from '../../wording/memory.js';
+import { commandReply } from '../delivery/rendered.js';
 import type { FeatureParts } from '../feature.js';
 import type { AtDesk } from '../goals/desk.js';
 import type { Outcome } from '../job.js';
-import { commandReply } from '../rendered.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import type { MemoryCommand } from './command-words.js';
 import {

@@ -4,9 +4,9 @@ import { ROUTES, type Route, type Send } from '../../persistence/personal-record
 import type { Thread } from '../../persistence/records.js';
 import type { Store, Tables } from '../../persistence/store.js';
 import { PERSONAL } from '../../wording/personal.js';
-import type { Asides } from '../asides.js';
 import type { Incoming } from '../channel.js';
 import type { Crew } from '../crew.js';
+import type { Asides } from '../intake/asides.js';
 import type { Runner } from '../job.js';
 import { queueFailed } from './arrivals.js';
 import { basisOf, conversationOf, routeOf, threadOn } from './conversation.js';

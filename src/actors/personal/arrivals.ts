@@ -2,13 +2,14 @@
 import { Gate } from '../../access/gate.js';
 import { unlessDamaged } from '../../errors.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
+import type { Effect } from '../../persistence/effect-records.js';
+import type { GoalInput } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
 import { PushRoute, type Item, type Send } from '../../persistence/personal-records.js';
-import type { Effect, GoalInput } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
 import { isReportWanted } from '../goals/trunk.js';
-import { isSaid } from '../inputs.js';
+import { isSaid } from '../turn/inputs.js';
 import { routeOf } from './conversation.js';
 import { routeNamedIn } from './naming.js';
 import { inputOfKey } from './offers.js';

@@ -1,6 +1,7 @@
 // What the owner can say to their agent with no model. Nothing here changes anything of the team's.
+import type { HandledInput } from '../../persistence/input-records.js';
 import type { PushRoute, Route } from '../../persistence/personal-records.js';
-import type { HandledInput, Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { phraseIn } from '../../tools/command-words.js';
 import { cancellation, commandIn, type CommandContext, type CommandResult } from '../../tools/commands.js';
@@ -8,8 +9,8 @@ import { jobId } from '../../wording/goals.js';
 import { OUTBOX, PERSONAL } from '../../wording/personal.js';
 import { knownGoal, type KnownGoal } from '../goals/trunk.js';
 import { isPersonal, routeOf } from './conversation.js';
-import { plainly, requestIn } from './phrases.js';
 import { changeItem, changeReach, unheardIn } from './outbox.js';
+import { plainly, requestIn } from './phrases.js';
 import { RECENT_MS } from './ways.js';
 
 export interface OwnContext extends CommandContext {

@@ -3,16 +3,16 @@ import { Gate, Labelled, type Evidence } from '../../access/gate.js';
 import { barsBankDetails, narrower, PUBLIC, type Clearance } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
 import type { Item } from '../../persistence/personal-records.js';
-import type { Session, Turn } from '../../persistence/records.js';
+import type { Session, Turn } from '../../persistence/session-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { GOALS } from '../../wording/goals.js';
 import { ANSWER } from '../../wording/notices.js';
 import { OUTBOX } from '../../wording/personal.js';
-import { urlsShown } from '../answer.js';
 import type { Channel, Reply } from '../channel.js';
 import { isReportWanted } from '../goals/trunk.js';
-import { stillHolds } from '../scope.js';
+import { stillHolds } from '../scope/scope.js';
 import type { Sources } from '../sources.js';
+import { urlsShown } from '../turn/answer.js';
 import { routeOf } from './conversation.js';
 
 export interface Content {

@@ -1,11 +1,11 @@
 // All that the owner says to their own agent is one conversation, with a thread for each channel. The team's channel
 // knows no such conversation, so no clearance of the team's can hold its label.
+import type { Policy } from '../../access/policy.js';
 import { ROUTES, type Route } from '../../persistence/personal-records.js';
 import type { Destination, Thread } from '../../persistence/records.js';
-import type { Policy } from '../../access/policy.js';
 import { PERSONAL } from '../../wording/personal.js';
 import type { Channel, Unreadable } from '../channel.js';
-import { withRooms } from '../with-rooms.js';
+import { withRooms } from '../scope/with-rooms.js';
 import type { Host } from './line.js';
 
 const PREFIX = 'personal:';

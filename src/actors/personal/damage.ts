@@ -2,7 +2,7 @@ import { linkOf, putLink } from '../../persistence/links.js';
 import type { Thread } from '../../persistence/records.js';
 import type { Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
-import { isSaid } from '../inputs.js';
+import { isSaid } from '../turn/inputs.js';
 
 /**
  * A channel has no other thread to ask again in, so its thread leaves a damaged Work for a new one. A goal reads its

@@ -6,7 +6,7 @@ import type { Thread } from '../../persistence/records.js';
 import type { Store, Tables, Writes } from '../../persistence/store.js';
 import { OUTBOX } from '../../wording/personal.js';
 import { isReportWanted } from '../goals/trunk.js';
-import type { Supervisor } from '../supervisor.js';
+import type { Supervisor } from '../hosting/supervisor.js';
 import { isVoid } from './content.js';
 import { routeOf } from './conversation.js';
 import { fateOf, isHeard, wasNeverMade } from './offers.js';

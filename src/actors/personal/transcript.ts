@@ -2,12 +2,14 @@
 import { Gate, type Evidence, type Labelled } from '../../access/gate.js';
 import { conversationsIn, type Clearance } from '../../access/labels.js';
 import { unlessDamaged } from '../../errors.js';
+import type { Effect } from '../../persistence/effect-records.js';
+import type { Input } from '../../persistence/input-records.js';
 import { isSameThread } from '../../persistence/links.js';
-import type { Effect, Input, Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { asideOf } from '../asides.js';
 import type { Channel, Read, Reply } from '../channel.js';
-import { stillHolds } from '../scope.js';
+import { asideOf } from '../intake/asides.js';
+import { stillHolds } from '../scope/scope.js';
 import type { Sources } from '../sources.js';
 import { contentOf, evidenceBehind, isVoid } from './content.js';
 import type { Outlet } from './offers.js';

@@ -1,6 +1,6 @@
 import type { RepairsEntry } from '../../config/repairs-entry.js';
 import { unlessDamaged } from '../../errors.js';
-import type { ChoreInput } from '../../persistence/records.js';
+import type { ChoreInput } from '../../persistence/input-records.js';
 import { REPAIR_SHELVES, shelve, type Filing, type Repair } from '../../persistence/repair-records.js';
 import type { Tables } from '../../persistence/store.js';
 import type { Due } from '../alarm.js';

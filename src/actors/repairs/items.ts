@@ -1,13 +1,14 @@
 // The rows of a repair item. Each change is made in the commit of whatever caused it.
 import { unlessDamaged } from '../../errors.js';
 import type { WriteReceipt } from '../../persistence/action-records.js';
-import type { Effect, Input } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
+import type { Input } from '../../persistence/input-records.js';
 import { REPAIR_SHELVES, shelve, type Repair } from '../../persistence/repair-records.js';
 import type { Tables } from '../../persistence/store.js';
 import { digest } from '../../text.js';
-import type { Cause } from '../effects.js';
+import type { Cause } from '../delivery/effects.js';
 import type { Job } from '../job.js';
-import { isPrivatePart } from '../private-parts.js';
+import { isPrivatePart } from '../turn/private-parts.js';
 
 /** The mechanism failed. After any other result it did as it should, whatever the task or the tool did. */
 const FAILED: readonly WriteReceipt['result'][] = ['refused', 'unreachable', 'unknown'];

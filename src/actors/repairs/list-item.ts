@@ -1,20 +1,20 @@
 import { Labelled, type Evidence } from '../../access/gate.js';
 import { conversationLabel, permits, PUBLIC, union } from '../../access/labels.js';
 import type { TaskCreation, WriteReceipt } from '../../persistence/action-records.js';
-import type { ChoreInput } from '../../persistence/records.js';
+import type { ChoreInput } from '../../persistence/input-records.js';
 import type { Repair } from '../../persistence/repair-records.js';
 import { LIST_ITEM } from '../../wording/repairs.js';
 import { targetOf } from '../actions/action.js';
+import { listEvidence } from '../actions/list-evidence.js';
+import { listsOf } from '../actions/list-sightings.js';
 import { writeEffect } from '../actions/rendering.js';
 import type { Read } from '../channel.js';
-import { causeOf, deliver } from '../effects.js';
+import { causeOf, deliver } from '../delivery/effects.js';
 import type { FeatureParts } from '../feature.js';
 import type { Job, Outcome } from '../job.js';
-import { listEvidence } from '../list-evidence.js';
-import { listsOf } from '../list-sightings.js';
 import type { ListEntry } from '../lists.js';
 import { shortId } from '../routing/references.js';
-import { audienceUnreadable } from '../scope.js';
+import { audienceUnreadable } from '../scope/scope.js';
 import { endFiling } from './items.js';
 import { passagesOf } from './objections.js';
 

@@ -1,7 +1,7 @@
 // A model says that a message corrects an answer. The application checks all that it can, and keeps the record.
 import { Gate, Labelled } from '../../access/gate.js';
 import { PUBLIC, union } from '../../access/labels.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import { withoutMention } from '../../text.js';
 import { noteCorrection, type Noticed } from '../../tools/correction-tool.js';
 import type { Sequel } from '../../tools/preparation.js';
@@ -9,9 +9,9 @@ import { correctionIn } from '../../tools/repair-words.js';
 import type { Tool } from '../../tools/tool.js';
 import { ownWords } from '../../wording/prompts.js';
 import { NOTICING, OBJECTIONS, WHETHER_CORRECTED } from '../../wording/repairs.js';
-import { causeOf } from '../effects.js';
+import { causeOf } from '../delivery/effects.js';
+import { renderedPost } from '../delivery/rendered.js';
 import type { Caller } from '../job.js';
-import { renderedPost } from '../rendered.js';
 import { diagnose } from './diagnosis.js';
 import { asOfNow, asReadable, groundsFor, objectionTo, type ObjectionParts } from './objections.js';
 import { wrongAnswerFor } from './wrong-answer.js';

@@ -1,10 +1,10 @@
-import { permits, type Clearance } from '../../access/labels.js';
 import type { Evidence } from '../../access/gate.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import { permits, type Clearance } from '../../access/labels.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { OBJECTIONS } from '../../wording/repairs.js';
+import { isListEvidence } from '../actions/list-evidence.js';
 import type { FeatureParts } from '../feature.js';
-import { isListEvidence } from '../list-evidence.js';
 import { shortId } from '../routing/references.js';
 import type { Sources } from '../sources.js';
 import type { Diagnosis } from './diagnosis.js';

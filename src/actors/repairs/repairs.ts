@@ -1,4 +1,4 @@
-import type { ChoreInput } from '../../persistence/records.js';
+import type { ChoreInput } from '../../persistence/input-records.js';
 import { correctionIn, repairedIn } from '../../tools/repair-words.js';
 import type { Tool } from '../../tools/tool.js';
 import { Alarm } from '../alarm.js';

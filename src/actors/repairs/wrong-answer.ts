@@ -1,12 +1,14 @@
 // Which answer a message corrects, and what that answer was made from. A model may give a hint, and picks nothing.
 import { Gate, type Evidence } from '../../access/gate.js';
 import { conversationLabel, type Clearance } from '../../access/labels.js';
+import type { Effect } from '../../persistence/effect-records.js';
+import { wantsTurn, type SpokenInput } from '../../persistence/input-records.js';
 import { isSameThread } from '../../persistence/links.js';
-import { wantsTurn, type Effect, type SpokenInput, type Turn } from '../../persistence/records.js';
 import type { Objection } from '../../persistence/repair-records.js';
+import type { Turn } from '../../persistence/session-records.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { postedParts } from '../effects.js';
-import { askedBy } from '../inputs.js';
+import { postedParts } from '../delivery/effects.js';
+import { askedBy } from '../turn/inputs.js';
 
 /** How many of the latest answers can be meant. */
 const ANSWERS_REACH = 20;

@@ -1,6 +1,6 @@
 // A "stop" means whatever is nearest, and that differs in a restored store. So its reply is marked with what it ended.
 import { Gate } from '../../access/gate.js';
-import type { Effect } from '../../persistence/records.js';
+import type { Effect } from '../../persistence/effect-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { shortIdOf } from '../../wording/follow-ups.js';
 import { jobId } from '../../wording/goals.js';

@@ -1,17 +1,17 @@
 // What becomes of an input whose answer is found in the service, though the store has no record of it.
 import { Gate } from '../../access/gate.js';
-import type { SpokenInput } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import type { Writes } from '../../persistence/store.js';
 import { digest, withoutMention } from '../../text.js';
 import { RESTORED } from '../../wording/backups.js';
 import { close } from '../actions/proposals.js';
 import type { Trace } from '../channel.js';
-import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, type Cause } from '../effects.js';
+import { causeOf, deliver, deliverPlan, noticeEffect, noticeText, type Cause } from '../delivery/effects.js';
 import type { Feature, FeatureParts } from '../feature.js';
 import type { Job, Outcome } from '../job.js';
 import { memoryCommandIn } from '../memory/command-words.js';
-import { audienceUnreadable } from '../scope.js';
 import { eraseQuotes } from '../routing/receipts.js';
+import { audienceUnreadable } from '../scope/scope.js';
 import { endOf } from './cancellations.js';
 import {
   approvalOf,

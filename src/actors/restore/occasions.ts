@@ -1,7 +1,7 @@
 // What a post was for, named so that a store which never recorded the post gives it the same name. An input's own ID
 // will not do: where no message brings the input, that ID depends on what else its Work had heard by then.
 import { Gate } from '../../access/gate.js';
-import type { FollowUpInput, GoalInput, Input, SpokenInput } from '../../persistence/records.js';
+import type { FollowUpInput, GoalInput, Input, SpokenInput } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { restoreOf, SKEW_MS } from '../../persistence/upkeep-records.js';
 import { nextAfter } from '../../schedule.js';

@@ -1,13 +1,13 @@
 // Whether a Work may go. It goes whole or not at all, since each of its turns rests on the ones before.
 import { isClosed } from '../../machines/goal-protocol.js';
-import type { Input } from '../../persistence/records.js';
+import type { Input } from '../../persistence/input-records.js';
 import { REPAIR_SHELVES } from '../../persistence/repair-records.js';
 import type { ReadTables } from '../../persistence/store.js';
-import { isAside } from '../asides.js';
 import { stateOf } from '../follow-ups/standing.js';
 import { goalsOfWork } from '../goals/trunk.js';
+import { isAside } from '../intake/asides.js';
 import { idOfMessage } from '../memory/items.js';
-import { workOf as privateWorkOf } from '../private-parts.js';
+import { workOf as privateWorkOf } from '../turn/private-parts.js';
 import { hasUnheard } from './outbox.js';
 
 /** A memory item follows the edits and the deletion of its message, so that message stays for as long as it does. */

@@ -1,6 +1,6 @@
 // The owner's outbox and channels keep rows about a Work outside it.
+import type { Input } from '../../persistence/input-records.js';
 import { ROUTES } from '../../persistence/personal-records.js';
-import type { Input } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { conversationOf } from '../personal/conversation.js';
 

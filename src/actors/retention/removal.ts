@@ -1,14 +1,15 @@
 // Takes one Work out of every table and index, in one commit.
 import { catalogue, FAILED_GOALS_SHELF, NO_SUMMARY, shelfOf } from '../../persistence/catalogue.js';
+import type { Input } from '../../persistence/input-records.js';
 import { linkOf, putLink } from '../../persistence/links.js';
-import type { Destination, Input, Thread } from '../../persistence/records.js';
+import type { Destination, Thread } from '../../persistence/records.js';
 import { Failure, REPAIR_SHELVES } from '../../persistence/repair-records.js';
 import type { Tables } from '../../persistence/store.js';
 import type { Key } from '../../persistence/table.js';
 import { digest } from '../../text.js';
-import { isAside } from '../asides.js';
 import { placeOf } from '../follow-ups/rows.js';
 import { goalsOfWork } from '../goals/trunk.js';
+import { isAside } from '../intake/asides.js';
 import { eraseQuotes } from '../routing/receipts.js';
 import { isRemembered } from './expiry.js';
 import { removeFromOutbox } from './outbox.js';

@@ -2,10 +2,10 @@ import { pause } from '../../clock.js';
 import { hasCode } from '../../errors.js';
 import { worksIn } from '../../persistence/all-works.js';
 import { Alarm, type Due } from '../alarm.js';
-import { isAside } from '../asides.js';
 import type { Feature, FeatureParts } from '../feature.js';
-import { isPrivatePart, workOf as privateWorkOf } from '../private-parts.js';
-import { erase, standingOf } from '../revisions.js';
+import { isAside } from '../intake/asides.js';
+import { erase, standingOf } from '../intake/revisions.js';
+import { isPrivatePart, workOf as privateWorkOf } from '../turn/private-parts.js';
 import { hasExpired } from './expiry.js';
 import { removeWork } from './removal.js';
 

@@ -4,17 +4,18 @@ import { conversationLabel, type Clearance } from '../../access/labels.js';
 import type { Policy } from '../../access/policy.js';
 import type { Clock } from '../../clock.js';
 import { unlessDamaged } from '../../errors.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
 import { isSameThread, linkOf } from '../../persistence/links.js';
-import type { Link, SpokenInput, Thread } from '../../persistence/records.js';
+import type { Link, Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { startOf, withoutMention } from '../../text.js';
 import { summaryOf } from '../../wording/routing-prompts.js';
 import type { Channel, Room } from '../channel.js';
 import { isOnePerson } from '../goals/trunk.js';
-import { inputsWhere, isSaid } from '../inputs.js';
 import type { Job } from '../job.js';
 import { namesOf } from '../names.js';
-import type { Scope, Scopes } from '../scope.js';
+import type { Scope, Scopes } from '../scope/scope.js';
+import { inputsWhere, isSaid } from '../turn/inputs.js';
 import { MAX_CANDIDATES, ranked, TOPICS_ELSEWHERE, TOPICS_HERE, type Topic } from './ranking.js';
 
 /** A Work is open for this long after its last message. */

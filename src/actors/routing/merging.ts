@@ -1,11 +1,12 @@
 // Moving a thread from one Work to another. Both snapshots, the rows and the link change in one commit.
 import { pendingInputs } from '../../machines/work-protocol.js';
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/input-records.js';
 import { changeLink, isSameThread } from '../../persistence/links.js';
-import { wantsTurn, type Input, type Link, type SpokenInput, type Thread } from '../../persistence/records.js';
+import type { Link, Thread } from '../../persistence/records.js';
 import type { ReadTables, Tables, Writes } from '../../persistence/store.js';
 import { digest } from '../../text.js';
+import { erase, standingOf } from '../intake/revisions.js';
 import type { Job, Joint } from '../job.js';
-import { erase, standingOf } from '../revisions.js';
 import { unchosen } from './receipts.js';
 
 const AGAIN = { type: 'retry_later', waitMs: 0, counted: false } as const;

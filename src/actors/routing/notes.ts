@@ -1,9 +1,10 @@
+import type { Effect } from '../../persistence/effect-records.js';
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/input-records.js';
 import { changeLink, linkOf } from '../../persistence/links.js';
-import { wantsTurn, type Effect, type Input, type SpokenInput } from '../../persistence/records.js';
 import type { ReadTables, Tables } from '../../persistence/store.js';
 import { ROUTING } from '../../wording/routing.js';
 import type { Channel, Reply } from '../channel.js';
-import { causeOf, noticeEffect, noticeText } from '../effects.js';
+import { causeOf, noticeEffect, noticeText } from '../delivery/effects.js';
 import type { Outcome } from '../job.js';
 
 /** The effects that open with the note: an answer's first part, a word about a job, or the note by itself. */

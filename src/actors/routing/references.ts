@@ -1,6 +1,7 @@
 import { Gate } from '../../access/gate.js';
 import { conversationLabel, type Clearance } from '../../access/labels.js';
-import type { SpokenInput, Thread } from '../../persistence/records.js';
+import type { SpokenInput } from '../../persistence/input-records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import type { Channel } from '../channel.js';
 

@@ -1,14 +1,15 @@
+import { wantsTurn, type Input, type SpokenInput } from '../../persistence/input-records.js';
 import { isSameThread, linkOf } from '../../persistence/links.js';
-import { wantsTurn, type Input, type SpokenInput, type Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { Tables } from '../../persistence/store.js';
 import { ROUTING } from '../../wording/routing.js';
-import { causeOf, deliver, noticeEffect, noticeText } from '../effects.js';
+import { causeOf, deliver, noticeEffect, noticeText } from '../delivery/effects.js';
 import type { AtDesk, DeskParts, GoalDesk } from '../goals/desk.js';
 import { isOnePerson, type KnownGoal } from '../goals/trunk.js';
-import { askedBy, inputsWhere } from '../inputs.js';
 import type { Ending, Outcome } from '../job.js';
 import { openRepair, repairId } from '../repairs/items.js';
-import { retireSession } from '../session.js';
+import { askedBy, inputsWhere } from '../turn/inputs.js';
+import { retireSession } from '../turn/session.js';
 import { separate, separatedWork } from './merging.js';
 
 type UndoParts = DeskParts & { desk: GoalDesk };

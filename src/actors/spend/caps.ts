@@ -1,5 +1,5 @@
 // Whether a person's turns must wait, by the pause and the caps.
-import { needsTurn, type Input } from '../../persistence/records.js';
+import { needsTurn, type Input } from '../../persistence/input-records.js';
 import type { ReadTables } from '../../persistence/store.js';
 
 /** US dollars a day. `Infinity` is no cap. */

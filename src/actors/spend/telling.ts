@@ -1,12 +1,13 @@
 // Who hears of a hold. Each notice is named for its hold and its reader, so it is posted once, whatever restarts.
 import type { Policy } from '../../access/policy.js';
 import { pendingInputs } from '../../machines/work-protocol.js';
+import type { Input } from '../../persistence/input-records.js';
 import { linkOf } from '../../persistence/links.js';
-import type { Input, Thread } from '../../persistence/records.js';
+import type { Thread } from '../../persistence/records.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { HOLDS } from '../../wording/spend.js';
-import type { Asides } from '../asides.js';
 import { isGoal } from '../goals/goal-actor.js';
+import type { Asides } from '../intake/asides.js';
 import { doubtedSince } from '../restore/occasions.js';
 import type { Hold } from './caps.js';
 

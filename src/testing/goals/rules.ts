@@ -1,4 +1,4 @@
-import { DEFAULT_PACE } from '../../actors/progress.js';
+import { DEFAULT_PACE } from '../../actors/turn/progress.js';
 import type { GoalEvent, GoalOrder, GoalResult, GoalSnapshot, GoalState } from '../../machines/goal-protocol.js';
 
 const BLOCKED_MS = 72 * 3_600_000;

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Message } from '../../actors/channel.js';
 import { isGoal } from '../../actors/goals/goal-actor.js';
-import { DEFAULT_PACE } from '../../actors/progress.js';
+import { DEFAULT_PACE } from '../../actors/turn/progress.js';
 import type { StepRecord } from '../../persistence/history-records.js';
 import { puppetChannel, puppetSource } from '../puppets.js';
 import type { Subject } from '../subject.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_PACE } from '../../actors/progress.js';
 import type { ModelRequest } from '../../actors/provider.js';
+import { DEFAULT_PACE } from '../../actors/turn/progress.js';
 import type { ReadTables } from '../../persistence/store.js';
 import { Onlooker } from '../onlooker.js';
 

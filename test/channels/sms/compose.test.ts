@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { SegmentedMessage } from 'sms-segments-calculator';
 import { describe, expect, test } from 'vitest';
-import { urlsShown } from '../../../src/actors/answer.js';
+import { urlsShown } from '../../../src/actors/turn/answer.js';
 import { compose } from '../../../src/channels/sms/compose.js';
 import { fold, septets } from '../../../src/channels/sms/gsm.js';
 import { split } from '../../../src/channels/sms/split.js';
