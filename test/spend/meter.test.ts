@@ -82,6 +82,23 @@ test('calls share a commit, by day and model, and neither a full disk nor a stop
   expect([m.commits, m.clock.timers.size]).toEqual([2, 0]);
 });
 
+test('turns that end faster than commits do share one, so none pile up', async () => {
+  const m = await metered(SONNET);
+  const flushes = Array.from({ length: 50 }, (_, turn) => {
+    const count = m.meter.counterFor({ work: `w${turn % 2}`, turn, person: 'U0SAMPLE01' });
+    for (const input of [1, 2]) count({ model: SONNET, input, output: 0 });
+    return m.meter.flush();
+  });
+  await Promise.all(flushes);
+  const tokensOf = (rows) => rows.map(({ cost }) => cost.tokens);
+  expect([m.commits, (await m.meter.total()).tokens, tokensOf(m.store.tallies.list([]))]).toEqual([
+    1,
+    150,
+    [150, 75, 75],
+  ]);
+  expect(tokensOf(m.store.charges.list([]))).toEqual(Array(50).fill(3));
+});
+
 test('a new price applies at once, but not one for a model that waits for a restart', async () => {
   const m = await metered(SONNET);
   m.config = { price: { input: 4 } };

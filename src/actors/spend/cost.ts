@@ -1,6 +1,6 @@
+import { DateTime } from 'luxon';
 import type { Price } from '../../config/model-entry.js';
 import type { Cost } from '../../persistence/spend-records.js';
-import { localOf } from '../../schedule.js';
 import type { Usage } from '../provider.js';
 
 /** List prices at the end of 2026. No price is guessed, so tokens of any other kind or model are reported unpriced. */
@@ -60,5 +60,5 @@ export function sumOf(costs: readonly Cost[]): Cost {
 
 /** A day of spend runs from midnight to midnight in UTC. */
 export function dayOf(at: number): string {
-  return localOf(at, 'UTC').date;
+  return DateTime.fromMillis(at, { zone: 'UTC' }).toISODate() ?? '';
 }

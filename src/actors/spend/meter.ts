@@ -105,31 +105,51 @@ export class Meter {
 
   /** Never rejects. What could not be saved is tried again. */
   flush(): Promise<void> {
-    const { store, log } = this.parts;
     this.#cancelFlush?.();
     this.#cancelFlush = undefined;
-    const counts = this.#unsaved.splice(0);
-    if (counts.length === 0) return this.#saving;
-    const save = () => store.commit((tables) => counts.forEach((count) => add(tables, count)));
-    this.#saving = this.#saving.then(save).catch((error: unknown) => {
-      log.warn({ error }, 'The count of tokens could not be saved');
-      this.#keep(counts);
-    });
-    return this.#saving;
+    // The counts are taken when their commit can begin, so that turns which end faster than commits do share one.
+    return (this.#saving = this.#saving.then(() => this.#save(this.#unsaved.splice(0))));
+  }
+
+  async #save(counts: Count[]): Promise<void> {
+    const { store, log } = this.parts;
+    if (counts.length === 0) return;
+    await store
+      .commit((tables) => add(tables, counts))
+      .catch((error: unknown) => {
+        log.warn({ error }, 'The count of tokens could not be saved');
+        this.#keep(counts);
+      });
   }
 }
 
-function add({ spend, tallies, charges }: Tables, { day, model, payer, cost }: Count): void {
-  const plus = (before: Cost | undefined) => sumOf(before ? [cost, before] : [cost]);
-  const tally = (of: 'person' | 'work', id: string) =>
-    tallies.put([day, of, id], { id, cost: plus(tallies.getIntact([day, of, id])?.cost) });
-  const spent = spend.getIntact([day, model]);
-  spend.put([day, model], plus(spent && withoutReckoning(spent)));
-  tally('person', payer?.person ?? '');
-  if (!payer) return;
-  const { work, goal = work, turn, person } = payer;
-  tally('work', work);
-  charges.put([goal, turn], { turn, person, cost: plus(charges.getIntact([goal, turn])?.cost) });
+function add({ spend, tallies, charges }: Tables, counts: readonly Count[]): void {
+  const plus = (cost: Cost, before: Cost | undefined) => (before ? sumOf([cost, before]) : cost);
+  const tally = (day: string, of: 'person' | 'work', id: string, cost: Cost) =>
+    tallies.put([day, of, id], { id, cost: plus(cost, tallies.getIntact([day, of, id])?.cost) });
+  for (const { day, model, cost } of summed(counts, (count) => count.model)) {
+    const spent = spend.getIntact([day, model]);
+    spend.put([day, model], plus(cost, spent && withoutReckoning(spent)));
+  }
+  for (const { day, payer, cost } of summed(counts, (count) => count.payer?.person))
+    tally(day, 'person', payer?.person ?? '', cost);
+  for (const { day, payer, cost } of summed(counts, (count) => JSON.stringify(count.payer))) {
+    if (!payer) continue;
+    const { work, goal = work, turn, person } = payer;
+    tally(day, 'work', work, cost);
+    charges.put([goal, turn], { turn, person, cost: plus(cost, charges.getIntact([goal, turn])?.cost) });
+  }
+}
+
+/** One count for each day and `by`, so that each row is written once. */
+function summed(counts: readonly Count[], by: (count: Count) => string | undefined): Count[] {
+  const sums = new Map<string, Count>();
+  for (const count of counts) {
+    const key = `${count.day} ${by(count) ?? ''}`;
+    const sum = sums.get(key);
+    sums.set(key, sum ? { ...sum, cost: sumOf([sum.cost, count.cost]) } : count);
+  }
+  return [...sums.values()];
 }
 
 function withoutReckoning(spend: Omit<Cost, 'reckoned'>): Cost {
