@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { ModelRequest, ModelStep, OnUsage, Provider } from '../actors/provider.js';
 import type { Entry } from '../persistence/session-records.js';
 import { chooser, type ChoiceRequest } from './choosing.js';
+import { postingFetch } from './fetch.js';
 import {
   codeOf,
   failureOf,
@@ -52,6 +53,7 @@ export function anthropicProvider(options: AnthropicOptions): Provider {
   const client = new Anthropic({
     apiKey,
     authToken: null,
+    fetch: postingFetch,
     baseURL: baseUrl,
     // The Work retries, on a stored deadline and after reading the audience again.
     maxRetries: 0,
