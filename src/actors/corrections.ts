@@ -33,8 +33,8 @@ export function watchAnswer(
 ): Writes {
   return ({ watched }) => {
     if (evidence.length === 0) return;
-    for (const old of watched.listIntact([], { limit: EXPIRED_PER_WRITE }))
-      if (old.at < at - WATCH_MS) watched.remove([old.at, old.work, old.input]);
+    for (const [old, owner, answered] of watched.keys([], { limit: EXPIRED_PER_WRITE }))
+      if (Number(old) < at - WATCH_MS) watched.remove([Number(old), String(owner), String(answered)]);
     const about = asked.map(({ id, revision }) => ({ id, revision }));
     watched.put([at, work, input.id], { at, work, about, evidence, clearance, input: input.id, turn: context.attempt });
   };

@@ -41,6 +41,7 @@ export function slackChannel({ api, access, directory, self, assistantName }: Sl
     audience: (conversation) => readRoom(api, directory, self, conversation),
     profile: (account) => directory.profile(account),
     async plain(text) {
+      if (!/[<&]/.test(text)) return text;
       const names = new Map<string, string>();
       for (const account of new Set(mentionedIn(text))) names.set(account, await nameOf(account));
       return plainText(text, (account) => names.get(account) ?? 'someone');

@@ -75,7 +75,7 @@ export function messageOf(conversation: string, slack: SlackMessage, self: Ident
 }
 
 export function mentionedIn(text: string): string[] {
-  return [...text.matchAll(/<@(\w+)[|>]/g)].flatMap((match) => match[1] ?? []);
+  return text.match(/(?<=<@)\w+(?=[|>])/g) ?? [];
 }
 
 /** Slack's markup as plain words. Its tokens are read before its entities, so that typed brackets stay text. */

@@ -118,9 +118,11 @@ export const tellParent = inBatches<Message>((batch) => process.send?.(batch));
 function inBatches<T>(send: (batch: T[]) => void): (item: T) => void {
   const batch: T[] = [];
   const flush = () => {
-    while (batch.length > 0) send(batch.splice(0, CALLS_PER_MESSAGE));
+    if (batch.length > 0) send(batch.splice(0));
   };
   return (item) => {
     if (batch.push(item) === 1) setImmediate(flush);
+    // The other side can then start on these, while this one is still busy.
+    else if (batch.length === CALLS_PER_MESSAGE) flush();
   };
 }

@@ -116,19 +116,27 @@ export function noteRoom({ rooms }: Tables, { name, audience }: Room): void {
 /** The latest threads here, and in the rooms that could be read here when they were last seen. */
 function listedThreads({ store, clock, policy }: CandidateParts, own: string, { requester, room }: Scope): Listed[] {
   const here = room.audience.conversation;
+  // The index has each thread's time in its key, so only those that make the list are read.
   const latest = (conversation: string, name: string, limit: number) =>
     store.recent
-      .listIntact([conversation], { newestFirst: true, limit })
-      .filter(({ work, activeAt }) => work !== own && clock.now() - activeAt < OPEN_MS)
-      .map((link) => ({ conversation, room: name, link }));
+      .keys([conversation], { newestFirst: true, limit })
+      .map(([, at, thread]) => ({ conversation, room: name, at: Number(at), thread: String(thread) }))
+      .filter(({ at }) => clock.now() - at < OPEN_MS);
+  const linked = ({ conversation, room: name, at, thread }: ReturnType<typeof latest>[number]): Listed[] => {
+    const link = store.recent.getIntact([conversation, at, thread]);
+    return link && link.work !== own ? [{ conversation, room: name, link }] : [];
+  };
   const known = store.rooms.listIntact([]).filter(({ audience }) => audience.conversation !== here);
   const audiences = known.map(({ audience }) => audience);
   const likely = clearanceOf(policy(), requester, room.audience, audiences);
   const elsewhere = known
     .filter(({ audience }) => likely.includes(conversationLabel(audience.conversation)))
     .flatMap(({ audience, name }) => latest(audience.conversation, name, TOPICS_ELSEWHERE))
-    .toSorted((a, b) => b.link.activeAt - a.link.activeAt);
-  return [...latest(here, room.name, TOPICS_HERE), ...elsewhere.slice(0, TOPICS_ELSEWHERE * OTHER_CONVERSATIONS)];
+    .toSorted((a, b) => b.at - a.at);
+  return [
+    ...latest(here, room.name, TOPICS_HERE),
+    ...elsewhere.slice(0, TOPICS_ELSEWHERE * OTHER_CONVERSATIONS),
+  ].flatMap(linked);
 }
 
 /** Its words are only ranked until its room has been read again. */

@@ -6,6 +6,7 @@ export function withRooms(channel: Channel, known: (conversation: string) => Rea
     const read = known(conversation);
     return read ? Promise.resolve(read) : channel.audience(conversation);
   };
+  const bound = new WeakMap<object, unknown>();
   // A program's own channel may be an instance of a class, whose methods a spread would lose.
   return new Proxy(
     { ...channel, audience },
@@ -13,7 +14,9 @@ export function withRooms(channel: Channel, known: (conversation: string) => Rea
       get(_, name): unknown {
         if (name === 'audience') return audience;
         const member: unknown = Reflect.get(channel, name);
-        return typeof member === 'function' ? member.bind(channel) : member;
+        if (typeof member !== 'function') return member;
+        if (!bound.has(member)) bound.set(member, member.bind(channel));
+        return bound.get(member);
       },
     },
   );

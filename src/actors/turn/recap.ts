@@ -48,6 +48,7 @@ export class Recap {
   readonly told: (SpokenInput | PrivateInput)[] = [];
   /** Earlier sessions, each with how many of its passages, from the first on, still hold. */
   readonly #earlier = new Map<number, Session & { intact: number }>();
+  #own?: Input;
 
   constructor(
     private readonly parts: RecapParts,
@@ -82,7 +83,7 @@ export class Recap {
     this.session.note({ inputs: [input.id] });
     this.told.push(input);
     const profile = await channel.profile(input.author);
-    const own = store.inputs.require([this.job.work, this.job.input]);
+    const own = (this.#own ??= store.inputs.require([this.job.work, this.job.input]));
     const isElsewhere =
       input.kind !== 'private' && 'destination' in own && !isSameThread(own.destination, input.destination);
     return { by: profile.ok ? profile.value : 'unknown', text: await channel.plain(text), isElsewhere };

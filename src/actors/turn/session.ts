@@ -31,6 +31,8 @@ export class OpenSession {
   readonly heard: string[] = [];
   #row: Session;
   readonly #inputs: Set<string>;
+  /** The passages behind its earlier turns and answers, by their IDs. */
+  readonly #behind: Map<string, Evidence>;
   #stored = 0;
 
   private constructor(
@@ -44,6 +46,7 @@ export class OpenSession {
   ) {
     this.#row = row;
     this.#inputs = new Set(row.inputs);
+    this.#behind = new Map(row.evidence.map((item) => [evidenceId(item), item]));
     this.gate = new Gate(row.clearance);
   }
 
@@ -74,7 +77,7 @@ export class OpenSession {
 
   /** Every passage behind it so far. */
   get evidence(): Evidence[] {
-    return distinct([...this.#row.evidence, ...this.gate.evidence]);
+    return distinct([...this.#behind.values(), ...this.gate.evidence]);
   }
 
   /** Whether an earlier turn showed it this passage. One that only stands behind an earlier answer was not shown. */
@@ -97,9 +100,9 @@ export class OpenSession {
     const row = this.#row;
     this.heard.push(...inputs);
     for (const input of inputs) this.#inputs.add(input);
+    for (const item of evidence) this.#behind.set(evidenceId(item), item);
     this.#row = {
       ...row,
-      evidence: evidence.length > 0 ? distinct([...row.evidence, ...evidence]) : row.evidence,
       after: after ?? row.after,
       ...(hasBankDetails && { hasBankDetails }),
     };

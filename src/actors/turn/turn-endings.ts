@@ -51,10 +51,10 @@ export class TurnEndings {
 
   async answered(run: Run, errand: Errand, end: Said): Promise<Outcome> {
     const drafted = answerIn(run, end);
-    if (this.parts.channel.compose(drafted.reply).length === 0)
-      return this.unanswered(run, errand, { type: 'passing_error', code: 'empty_answer' });
+    const parts = this.parts.channel.compose(drafted.reply);
+    if (parts.length === 0) return this.unanswered(run, errand, { type: 'passing_error', code: 'empty_answer' });
     const { answer, writes } = await errand.finish(drafted);
-    if (answer) return this.#draft(run, answer, writes);
+    if (answer) return this.#draft(run, answer, { writes, parts: answer === drafted ? parts : undefined });
     return { result: SILENT, writes: both(this.#record(run, { outcome: 'silent' }, 'answer_not_posted'), writes) };
   }
 
@@ -66,7 +66,7 @@ export class TurnEndings {
       return deliverPlan(work, plan, [], this.#record(run, held, 'answer_not_posted'));
     }
     const { answer, writes } = end.type === 'answer' ? await errand.finish(answerIn(run, end)) : {};
-    if (answer) return this.#draft(run, plan.amend?.(answer) ?? answer, writes, plan);
+    if (answer) return this.#draft(run, plan.amend?.(answer) ?? answer, { writes, plan });
     return deliverPlan(work, plan, [], this.#record(run, { outcome: 'silent' }));
   }
 
@@ -101,10 +101,14 @@ export class TurnEndings {
     return withRoutingNote(this.parts, job.work, input, deliver('failed', job.work, [notice], writes));
   }
 
-  #draft(run: Run, { reply }: Answer, writes?: Writes, plan?: Plan): Outcome {
+  #draft(
+    run: Run,
+    { reply }: Answer,
+    { writes, plan, parts }: { writes?: Writes; plan?: Plan; parts?: string[] },
+  ): Outcome {
     const { job, input, destination, session } = run;
     const first = postedParts(this.parts.store, job.work, input.id).length + 1;
-    const effects = this.parts.channel.compose(reply).map((text, index) => ({
+    const effects = (parts ?? this.parts.channel.compose(reply)).map((text, index) => ({
       key: partKey(input.id, first + index),
       ...causeOf(input),
       destination,
