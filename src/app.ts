@@ -9,7 +9,7 @@ import type { Sources } from './actors/sources.js';
 import { Meter } from './actors/spend/meter.js';
 import type { Channels } from './channels/open.js';
 import { pause, systemClock } from './clock.js';
-import { oncePerPass, openConfig } from './config/config.js';
+import { oncePerTick, openConfig } from './config/config.js';
 import { inspectorUrl, slackAccess, type Environment, type SlackAccess } from './config/environment.js';
 import type { ConsoleServer } from './console/server.js';
 import { featuresOf } from './features.js';
@@ -79,7 +79,7 @@ export interface Surroundings extends Core {
 export async function runApp(options: AppOptions, signal: AbortSignal): Promise<void> {
   const { configFile, env, log, channel, onStarted } = options;
   const clock = systemClock;
-  const config = oncePerPass(openConfig(configFile, log));
+  const config = oncePerTick(openConfig(configFile, log));
   const { name: assistantName, model, concurrentTurns, concurrentGoals, pace, settleMs, watchEveryMs } = config();
   const vitals = new Vitals(config, clock);
   const run = channel

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import * as library from '../src/index.js';
@@ -103,7 +105,9 @@ test('the audience is read again before a tool’s own restricted result goes to
 async function withTool(run, more = {}) {
   const venue = ownVenue();
   const tools = [defineTool({ name: 'mine', description: 'Mine.', input: z.object({}), run })];
+  const sent: string[] = [];
   const converse = ({ entries }) => {
+    sent.push(JSON.stringify(entries));
     const calls = entries.at(-1).role === 'user' ? [{ id: 'c', name: 'mine', input: {} }] : [];
     const entry = { role: 'assistant', text: JSON.stringify(entries), calls };
     return Promise.resolve(Object({ type: calls[0] ? 'tool_calls' : 'answer', entry }));
@@ -118,9 +122,29 @@ async function withTool(run, more = {}) {
   onTestFinished(() => runtime.stop());
   return {
     venue,
+    sent,
     say: (...words: [string, object?]) => runtime.accept({ type: 'posted', message: venue.say(...words) }),
   };
 }
+
+test('a grant that is taken away while a tool runs is gone at the check that follows', async () => {
+  const people = `owner: fran\npeople: { fran: { slack: ${PEOPLE.founder} }, tess: { slack: ${ownVenue().author} } }`;
+  const config = join(tempDir({ 'threadwork.yaml': `${people}\nlabels: { finance: [tess] }` }), 'threadwork.yaml');
+  const results: string[] = [];
+  function run(_, { gate, sources }) {
+    // This reads the configuration, as another turn might have just done.
+    sources.conversations();
+    const text = gate.admit(new Labelled('marzipan', ['finance'])) ?? 'nothing';
+    results.push(text);
+    writeFileSync(config, `${people}\nlabels: { finance: [fran] }`);
+    return { text, failed: false };
+  }
+  const { venue, say, sent } = await withTool(run, { config });
+  await say('ping');
+  await expect.poll(venue.posts).toHaveLength(1);
+  expect(results).toEqual(['marzipan', 'nothing']);
+  expect(sent.join()).not.toContain('marzipan');
+});
 
 test('bank details from an added tool or source need their label, marked or not', async () => {
   const text = 'Supplier,Account\nSample Florist,20201555\nPay IBAN GB33 BUKB 2020 1555 5555 55\nThe rest is open.';

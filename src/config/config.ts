@@ -72,11 +72,14 @@ export function openConfig(file: string, log: Log): () => Config {
   };
 }
 
-/** A turn asks for the configuration dozens of times, so the file is read once in each pass of the event loop. */
-export function oncePerPass(config: () => Config): () => Config {
+/**
+ * A turn asks for the configuration dozens of times, so calls with no `await` between them share a read of the file.
+ * It is kept no longer, since a check must see every edit that was made before it began.
+ */
+export function oncePerTick(config: () => Config): () => Config {
   let latest: Config | undefined;
   return () => {
-    if (!latest) setImmediate(() => (latest = undefined));
+    if (!latest) queueMicrotask(() => (latest = undefined));
     return (latest ??= config());
   };
 }

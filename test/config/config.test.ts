@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { oncePerPass, openConfig } from '../../src/config/config.js';
+import { oncePerTick, openConfig } from '../../src/config/config.js';
 import { memoryLog, tempDir, writeFiles } from '../support/basics.js';
 
 const BASE = 'owner: fran\npeople:\n  fran: { slack: U0SAMPLE01 }\n';
@@ -94,12 +93,12 @@ test('a change applies at once, and a broken or missing file grants nothing unti
   expect(log.lines.filter((line) => line.includes('is broken'))).toHaveLength(2);
 });
 
-test('a running process reads the file once in a pass of the event loop, and again in the next', async () => {
+test('a running process reads the file again after any await, and no sooner', async () => {
   const { dir, config } = open(BASE);
-  const running = oncePerPass(config);
+  const running = oncePerTick(config);
   const names = [running().name];
   writeFiles(dir, { 'threadwork.yaml': `${BASE}name: Sample\n` });
   names.push(running().name);
-  await setImmediate();
+  await Promise.resolve();
   expect([...names, running().name]).toEqual(['JR', 'JR', 'Sample']);
 });
