@@ -90,7 +90,15 @@ export class Subprocess<Request> {
       child.channel?.unref();
     };
     child.on('message', (received) => Messages.parse(received).forEach(take));
-    return { child, waiting, send: inBatches<object>((batch) => child.send(batch)) };
+    const send = inBatches<object>((batch) => {
+      try {
+        child.send(batch);
+      } catch (cause) {
+        // No caller is here to catch it. A child that found no file descriptor, for one, has no `send`.
+        end(new Error(`${module} could not be asked`, { cause }));
+      }
+    });
+    return { child, waiting, send };
   }
 }
 
