@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { evidenceId, type Evidence, type Labelled } from '../access/gate.js';
 import { union, type Clearance } from '../access/labels.js';
@@ -45,7 +46,10 @@ export class Collection {
   }
 
   async search(clearance: Clearance, query: string, limit: number, topic?: string): Promise<Labelled<Passage>[]> {
-    return (await this.#viewOf(clearance)).index.search(query, limit, topic);
+    const view = await this.#viewOf(clearance);
+    // Indexing can block for seconds, in which a recheck's reply that waits for its batch would grow old.
+    if (!view.isIndexed) await setImmediate();
+    return view.index.search(query, limit, topic);
   }
 
   async read(clearance: Clearance, source: string): Promise<Labelled<Passage>[]> {

@@ -48,6 +48,10 @@ export class View {
     this.version = version;
   }
 
+  get isIndexed(): boolean {
+    return this.#index !== undefined;
+  }
+
   get index(): SearchIndex {
     if (this.#index) return this.#index;
     const index = new SearchIndex(this.clearance);

@@ -136,3 +136,12 @@ test('a long file arrives whole and in order', async () => {
   const { library } = libraryOf({ 'docs/a.md': texts.join('\n\n') });
   expect(new Gate(TEAM).admitAll(await library.read(TEAM, 'docs/a.md')).map(({ text }) => text)).toEqual(texts);
 });
+
+test('the replies that are ready can leave before an index is built', async () => {
+  const { collection, read } = collectionOf({ 'docs/a.md': 'The dock is wide.' });
+  await read('docs/a.md');
+  const order: string[] = [];
+  setImmediate(() => order.push('replies'));
+  await collection.search(TEAM, 'dock', 1).then(() => order.push('search'));
+  expect(order).toEqual(['replies', 'search']);
+});
