@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { FetchFunction } from '@slack/web-api';
-import { request } from 'undici';
+import { request, type Dispatcher } from 'undici';
 
 export const TIMEOUT_MS = 15_000;
 
@@ -13,7 +13,11 @@ export const plainFetch: FetchFunction = async (url, { method = 'GET', headers, 
   const signal = new EventEmitter();
   const deadline = setTimeout(() => signal.emit('abort'), TIMEOUT_MS);
   try {
-    const response = await request(url, { method, headers, body, signal });
+    const response = await new Promise<Dispatcher.ResponseData>((resolve, reject) => {
+      // undici heeds an abort only once it is connected, which through a proxy can take minutes. It then sends nothing.
+      signal.once('abort', () => reject(new Error('Slack did not answer in time')));
+      request(url, { method, headers, body, signal }).then(resolve, reject);
+    });
     const text = await response.body.text();
     const fields = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
     return {

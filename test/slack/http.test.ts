@@ -1,3 +1,4 @@
+import { getGlobalDispatcher, ProxyAgent, setGlobalDispatcher } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { serveOnLoopback } from '../../src/sandbox/loopback.js';
@@ -41,4 +42,22 @@ test.each([
   });
   const failure = await call();
   expect([failure.code, neverArrived(failure), paths.length]).toEqual(['no_response', false, 1]);
+});
+
+test('the process’s proxy is used, and one that never opens its tunnel does not outlast the deadline', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  const proxy = await serveOnLoopback(() => {});
+  proxy.server.on('connect', (_, socket) => {
+    onTestFinished(() => void socket.destroy());
+    vi.advanceTimersByTime(TIMEOUT_MS);
+  });
+  const before = getGlobalDispatcher();
+  setGlobalDispatcher(new ProxyAgent(`http://${proxy.host}`));
+  onTestFinished(() => {
+    setGlobalDispatcher(before);
+    vi.useRealTimers();
+    proxy.close();
+  });
+  const { call, paths } = await calling(() => {});
+  expect([(await call()).code, paths]).toEqual(['no_response', []]);
 });
