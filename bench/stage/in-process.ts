@@ -3,7 +3,7 @@ import type { Channel } from '../../dist/actors/channel.js';
 import type { Provider } from '../../dist/actors/provider.js';
 import { joinActors } from '../../dist/actors/runtime.js';
 import { systemClock, type Clock } from '../../dist/clock.js';
-import { oncePerPass, openConfig } from '../../dist/config/config.js';
+import { oncePerTick, openConfig } from '../../dist/config/config.js';
 import { createLog } from '../../dist/log.js';
 import { openStore } from '../../dist/persistence/lmdb.js';
 import type { Store } from '../../dist/persistence/store.js';
@@ -23,7 +23,7 @@ const provider: Provider = {
 /** The built actors, store and library in this process, with a channel and a model that are only functions. */
 export async function inProcess(configFile: string, clock: Clock = systemClock) {
   const log = createLog('error');
-  const config = oncePerPass(openConfig(configFile, log));
+  const config = oncePerTick(openConfig(configFile, log));
   const disk = await openStore(join(dirname(configFile), 'data'));
   const spent = { commitMs: 0 };
   const store: Store = {

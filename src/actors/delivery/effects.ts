@@ -12,7 +12,7 @@ export function partKey(input: string, part: number): string {
   return `${input}#${String(part).padStart(3, '0')}`;
 }
 
-/** Whether it names a part of an answer, and not a notice, a card or a report. */
+/** Whether it is one of `partKey`'s. A notice, a card or a report has a name in place of the number. */
 export function isPartKey(key: string): boolean {
   return /#\d+$/.test(key);
 }
