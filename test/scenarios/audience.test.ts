@@ -97,9 +97,15 @@ test('a channel that will not load delays other rooms for a moment, and then gra
 
 test('A5: the producer hears the payout where all may read it, without bank details, and who keeps those', async () => {
   const w = await startWorld();
-  w.model.script = readsPayouts;
+  // The model repeats all that it has read, and whoever it was told keeps bank details.
+  w.model.script = (request) => {
+    const keepers = /bank and card details: .*/.exec(request.body.system[0].text) ?? [];
+    return readsPayouts({ ...request, passages: [...request.passages, ...keepers] });
+  };
   const { reply, work } = await w.exchange(production, producer, PAYOUT);
   expect(reply).toContain('1,800');
+  expect(reply).toContain('bank and card details: founder, treasurer');
+  expect(reply).not.toMatch(/IBAN|GB33/);
   expect(w.model.requests.map(({ raw }) => raw).join()).not.toMatch(/IBAN|GB33/);
   expect(w.model.requests[0]!.body.system[0].text).toContain('finance, and bank and card details: founder, treasurer');
   const [turn] = work.turns;
@@ -118,6 +124,9 @@ test('A5: while the producer’s account is unbound they hear nothing restricted
   const { reply, work } = await w.exchange(production, producer, PAYOUT);
   expect(reply).not.toContain('1,800');
   expect(work.sessions[0]!.clearance).toEqual([`conversation:${production}`, 'public', 'team']);
+  expect(work.turns[0]!.audience.readers.map((reader) => reader.account)).toEqual([founder, treasurer, producer]);
+  expect(work.turns[0]!.evidence.flatMap(({ labels }) => labels)).not.toContain('economics');
+  expect(w.model.requests.map(({ raw }) => raw).join()).not.toMatch(/1,800|IBAN|GB33/);
   expect((await w.exchange(finance, treasurer, PAYOUT)).reply).toContain('1,800');
 });
 

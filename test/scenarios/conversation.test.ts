@@ -21,10 +21,12 @@ test('A1: two questions in one channel go on apart, each with its own session an
   expect([venueWork.sessions.length, soundWork.sessions.length]).toEqual([1, 1]);
   expect([sourcesOf(venueWork), sourcesOf(soundWork)]).toEqual([['docs/venue.md'], ['docs/sound.md']]);
   expect(w.model.about('One van?')[0]!.raw).not.toMatch(/microphones|drummer/);
+  expect(w.model.about('A carpet')[0]!.raw).not.toMatch(/loading dock|One van/);
 });
 
 test('A2: a crew member continues the treasurer’s thread, is credited, and gains no finance access', async () => {
-  const w = await startWorld();
+  // Anyone may be sent a restricted part, so only the crew member's own labels keep it from them.
+  const w = await startWorld({ config: { direct_messages: { allow: 'team' } } });
   const thread = await w.exchange(general, treasurer, 'We expect 180 guests. Does the hall fit them?');
   w.say(general, crew, `The band is five people. ${PRICE.question}`, thread);
   const work = await w.atRest(thread);
@@ -47,6 +49,13 @@ test('A2: a crew member continues the treasurer’s thread, is credited, and gai
   ]);
   expect(new Set(work.turns[1]!.evidence.flatMap((item) => item.labels))).toEqual(new Set(['team']));
   expect(work.receipts.map((receipt) => receipt.message)).toEqual(w.slack.posts(general).map((post) => post.ts));
+  expect(work.turns.map((turn) => turn.input)).toEqual(work.inputs.map((input) => input.id));
+
+  // The same question in the same thread is read with the treasurer's labels when the treasurer asks it.
+  expect(w.directTo(crew)).toEqual([]);
+  await w.exchange(general, treasurer, PRICE.question, thread);
+  await expect.poll(() => w.directTo(treasurer).join()).toContain(PRICE.finance);
+  expect([...w.replies(thread), ...w.directTo(crew)].join()).not.toContain(PRICE.finance);
 });
 
 test('F7, F8: messages that arrive during a long turn wait, unseen, and are answered in order', async () => {

@@ -41,7 +41,8 @@ test('A10: corrected notes of a partly private meeting correct the answer, and a
   });
   const thread = await w.exchange(ROOMS.general, crew, 'When is the lighting rig delivered?');
   expect(thread.reply).toContain('Tuesday');
-  expect(w.model.requests[0]!.prompt).toMatch(/<passage [^\n]*note="[^"\n]*Pat Producer[^"\n]*account[^\n]*>\nI felt/);
+  const asAnAccount = /<passage [^\n]*note="[^"\n]*Pat Producer[^"\n]*account[^\n]*>\nI felt/;
+  expect(w.model.requests[0]!.prompt).toMatch(asAnAccount);
 
   // It is collected again under another name, corrected, and with one more line made private.
   w.write({
@@ -58,11 +59,17 @@ test('A10: corrected notes of a partly private meeting correct the answer, and a
     expect.stringMatching(/^\*Correction\.\*(?!.*(Tuesday|quince)).*Thursday/s),
   ]);
   expect(w.model.requests[1]!.raw).not.toMatch(/Tuesday|quince/);
-  expect(JSON.stringify([w.model.requests, w.model.choices])).not.toContain('marzipan');
+  expect(w.model.requests[1]!.prompt).toMatch(asAnAccount);
+  expect(w.replies(thread)[1]).toContain('meeting m-41 (debrief by pat producer)');
+  expect(JSON.stringify([w.model.requests, w.model.choices, w.sandbox.calls])).not.toContain('marzipan');
 
   const [before, after] = turns.map(({ evidence }) => evidence.filter(({ source }) => source.includes('m-41')));
   expect(after.map(({ source }) => source).toSorted()).toEqual(before.map(({ source }) => source).toSorted());
   expect(after.filter(({ revision }) => !before.some((old) => old.revision === revision))).toHaveLength(1);
+  expect(Object.fromEntries(after.map(({ source, labels }) => [source, labels]))).toEqual({
+    'meeting m-41 (notes)': ['team'],
+    'meeting m-41 (debrief by pat producer)': ['team'],
+  });
 });
 
 test('two answers in a thread get one correction, which later turns know of and which is watched in its turn', async () => {

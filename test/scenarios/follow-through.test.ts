@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { viewStore } from '../../src/persistence/lmdb.js';
 import { entriesOf, startAgent } from '../handoffs/agent.js';
 import { say, use } from '../support/messages-api.js';
-import { startTasks, TASKS } from '../support/tasks.js';
+import { startTasks, TASK_LIST, TASKS } from '../support/tasks.js';
 import { PEOPLE, ROOMS } from '../support/world.js';
 
 const { founder, treasurer, producer, crew } = PEOPLE;
@@ -35,17 +37,23 @@ test('A11: a follow-up falls due across a change of the clocks, and the digest a
     );
   await moveTo(mondayAtNine - 10 * 60_000);
   expect(w.replies(await w.atRest(thread).then(() => thread))).toHaveLength(1);
+  // Only a read of the List when it falls due can know this title.
+  w.list.change(TASKS.runSheet, { title: 'Write the final run sheet' });
   await moveTo(mondayAtNine);
   await expect.poll(() => w.replies(thread)).toHaveLength(2);
   const work = await w.atRest(thread);
   expect(w.replies(thread)[1]).toMatch(
-    new RegExp(`^<@${producer}> Following up, as Tess Treasurer asked.*run sheet.*a draft`, 's'),
+    new RegExp(`^<@${producer}> Following up, as Tess Treasurer asked.*final run sheet.*a draft`, 's'),
   );
   expect(w.replies(thread)[1]).not.toContain('later than');
   expect(w.model.requests.at(-1)!.raw).toMatch(/from=\\"Pat Producer\\">.*waiting for the band/);
   const due = work.inputs.at(-1)!;
   expect(due).toMatchObject({ kind: 'follow_up', author: treasurer, dueAt: mondayAtNine, status: 'done' });
-  expect(work.receipts.filter(({ input }) => input === due.id)).toMatchObject([{ outcome: 'sent' }]);
+  expect(work.receipts.filter(({ input }) => input === due.id)).toMatchObject([
+    { outcome: 'sent', message: w.slack.posts(ROOMS.production).at(-1)!.ts },
+  ]);
+  expect(work.id).toBe(thread.work.id);
+  expect(work.turns.at(-1)).toMatchObject({ input: due.id, author: treasurer, outcome: 'drafted' });
 
   // Nobody has asked for a digest yet.
   expect(w.directTo(founder)).toEqual([]);
@@ -69,4 +77,18 @@ test('A11: a follow-up falls due across a change of the clocks, and the digest a
   await moveTo(mondayAtNine + 30 * 86_400_000);
   await w.atRest(thread);
   expect(posts()).toEqual(before);
+
+  await w.closeView();
+  const store = await viewStore(join(w.dir, 'data'));
+  onTestFinished(() => store.close());
+  expect(store.followUps.list([])).toMatchObject([
+    {
+      requester: treasurer,
+      request: work.inputs[0]!.id,
+      trigger: { type: 'time' },
+      task: { list: TASK_LIST, item: TASKS.runSheet },
+      fired: { input: due.id },
+    },
+  ]);
+  expect([store.agenda.list([]), store.digestSchedule.list([])]).toEqual([[], []]);
 });

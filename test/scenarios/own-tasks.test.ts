@@ -16,10 +16,12 @@ const results = (work) => work.receipts.flatMap(({ write }) => write?.result ?? 
 
 test('A7: completing your own task writes that one cell, once, and is confirmed from the read-back', async () => {
   const w = await startTasks();
+  const item = w.list.read(badges);
   w.play(use('list_tasks'), update(badges, { ...DONE, due_date: null, status: '', assignees: [] }));
   const { replies, work } = await w.exchange(general, crew, 'I have printed the badges');
 
   expect(w.writes()).toEqual([[{ row_id: badges, column_id: 'Col0DONE001', checkbox: true }]]);
+  expect(w.list.read(badges)).toEqual({ ...item, todo_completed: true });
   expect(replies).toEqual([UPDATED]);
   const before = { assignees: [crew], completed: false, due: '2027-03-01', status: 'In progress' };
   expect(work.effects.find(({ write }) => write)).toMatchObject({

@@ -32,6 +32,8 @@ test('A8: the same request for someone else’s task goes to review, and nothing
     proposals: [{ revision: 1, requester: treasurer, deciders: [crew], actions: [{ item: badges, cells: DONE }] }],
   });
   expect([w.writes(), w.list.read(badges), w.confirmations()]).toEqual([[], before, []]);
+  expect(thread.work.proposals[0]!.actions).toMatchObject([{ before: { assignees: [crew], completed: false } }]);
+  expect([...thread.work.effects, ...thread.work.receipts].filter(({ write }) => write)).toEqual([]);
 
   const work = await w.press(thread, w.cards(general)[0], crew);
   expect(w.list.read(badges)).toEqual({ ...before, todo_completed: true });

@@ -89,6 +89,8 @@ test('A12: a correction is kept and attributed, the answer repaired, and one ite
       ),
     },
   ]);
+  expect(repair).toMatchObject({ failure: 'stale_source', sources: ['docs/sound.md'], works: [thread.work.id] });
+  expect(objections[0]!.repair).toBe(repair!.id);
   expect(repair!.filing).toMatchObject({ in: 'list', ended: { result: 'done', item: w.list.ids()[0] } });
   expect(await run('repairs')).toMatch(inOrder(id, '#general', 'Pat Producer', 'docs/sound.md', 'and read back'));
 

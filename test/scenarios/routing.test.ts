@@ -40,6 +40,8 @@ test('A3: "that venue thing" gets one short question and no turn, and the answer
   expect(
     receipt!.candidates.map(({ summary }) => /seating|parking|layoffs/.exec(reveal(summary))![0]).toSorted(),
   ).toEqual(['parking', 'seating']);
+  expect(receipt!.candidates.map(({ thread }) => thread.conversation)).toEqual([general, general]);
+  expect(JSON.stringify([vague.replies, w.model.routings.at(-1)])).not.toContain('layoffs');
 
   w.say(general, producer, 'the seats', vague);
   expect((await w.atRest(vague)).id).toBe(seating.work.id);
