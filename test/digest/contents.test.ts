@@ -208,8 +208,12 @@ test('a busy store is not scanned, and a damaged Work does not stop the rest', a
   });
   const looked = new Set();
   const { rows } = Object(o.store.summaries);
-  const { get } = rows;
+  const { get, range } = rows;
   rows.get = (key) => (looked.add(key[0]), get(key));
+  rows.range = (prefix, ...rest) => (
+    rows.keys(prefix, ...rest).forEach(([work]) => looked.add(work)),
+    range(prefix, ...rest)
+  );
   o.reads.length = 0;
 
   const digest = await o.digest();
