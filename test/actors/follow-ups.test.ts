@@ -170,7 +170,7 @@ test.each(['m1', 'm1~0123abcd~', 'm1~0123abcd~~~', 'm1~ffffffff~00000007'])(
     for (let count = 0; count < 2000; count += 1)
       ids.push(
         nextInputId(
-          Object({ restores: { listIntact: () => [] }, inputs: { last: () => ({ id: ids.at(-1) }) } }),
+          Object({ restores: { getIntact: () => undefined }, inputs: { last: () => ({ id: ids.at(-1) }) } }),
           'w0123abcdef',
         ),
       );
