@@ -149,6 +149,10 @@ async function seenFromRoom({ documents, memories, room, turns }, secrets) {
     log: memoryLog(),
     provider,
   });
+  // A status that may not have been shown is always cleared by a call, however it and the post were timed.
+  sandbox.intercept('assistant.threads.setStatus', ({ respond }) => respond({ ok: false, error: 'internal_error' }), {
+    times: Infinity,
+  });
   const statuses = (conversation) =>
     sandbox.calls.filter(({ args }) => args.channel_id === conversation).map(({ args }) => args.status);
   async function ask(conversation, author, text, thread?) {

@@ -28,8 +28,8 @@ const TASKS = { taskShare: 0.6 };
 // If a change of the dice takes a seed off its path, find another that takes it.
 test.each([
   ['a thread that was separated stays so', 31, JOBS, 'threads separated again after a restore'],
-  ['a worker is not shown what was deleted while it read its audience', 74, JOBS, 'jobs across a restore'],
-  ['an approval whose report was lost is told to be in doubt', 14, TASKS, 'outcomes lost by a restore'],
+  ['a worker is not shown what was deleted while it read its audience', 75, JOBS, 'jobs across a restore'],
+  ['an approval whose report was lost is told to be in doubt', 49, TASKS, 'outcomes lost by a restore'],
   ['so is one that was given by DM, and a new write waits for it to land', 26, TASKS, 'outcomes lost by a restore'],
   ['a card whose thread is gone still expires', 119, TASKS, 'cards expired by a restore'],
 ])(

@@ -87,7 +87,7 @@ test('they hold with a kill on either side of every commit of one conversation, 
 }, 900_000);
 
 test('they hold with a kill on either side of every commit of a new task, a reassignment and a tool call', async () => {
-  const run = (killAt) => new Simulation(245, { taskShare: 1, acts: 4, killAt });
+  const run = (killAt) => new Simulation(613, { taskShare: 1, acts: 4, killAt });
   const unharmed = run({ commit: 0, fate: 'written' });
   const { reached } = await unharmed.run();
   expect(reached).toMatchObject({
@@ -106,7 +106,7 @@ test('they hold with a kill on either side of every commit of a new task, a reas
 }, 900_000);
 
 test('they hold with a kill on either side of every commit of a join and a job that asks a question', async () => {
-  const run = (killAt) => new Simulation(36, { taskShare: 0, planShare: 1, acts: 2, killAt });
+  const run = (killAt) => new Simulation(451, { taskShare: 0, planShare: 1, acts: 2, killAt });
   const unharmed = run({ commit: 0, fate: 'written' });
   const { reached } = await unharmed.run();
   expect(reached).toMatchObject({ 'joins across rooms': 1, 'job questions': 1, 'jobs answered': 1, 'job results': 1 });
