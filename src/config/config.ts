@@ -103,7 +103,7 @@ function lineOf(file: string, error: unknown): number | undefined {
 
 function read(file: string): string {
   try {
-    return new TextDecoder().decode(readFileSync(file));
+    return readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
   } catch (error) {
     throw new ThreadworkError(
       'bad_config',
