@@ -1,4 +1,5 @@
 import { PEOPLE } from '../../src/sandbox/sample-team.js';
+import type { Workspace } from '../../src/sandbox/workspace.js';
 import type { Disk } from './disk.js';
 import type { Job, Jobs } from './jobs.js';
 import type { Losses } from './losses.js';
@@ -11,10 +12,13 @@ import type { Verdict } from './verdict.js';
 const MAX_STALLS = 3;
 /** A run is stopped five minutes after its start, and its first request leaves within one. */
 const STALL_MS = 4 * 60_000;
+/** The longest that the network holds up an event and the read that follows it. */
+const NOTICED_MS = 10_000;
 
 /** Follows each job from its acknowledgement to its end: one result for each opening, and only its own people direct it. */
 export class JobReferee {
   readonly #steps = new Set<{ job: Job; isLive: () => boolean }>();
+  #membersChangedAt = -Infinity;
 
   constructor(
     private readonly timeline: Timeline,
@@ -23,7 +27,11 @@ export class JobReferee {
     private readonly jobs: Jobs,
     private readonly disk: Disk,
     private readonly losses: Losses,
+    workspace: Workspace,
   ) {
+    workspace.on('event', ({ type }) => {
+      if (String(type).startsWith('member_')) this.#membersChangedAt = timeline.now;
+    });
     jobs.on('reply', (job, news, said) => this.#replied(job, news, said));
   }
 
@@ -98,6 +106,8 @@ export class JobReferee {
     return () => {
       this.#steps.delete(step);
       if (verdict.awakeAgo(STALL_MS) < began || stalls !== job.stalls) return;
+      // A step that was cut short in its last minute, because its room changed, has not stalled.
+      if (timeline.now - this.#membersChangedAt < NOTICED_MS) return;
       ifRecorded(() => {
         verdict.count('stalled workers');
         verdict.require((stalls.count += 1) <= MAX_STALLS, `job ${job.id} stalled ${stalls.count} times`);

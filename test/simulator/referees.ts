@@ -47,7 +47,7 @@ export class Referees {
     this.messages = new Referee(timeline, workspace, people, readership, wishes, disk, verdict);
     this.routes = new RouteReferee(verdict, workspace, people, readership, disk);
     this.sight = new SightReferee(timeline, verdict, people, readership, this.routes, jobs, disk);
-    this.jobs = new JobReferee(timeline, verdict, people, jobs, disk, losses);
+    this.jobs = new JobReferee(timeline, verdict, people, jobs, disk, losses, workspace);
     this.#cards = new CardReferee(verdict, ledger, disk, losses);
     this.#reports = new ReportReferee(verdict, workspace, people, ledger, wishes);
     this.#pause = new PauseReferee(timeline, verdict, people, disk);
